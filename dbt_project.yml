@@ -1,0 +1,11 @@
+name: tidegauge
+version: "0.1.0"
+config-version: 2
+require-dbt-version: [">=1.10.8", "<3.0.0"]
+
+on-run-end:
+  - "{{ tidegauge._on_run_end(results) if results is defined }}"
+
+models:
+  tidegauge:
+    +materialized: ephemeral

@@ -1,0 +1,67 @@
+{# What every test does last: leave its outcome for the hook, and give dbt its SQL.
+
+   Up to 100 findings go to dbt as literals, so the table is not read again, and the
+   query that found them follows in a comment. Past 100, dbt gets the query itself, or
+   one built on `other_steps`, so that its count is the full one. `whole_rows` is a query,
+   with its columns, that replaces the findings whenever there are any. #}
+{% macro _conclude(t, scan, other_steps=none, whole_rows=none) %}
+    {% set findings = (scan.findings + scan.added) | sort(attribute="0") %}
+    {% set many = scan.findings | length > 100 %}
+    {% set query = whole_rows.query if whole_rows else tidegauge._findings_query(
+        scan, other_steps if many and other_steps else scan.steps
+    ) %}
+    {% if not t.live %}
+        {% do return(
+            "-- Compiled without the warehouse: column types are assumed and the store is\n"
+            ~ "-- left out. `dbt test` leaves the exact query here.\n"
+            ~ query
+        ) %}
+    {% endif %}
+    {% if scan.ran %} {% do tidegauge._stash_outcome(t, scan.columns, findings, many) %} {% endif %}
+
+    {# `tidegauge check` reads these lines from run_results.json. #}
+    {% set lines = [] %}
+    {% for finding in findings[:5] %}
+        {% do lines.append("-- tidegauge " ~ finding[0] ~ ": " ~ finding[1].split() | join(" ")) %}
+    {% endfor %}
+    {% for notice in t.notices %}
+        {% do lines.append("-- tidegauge note: " ~ notice.split() | join(" ")) %}
+    {% endfor %}
+    {% set lines = [lines | join("\n") | replace("${", "$ {")] %}
+    {% if many or whole_rows and scan.findings %} {% do lines.append(query) %}
+    {% else %}
+        {% do lines.append(tidegauge._as_literals((whole_rows or scan).columns, findings)) %}
+        {% do lines.append("/* The query that gave the result above:") %}
+        {% do lines.append(tidegauge._for_reading(query) ~ "\n*/") %}
+    {% endif %}
+    {% do return(lines | join("\n")) %}
+{% endmacro %}
+
+
+{# A query without the blank lines that Jinja leaves, and safe inside a comment. #}
+{% macro _for_reading(query) %}
+    {% set lines = query.splitlines() | map("trim") | select | list %}
+    {% set depth = namespace(now=0) %}
+    {% set indented = [] %}
+    {% for line in lines %}
+        {% do indented.append("    " * (depth.now - line.startswith(")")) ~ line) %}
+        {% set depth.now = depth.now + line.count("(") - line.count(")") %}
+    {% endfor %}
+    {% do return(
+        indented | join("\n") | replace("*/", "* /") | replace("/*", "/ *") | replace("${", "$ {")
+    ) %}
+{% endmacro %}
+
+
+{% macro _stash_outcome(t, columns, findings, many) %}
+    {% set names = columns | map(attribute="name") | list %}
+    {% set kept = [] %}
+    {% for finding in findings[:20] %} {% do kept.append(dict(zip(names, finding))) %} {% endfor %}
+    {% do tidegauge._invocation().tests.update(
+        {
+            model.unique_id: dict(
+                t, findings=kept, total=none if many else findings | length
+            )
+        }
+    ) %}
+{% endmacro %}

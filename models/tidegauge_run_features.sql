@@ -1,0 +1,1 @@
+{{ tidegauge._view_model("run_features") }}
