@@ -1,0 +1,176 @@
+"""A dbt project in a folder of its own, with the package installed."""
+
+import json
+import multiprocessing
+import os
+import re
+import subprocess
+import sys
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from harness.engines import ENGINE, engine_in
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# Importing dbt is half the cost of a short invocation, so each is forked from a process
+# that has done it already.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(
+    ["dbt.cli.main", "dbt.task.build", "dbt.task.test", f"dbt.adapters.{ENGINE}"]
+)
+
+
+def _invoke(folder, args, env, output):
+    from dbt.cli.main import cli
+
+    os.chdir(folder)
+    os.environ.update(env)
+    with open(output, "w") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    sys.argv = ["dbt", *args]
+    cli()
+
+
+def declare(test, name=None, config=None, /, **arguments):
+    """One of our tests, as schema.yml declares it."""
+    body = {"name": name, "arguments": arguments, "config": config}
+    return {f"tidegauge.{test}": {key: value for key, value in body.items() if value}}
+
+
+@dataclass
+class Run:
+    code: int
+    output: str
+    results: dict
+
+    @property
+    def statuses(self):
+        return {name: result["status"] for name, result in self.results.items()}
+
+    @property
+    def said(self):
+        """The lines that the hook printed."""
+        return re.findall(r"^[\d:]+  tidegauge:? +(.*)$", self.output, re.MULTILINE)
+
+    def about(self, table):
+        return [line for line in self.said if re.match(rf"\w+ (raw\.)?{table}\b", line)]
+
+
+class Project:
+    def __init__(self, folder, package=True):
+        self.folder = Path(folder)
+        self.engine = engine_in(self.folder)
+        self.schema = f"t_{uuid.uuid4().hex[:10]}"
+        self.settings = {
+            "name": "shop",
+            "profile": "shop",
+            "models": {"+materialized": "table"},
+            # From the environment, because a changed var makes dbt parse everything again.
+            "vars": {"tidegauge_as_of": "{{ env_var('AS_OF', '') }}"},
+        }
+        self.configure()
+        self.targets(dev={})
+        if package:
+            self.write("packages.yml", {"packages": [{"local": str(ROOT)}]})
+            (self.folder / "dbt_packages").mkdir()
+            (self.folder / "dbt_packages/tidegauge").symlink_to(ROOT)
+
+    def write(self, path, content):
+        file = self.folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str) else yaml.safe_dump(content, sort_keys=False)
+        file.write_text(text)
+        return file
+
+    def configure(self, **settings):
+        self.settings.update(settings)
+        self.write("dbt_project.yml", self.settings)
+
+    def targets(self, **targets):
+        base = {**self.engine.profile(), "schema": self.schema, "threads": 4}
+        outputs = {name: {**base, **changes} for name, changes in targets.items()}
+        self.write("profiles.yml", {"shop": {"target": next(iter(targets)), "outputs": outputs}})
+
+    def models(self, **models):
+        """Write models, each given as SQL or as a Table."""
+        for name, model in models.items():
+            sql = model if isinstance(model, str) else self.engine.select(model)
+            self.write(f"models/{name}.sql", sql)
+
+    def test_models(self, **tests):
+        models = [{"name": name, "data_tests": listed} for name, listed in tests.items()]
+        self.write("models/schema.yml", {"models": models})
+
+    def load(self, **tables):
+        """Create or replace tables outside dbt, each given as SQL or as a Table."""
+        statements = [f"create schema if not exists {self.schema}"]
+        for name, table in tables.items():
+            query = table if isinstance(table, str) else self.engine.select(table)
+            statements += self.engine.replace(f"{self.schema}.{name}", query)
+        self.engine.sql(*statements)
+
+    def test_sources(self, **tests):
+        tables = [{"name": name, "data_tests": listed} for name, listed in tests.items()]
+        source = {"name": "raw", "schema": self.schema, "tables": tables}
+        self.write("models/sources.yml", {"sources": [source]})
+
+    def rows(self, query):
+        """Rows as tuples. {schema} stands for the project's schema."""
+        found = self.engine.sql(query.replace("{schema}", self.schema))
+        return [tuple(row.values()) for row in found]
+
+    def environment(self, at=None):
+        return {
+            "AS_OF": str(at or ""),
+            "DO_NOT_TRACK": "1",
+            "DBT_USE_COLORS": "false",
+            "DBT_PROFILES_DIR": str(self.folder),
+        }
+
+    def dbt(self, *args, at=None, code=0, **variables):
+        """Run dbt with the clock `at`, and assert its exit code unless `code` is None."""
+        args = [*args, "--vars", json.dumps(variables)] if variables else list(args)
+        output, results = self.folder / "output.txt", self.folder / "target/run_results.json"
+        before = results.stat().st_mtime_ns if results.exists() else None
+        process = PROCESSES.Process(
+            target=_invoke, args=(self.folder, args, self.environment(at), output)
+        )
+        process.start()
+        process.join()
+        run = Run(process.exitcode, output.read_text(), {})
+        if results.exists() and results.stat().st_mtime_ns != before:
+            for result in json.loads(results.read_text())["results"]:
+                if not result["unique_id"].startswith("operation."):
+                    run.results[result["unique_id"].split(".")[2]] = result
+        assert code in (None, run.code), run.output
+        return run
+
+    def start(self, program, *args, at=None, **options):
+        """Start `dbt` or `tidegauge` as a user's shell would."""
+        return subprocess.Popen(
+            [Path(sys.executable).with_name(program), *map(str, args)],
+            cwd=self.folder,
+            env={**os.environ, **self.environment(at)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+
+    def tidegauge(self, *args, at=None, code=0):
+        process = self.start("tidegauge", *args, at=at)
+        out, err = process.communicate()
+        assert process.returncode == code and "Traceback" not in err, out + err
+        return subprocess.CompletedProcess(args, process.returncode, out, err)
+
+    def statements(self, node):
+        """The SQL that dbt's log shows for a node, or for `master`, less transaction control."""
+        log = (self.folder / "logs/dbt.log").read_text().rsplit("=" * 30 + " ", 1)[-1]
+        found = re.findall(rf"On \S*\b{node}\b\S*: (.*?)(?=\n\S*\d\d:\d\d:\d\d\.\d+ \[)", log, re.S)
+        bare = [re.sub(r"/\*.*?\*/", "", sql, flags=re.S).strip() for sql in found]
+        return [sql for sql in bare if sql not in ("BEGIN", "COMMIT", "ROLLBACK", "Close")]
