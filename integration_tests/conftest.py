@@ -14,7 +14,11 @@ def pytest_collection_modifyitems(config, items):
 
 def case_of(item):
     marker = item.get_closest_marker("case")
-    return marker.args[0] if marker else getattr(item, "callspec", None) and item.callspec.params.get("given")
+    return (
+        marker.args[0]
+        if marker
+        else getattr(item, "callspec", None) and item.callspec.params.get("given")
+    )
 
 
 @pytest.fixture

@@ -22,10 +22,16 @@ def freshness(values, kind="timestamp", **arguments):
             freshness(["2024-03-13 02:00:00+00:00"], "timestamptz", timezone="Europe/Berlin"),
             [("warn", "2024-03-13 03:00:00", 36000)],
         ),
-        "a date ages from its end": (freshness(["2024-03-12"], "date"), [("warn", "2024-03-12", 43200)]),
+        "a date ages from its end": (
+            freshness(["2024-03-12"], "date"),
+            [("warn", "2024-03-12", 43200)],
+        ),
         "in its zone": (freshness(["2024-03-12"], "date", timezone="America/Los_Angeles"), []),
         "today": (freshness(["2024-03-13"], "date"), []),
-        "text": (freshness(["2024-03-13T13:00:00+09:00"], "text"), [("warn", "2024-03-13 04:00:00", 28800)]),
+        "text": (
+            freshness(["2024-03-13T13:00:00+09:00"], "text"),
+            [("warn", "2024-03-13 04:00:00", 28800)],
+        ),
         "a future row hides nothing": (
             freshness(["2024-03-11 12:00", "2099-01-01"]),
             [("fail", "2024-03-11 12:00:00", 172800)],
@@ -67,9 +73,18 @@ def test_each_group_is_judged(result):
 
 @cases(
     {
-        "no limit": (freshness([], warn_after=None, fail_after=None), "warn_after or fail_after is needed"),
-        "order": (freshness([], warn_after="3 days"), "warn_after must be at most fail_after (2 days)"),
-        "no column": (freshness([], timestamp_column=None), "timestamp_column must be a column name"),
+        "no limit": (
+            freshness([], warn_after=None, fail_after=None),
+            "warn_after or fail_after is needed",
+        ),
+        "order": (
+            freshness([], warn_after="3 days"),
+            "warn_after must be at most fail_after (2 days)",
+        ),
+        "no column": (
+            freshness([], timestamp_column=None),
+            "timestamp_column must be a column name",
+        ),
     }
 )
 def test_a_wrong_argument_is_named(result, given, expected):

@@ -111,9 +111,7 @@ def test_groups_keep_their_names_and_values(result):
     ]
 
 
-NOTED = Table(
-    "id bigint, message text", [(1001, "a"), (1001, "b"), (1003, "c"), (None, "d")]
-)
+NOTED = Table("id bigint, message text", [(1001, "a"), (1001, "b"), (1003, "c"), (None, "d")])
 
 
 @cases(

@@ -39,7 +39,13 @@ def hours(start, count, less=()):
         "dates as people type them": (
             time_gaps(
                 december(1, 7),
-                accepted_gaps=["2023/12/2", "3 Dec 2023", "December 4, 2023", 20231205, "2023-12-06"],
+                accepted_gaps=[
+                    "2023/12/2",
+                    "3 Dec 2023",
+                    "December 4, 2023",
+                    20231205,
+                    "2023-12-06",
+                ],
             ),
             [],
         ),
@@ -145,7 +151,9 @@ def test_bad_input_is_named(result, given, expected):
     assert expected in result.error
 
 
-@case(time_gaps(Table("at date, shop integer", [(day, 7) for day in december(1, 3)]), group_by="shop"))
+@case(
+    time_gaps(Table("at date, shop integer", [(day, 7) for day in december(1, 3)]), group_by="shop")
+)
 def test_a_group_keeps_its_type(result):
     assert result.findings("shop", "gap_start") == [(7, "2023-12-02")]
 
@@ -166,7 +174,9 @@ def oracle(instants, bucket, zone, weekdays):
     quarters = (max(instants) - min(instants)) // dt.timedelta(minutes=15)
     walk = (min(instants) + dt.timedelta(minutes=15 * i) for i in range(quarters + 1))
     gaps = []
-    for has_rows, run in itertools.groupby(dict.fromkeys(map(start_of, walk)), present.__contains__):
+    for has_rows, run in itertools.groupby(
+        dict.fromkeys(map(start_of, walk)), present.__contains__
+    ):
         needed = [start for _, start in run if not weekdays or start.weekday() < 5]
         if needed and not has_rows:
             gaps.append((str(needed[0]), str(needed[-1]), len(needed)))
@@ -176,7 +186,9 @@ def oracle(instants, bucket, zone, weekdays):
 def random_case(seed):
     rng = random.Random(seed)
     bucket, days = [("hour", 9), ("day", 60), ("week", 300), ("month", 900)][seed % 4]
-    zone = ["America/New_York", "Europe/Berlin", "Asia/Kathmandu", "Australia/Sydney", "UTC"][seed % 5]
+    zone = ["America/New_York", "Europe/Berlin", "Asia/Kathmandu", "Australia/Sydney", "UTC"][
+        seed % 5
+    ]
     change = {"America/New_York": ["03-12", "11-05"], "Australia/Sydney": ["04-02", "10-01"]}
     middle = f"2023-{rng.choice(change.get(zone, ['03-26', '10-29']))} 00:00+00:00"
     first = dt.datetime.fromisoformat(middle) - dt.timedelta(days // 2)
@@ -184,7 +196,9 @@ def random_case(seed):
     rows, expected = [], []
     for shop in ["a", None]:
         count = 200 if bucket == "hour" else 45
-        instants = [first + dt.timedelta(minutes=15 * rng.randrange(days * 96)) for _ in range(count)]
+        instants = [
+            first + dt.timedelta(minutes=15 * rng.randrange(days * 96)) for _ in range(count)
+        ]
         rows += [(shop, at if seed % 2 else at.replace(tzinfo=None)) for at in instants]
         expected += [(shop, *gap) for gap in oracle(instants, bucket, zone, weekdays)]
     table = Table({"shop": "text", "at": "timestamptz" if seed % 2 else "timestamp"}, rows)

@@ -26,7 +26,9 @@ def weekly(count, last=YESTERDAY, weekend=100):
 
 
 def month_ends(last, day):
-    return [1000 if (d + dt.timedelta(day == "last")).day == 1 else 100 for d in days_before(last, 182)]
+    return [
+        1000 if (d + dt.timedelta(day == "last")).day == 1 else 100 for d in days_before(last, 182)
+    ]
 
 
 LEAP_DAY, FIRST = dt.date(2024, 2, 29), dt.date(2024, 3, 1)
@@ -48,7 +50,10 @@ TREND = [round(100 * 1.03**i) for i in range(61)]
         "shut on sundays": (volume([*SHUT_SUNDAYS, 0], dt.date(2024, 3, 10)), "pass"),
         "shut, with limits": (volume([*SHUT_SUNDAYS, 0], dt.date(2024, 3, 10), warn=0.1), "pass"),
         "but not on mondays": (volume([*SHUT_SUNDAYS, 0, 0], dt.date(2024, 3, 11)), "fail"),
-        **{f"stopped {n} days ago": (volume([100] * 60 + [0] * n), "fail") for n in (10, 30, 60, 365)},
+        **{
+            f"stopped {n} days ago": (volume([100] * 60 + [0] * n), "fail")
+            for n in (10, 30, 60, 365)
+        },
         "five empty tuesdays": (volume(NO_TUESDAYS), "fail"),
         "small, after 7 busy days": (volume([2] * 7 + [0]), "fail"),
         "month end": (volume([*month_ends(LEAP_DAY, "last"), 1000], LEAP_DAY), "pass"),
@@ -60,14 +65,23 @@ TREND = [round(100 * 1.03**i) for i in range(61)]
         "third day of an outage": (volume([1000] * 40 + [500] * 3), "fail"),
         "recovery": (volume([1000] * 40 + [500] * 3 + [1000]), "pass"),
         "after a doubled load": (volume([1000] * 40 + [2000, 1000]), "pass"),
-        **{f"settles at {n}": (volume([1000] * 60 + [n] * 14), "pass") for n in (100, 500, 2000, 9000)},
+        **{
+            f"settles at {n}": (volume([1000] * 60 + [n] * 14), "pass")
+            for n in (100, 500, 2000, 9000)
+        },
         "holiday": (volume([*weekly(56, CHRISTMAS), 150], CHRISTMAS, holidays=[CHRISTMAS]), "pass"),
         "no holiday": (volume([*weekly(56, CHRISTMAS), 150], CHRISTMAS), "fail"),
         "excluded days teach nothing": (
-            volume([1000] * 30 + [100] * 20 + [1000], exclude={"from": "2024-02-21", "to": "2024-03-11"}),
+            volume(
+                [1000] * 30 + [100] * 20 + [1000],
+                exclude={"from": "2024-02-21", "to": "2024-03-11"},
+            ),
             "pass",
         ),
-        "limits are exact on a noisy table": (volume([500, 1500] * 20 + [3000], warn=5, fail=6), "pass"),
+        "limits are exact on a noisy table": (
+            volume([500, 1500] * 20 + [3000], warn=5, fail=6),
+            "pass",
+        ),
         "hard bounds while learning": (volume([100, 100, 3], min_rows=5), "fail"),
         "empty table": (volume([]), "fail"),
         "empty table, min_rows 0": (volume([], min_rows=0), "pass"),
@@ -92,7 +106,9 @@ def test_two_weeks_teach_the_weekdays(result, given, expected):
 INCIDENT = [98, 102] * 3 + [98, 10, 10, 102, 98, 102, 98, 102, 10]
 
 
-@cases({f"{n} back": (volume(INCIDENT, YESTERDAY - dt.timedelta(n)), "fail") for n in range(0, 16, 2)})
+@cases(
+    {f"{n} back": (volume(INCIDENT, YESTERDAY - dt.timedelta(n)), "fail") for n in range(0, 16, 2)}
+)
 def test_an_incident_does_not_become_the_baseline(result, given, expected):
     assert result.findings("level", "expected") == [(expected, pytest.approx(100, abs=8))]
 
@@ -155,7 +171,9 @@ def hourly(changes, zone_hours=lambda at: 0):
     for back in range(28 * 24, 0, -1):
         at = CLOCK - dt.timedelta(hours=back)
         local = at + dt.timedelta(hours=zone_hours(at))
-        usual = 0 if local.hour < 6 else (40 + 15 * local.hour) * (1 if local.weekday() < 5 else 0.3)
+        usual = (
+            0 if local.hour < 6 else (40 + 15 * local.hour) * (1 if local.weekday() < 5 else 0.3)
+        )
         rows.append((at, round(usual * rng.uniform(0.96, 1.04) * changes.get(str(at), 1))))
     return Table("created_at timestamp, n integer", [row for row in rows if row[1]])
 
@@ -168,15 +186,28 @@ def new_york(at):
     {
         "ordinary": (volume(hourly({}), bucket="hour", count_column="n", judge_last=120), []),
         "faults": (
-            volume(hourly({"2024-03-12 15:00:00": 0, "2024-03-13 09:00:00": 2}), bucket="hour", count_column="n"),
+            volume(
+                hourly({"2024-03-12 15:00:00": 0, "2024-03-13 09:00:00": 2}),
+                bucket="hour",
+                count_column="n",
+            ),
             [("2024-03-12 15:00:00", "fail"), ("2024-03-13 09:00:00", "fail")],
         ),
         "over a clock change": (
-            volume(hourly({}, new_york), bucket="hour", count_column="n", judge_last=120, timezone="America/New_York"),
+            volume(
+                hourly({}, new_york),
+                bucket="hour",
+                count_column="n",
+                judge_last=120,
+                timezone="America/New_York",
+            ),
             [],
         ),
         "after 7 busy hours": (
-            volume(Table("created_at timestamp", [f"2024-03-13 {h:02}:30" for h in range(4, 11)]), bucket="hour"),
+            volume(
+                Table("created_at timestamp", [f"2024-03-13 {h:02}:30" for h in range(4, 11)]),
+                bucket="hour",
+            ),
             [("2024-03-13 11:00:00", "fail")],
         ),
     }
@@ -186,18 +217,24 @@ def test_hours_are_judged_by_hour_of_week(result, given, expected):
 
 
 def totals(counts, last):
-    return Table("created_at date, n integer", list(zip(days_before(last, len(counts)), counts, strict=True)))
+    return Table(
+        "created_at date, n integer", list(zip(days_before(last, len(counts)), counts, strict=True))
+    )
 
 
 @cases(
     {
         "week": (volume(totals([100] * 140, CLOCK.date()), bucket="week", count_column="n"), []),
         "short week": (
-            volume(totals([100] * 137 + [0] * 3, dt.date(2024, 3, 11)), bucket="week", count_column="n"),
+            volume(
+                totals([100] * 137 + [0] * 3, dt.date(2024, 3, 11)), bucket="week", count_column="n"
+            ),
             [("2024-03-04", "fail", 400)],
         ),
         "february is short": (
-            volume(totals([100] * 900, CLOCK.date()), bucket="month", count_column="n", judge_last=13),
+            volume(
+                totals([100] * 900, CLOCK.date()), bucket="month", count_column="n", judge_last=13
+            ),
             [],
         ),
         "half a month": (

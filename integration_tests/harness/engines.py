@@ -22,7 +22,9 @@ class Engine:
             for statement in statements:
                 cursor.execute(statement)
             names = [column[0] for column in cursor.description or []]
-            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()] if names else []
+            return (
+                [dict(zip(names, row, strict=True)) for row in cursor.fetchall()] if names else []
+            )
 
     def literal(self, value):
         if value is None:

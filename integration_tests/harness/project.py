@@ -1,5 +1,6 @@
 """A dbt project in a folder of its own, with the package installed."""
 
+import csv
 import json
 import multiprocessing
 import os
@@ -69,7 +70,7 @@ class Project:
         self.settings = {
             "name": "shop",
             "profile": "shop",
-            "models": {"+materialized": "table"},
+            "models": {"shop": {"+materialized": "table"}},
             # From the environment, because a changed var makes dbt parse everything again.
             "vars": {"tidegauge_as_of": "{{ env_var('AS_OF', '') }}"},
         }
@@ -167,6 +168,26 @@ class Project:
         out, err = process.communicate()
         assert process.returncode == code and "Traceback" not in err, out + err
         return subprocess.CompletedProcess(args, process.returncode, out, err)
+
+    def backtest(self, *args, at=None):
+        self.tidegauge("backtest", *args, "--csv", "backtest.csv", at=at)
+        with open(self.folder / "backtest.csv", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def copy_last_run(self, table, values, where="true"):
+        """Stand in for many dbt runs: repeat the stored rows so many days later, with new values."""
+        relation = f"{self.schema}.tidegauge_{table}"
+        columns = list(self.engine.sql(f"select * from {relation} limit 1")[0])
+        copies = []
+        for days, value in values.items():
+            changed = {
+                "measured_at": f"measured_at + interval '{days}' day",
+                "value": str(value),
+                "level": "'pass'",
+            }
+            selected = ", ".join(changed.get(name, name) for name in columns)
+            copies.append(f"select {selected} from {relation} where {where}")
+        self.engine.sql(f"insert into {relation} {' union all '.join(copies)}")
 
     def statements(self, node):
         """The SQL that dbt's log shows for a node, or for `master`, less transaction control."""

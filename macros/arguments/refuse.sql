@@ -6,9 +6,7 @@
     {% elif got is boolean %} {% set shown = got | lower %}
     {% else %} {% set shown = got | string %}
     {% endif %}
-    {% do tidegauge._stop(
-        t, argument ~ " must be " ~ allowed ~ "; got " ~ shown | truncate(200)
-    ) %}
+    {% do tidegauge._stop(t, argument ~ " must be " ~ allowed ~ "; got " ~ shown | truncate(200)) %}
 {% endmacro %}
 
 
@@ -26,9 +24,7 @@
         ) %}
     {% endif %}
     {% for key in given if key not in allowed %}
-        {% do tidegauge._refuse(
-            t, "each key of " ~ argument, tidegauge._either(allowed), key
-        ) %}
+        {% do tidegauge._refuse(t, "each key of " ~ argument, tidegauge._either(allowed), key) %}
     {% endfor %}
 {% endmacro %}
 

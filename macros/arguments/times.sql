@@ -57,8 +57,13 @@
     ) %}
     {% set g = found.groups() if found else [none] * 9 %}
     {% set month, day = (g[1] or g[3]) | int, (g[2] or g[4]) | int %}
-    {% set date = 1 <= month <= 12 and day and (
-        modules.datetime.date(g[0] | int, month, 1) + modules.datetime.timedelta(day - 1)
+    {% set date = (
+        1 <= month <= 12
+        and day
+        and (
+            modules.datetime.date(g[0] | int, month, 1)
+            + modules.datetime.timedelta(day - 1)
+        )
     ) %}
     {% if not date or date.month != month %}
         {% do tidegauge._refuse(
@@ -66,9 +71,7 @@
         ) %}
     {% endif %}
     {% set zone = (g[8] or "") | replace(":", "") %}
-    {% set offset = (zone[1:3] | int * 3600 + zone[3:] | int * 60) * (
-        -1 if "-" in zone else 1
-    ) %}
+    {% set offset = (zone[1:3] | int * 3600 + zone[3:] | int * 60) * (-1 if "-" in zone else 1) %}
     {% set clock = g[5] | int * 3600 + g[6] | int * 60 + g[7] | float %}
     {% do return(
         {
@@ -89,9 +92,7 @@
             {% set at = tidegauge._moment(t, argument, item) %}
             {% set wall = at.wall + (86399 if at.is_date and loop.last else 0) %}
             {% do ends.append(
-                tidegauge._instant(t.zone, wall)
-                if at.offset is none
-                else wall - at.offset
+                tidegauge._instant(t.zone, wall) if at.offset is none else wall - at.offset
             ) %}
         {% endfor %}
         {% if ends[0] > ends[1] %}

@@ -21,9 +21,7 @@
 {% macro _number(t, argument, value, rule="any") %}
     {% if value is none %} {% do return(none) %} {% endif %}
     {% set exact = tidegauge._exact(value) %}
-    {% set n = exact and (
-        exact.units / 10**exact.places if exact.places else exact.units
-    ) %}
+    {% set n = exact and (exact.units / 10**exact.places if exact.places else exact.units) %}
     {% set allowed, fits = {
         "any": ["a number", exact],
         "positive": ["a positive number", exact and n > 0],
@@ -75,8 +73,7 @@
         {% if item is not mapping %} {% do pairs.append([item, item]) %}
         {% elif item | list | map("string") | sort == ["from", "to"] %}
             {% do pairs.append([item["from"], item["to"]]) %}
-        {% else %}
-            {% do tidegauge._refuse(t, argument, "values or {from, to} ranges", item) %}
+        {% else %} {% do tidegauge._refuse(t, argument, "values or {from, to} ranges", item) %}
         {% endif %}
     {% endfor %}
     {% do return(pairs) %}

@@ -19,8 +19,13 @@
             excluded,
             has_rows,
             holiday {{ "or beside" if span.grid.name == "week" }} as holiday,
-            {{ "in_use or baseline is not null" if rule.kind == "fitted" else "in_use" }} as is_known,
-            {{ tidegauge._fixed_estimates(t, "not (recent.holiday or beside)", "bucket = " ~ span.last) }}
+            {{ "in_use or baseline is not null" if rule.kind == "fitted" else "in_use" }}
+            as is_known,
+            {{
+                tidegauge._fixed_estimates(
+                    t, "not (recent.holiday or beside)", "bucket = " ~ span.last
+                )
+            }}
         from {{ tidegauge._with_baseline(t, rule, "recent") }}
         where bucket >= {{ span.first }}
     ),
@@ -42,7 +47,8 @@
 {% macro _with_baseline(t, rule, step) %}
     {% if rule.kind == "fitted" %} {{ step }} left join baselines using (series)
     {% else %}
-        {{ step }} cross join (select cast({{ rule.baseline }} as {{ t.sql.float }}) as baseline) given
+        {{ step }}
+        cross join (select cast({{ rule.baseline }} as {{ t.sql.float }}) as baseline) given
     {% endif %}
 {% endmacro %}
 
@@ -58,5 +64,7 @@
         case when {{ bounded }} then baseline * {{ 1 - limit }} end as own_{{ level }}_low,
         case when baseline <= 0 then 1 else baseline * {{ 1 + limit }} end as own_{{ level }}_high,
     {% endfor %}
-    case when baseline is not null then 'judged' when {{ is_newest }} then 'unfitted' else 'learning' end as state
+    case
+        when baseline is not null then 'judged' when {{ is_newest }} then 'unfitted' else 'learning'
+    end as state
 {% endmacro %}

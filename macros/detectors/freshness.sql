@@ -3,12 +3,20 @@
    that differ, counted from this moment, since the build may itself have stamped rows. #}
 {% macro _freshness(t, column, warn, fail) %}
     {% set grouping = tidegauge._grouping(t) %}
-    {% set clock = t.now if tidegauge._setting("tidegauge_as_of") else modules.datetime.datetime.now().timestamp() %}
+    {% set clock = (
+        t.now
+        if tidegauge._setting("tidegauge_as_of")
+        else modules.datetime.datetime.now().timestamp()
+    ) %}
     {% set past = tidegauge._time_between(t, column, none, clock // 1 + 300) %}
     {% set is_date, is_text = column.family == "date", column.family == "text" %}
     {% set value = tidegauge._seconds_of(t, column, day_end=true) if is_text else column.sql %}
     {% set seconds = "latest" if is_text else t.sql.epoch.format("latest") %}
-    {% set ended = tidegauge._convert(t, "to_utc", "(" ~ seconds ~ " + 86400)") if is_date else seconds %}
+    {% set ended = (
+        tidegauge._convert(t, "to_utc", "(" ~ seconds ~ " + 86400)")
+        if is_date
+        else seconds
+    ) %}
     {% set steps %}
         scanned as (
             select
@@ -71,10 +79,15 @@
     ) %}
     {% for groups, future in scan.facts.totals %}
         {% if groups == "0" %}
-            {% do tidegauge._add_finding(t, scan, "fail", "no timestamp was found in " ~ column.name ~ ".") %}
+            {% do tidegauge._add_finding(
+                t, scan, "fail", "no timestamp was found in " ~ column.name ~ "."
+            ) %}
         {% elif future | int %}
             {% do tidegauge._notice(
-                t, "left out {0:,} of its rows, whose {1} is in the future.".format(future | int, column.name)
+                t,
+                "left out {0:,} of its rows, whose {1} is in the future.".format(
+                    future | int, column.name
+                ),
             ) %}
         {% endif %}
     {% endfor %}

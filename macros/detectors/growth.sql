@@ -10,7 +10,9 @@
     elapsed as (
         select
             *,
-            case when paced then floor((arrived - base_arrived) / cadence + 0.15) else 0 end as fewest_loads,
+            case
+                when paced then floor((arrived - base_arrived) / cadence + 0.15) else 0
+            end as fewest_loads,
             greatest(ceil((arrived - base_arrived) / cadence - 0.15), 1) as most_loads,
             greatest(4 * total_noise, 0) as room,
             5 * load_noise * (1 + 3.0 / loads) + 1 / sqrt(abs(load_size) + 1) as load_room
@@ -34,7 +36,12 @@
                 when base is not null
                 then
                     greatest(
-                        base + load_size * least(greatest((observed - base) / nullif(load_size, 0), fewest_loads), most_loads),
+                        base
+                        + load_size
+                        * least(
+                            greatest((observed - base) / nullif(load_size, 0), fewest_loads),
+                            most_loads
+                        ),
                         0
                     )
             end as expected
@@ -45,15 +52,36 @@
     limits as (
         select
             *,
-            {% for name, stretch, limit, load_limit in [["warn", 1, 0.1, 0.2], ["fail", 1.6667, 0.25, 0.4]] %}
-                {% set judged = "paced and observed <> base" ~ (" and days_seen >= 7" if name == "fail" else "") %}
-                {% set total, load = "exp(least({0} * room, 50))".format(stretch), "exp(least({0} * load_room, 50))".format(stretch) %}
-                case when expected > 0 then expected * least(1 / {{ total }}, {{ 1 - limit }}) end as total_{{ name }}_low,
-                case when expected > 0 then expected * greatest({{ total }}, {{ 1 + limit }}) end as total_{{ name }}_high,
-                case when {{ judged }} then base + load_size * fewest_loads * least(1 / {{ load }}, {{ 1 - load_limit }}) end as load_{{ name }}_low,
-                case when {{ judged }} then base + load_size * most_loads * greatest({{ load }}, {{ 1 + load_limit }}) end as load_{{ name }}_high,
+            {% for name, stretch, limit, load_limit in [
+                ["warn", 1, 0.1, 0.2],
+                ["fail", 1.6667, 0.25, 0.4],
+            ] %}
+                {% set judged = "paced and observed <> base" ~ (
+                    " and days_seen >= 7" if name == "fail" else ""
+                ) %}
+                {% set total, load = "exp(least({0} * room, 50))".format(
+                    stretch
+                ), "exp(least({0} * load_room, 50))".format(stretch) %}
+                case
+                    when expected > 0 then expected * least(1 / {{ total }}, {{ 1 - limit }})
+                end as total_{{ name }}_low,
+                case
+                    when expected > 0 then expected * greatest({{ total }}, {{ 1 + limit }})
+                end as total_{{ name }}_high,
+                case
+                    when {{ judged }}
+                    then
+                        base
+                        + load_size * fewest_loads * least(1 / {{ load }}, {{ 1 - load_limit }})
+                end as load_{{ name }}_low,
+                case
+                    when {{ judged }}
+                    then base + load_size * most_loads * greatest({{ load }}, {{ 1 + load_limit }})
+                end as load_{{ name }}_high,
             {% endfor %}
-            paced and {{ t.now }} - case when observed = base then base_arrived else arrived end >= longest_pause as stalled
+            paced
+            and {{ t.now }} - case when observed = base then base_arrived else arrived end
+            >= longest_pause as stalled
         from projected
     ),
     estimates as (
@@ -68,7 +96,13 @@
                 greatest(total_{{ name }}_low, load_{{ name }}_low) as own_{{ name }}_low,
                 least(total_{{ name }}_high, load_{{ name }}_high) as own_{{ name }}_high,
             {% endfor %}
-            case when stalled then 'stalled' when expected > 0 or expected = observed then 'judged' else 'learning' end as state,
+            case
+                when stalled
+                then 'stalled'
+                when expected > 0 or expected = observed
+                then 'judged'
+                else 'learning'
+            end as state,
             case
                 when observed <= total_warn_low or observed >= total_warn_high
                 then null
@@ -86,7 +120,13 @@
                 when stalled
                 then
                     ', and none added for '
-                    || {{ tidegauge._duration_text("(" ~ t.now ~ " - case when observed = base then base_arrived else arrived end)") }}
+                    || {{
+                        tidegauge._duration_text(
+                            "("
+                            ~ t.now
+                            ~ " - case when observed = base then base_arrived else arrived end)"
+                        )
+                    }}
                     || '; it usually grows every '
                     || {{ tidegauge._duration_text("cadence") }}
                     || '.'
@@ -100,12 +140,21 @@
    last arrival that did not fail. #}
 {% macro _arrivals(t) %}
     {% set order = "(partition by series order by measured, recorded)" %}
-    {% set weekday = tidegauge._modulo(tidegauge._day_sql(tidegauge._convert(t, "to_local", "arrived")) ~ " + 3", 7) %}
+    {% set weekday = tidegauge._modulo(
+        tidegauge._day_sql(tidegauge._convert(t, "to_local", "arrived")) ~ " + 3", 7
+    ) %}
     sightings as (
         select *, case when value = lag(value) over {{ order }} then 0 else 1 end as changed
         from
             (
-                select series, measured, recorded, value, case when accepted or level not in ('fail', 'excluded') then 1 else 0 end as good
+                select
+                    series,
+                    measured,
+                    recorded,
+                    value,
+                    case
+                        when accepted or level not in ('fail', 'excluded') then 1 else 0
+                    end as good
                 from records
                 where series in (select series from totals)
                 union all
@@ -167,7 +216,11 @@
         from earlier
         join cadences using (series)
     ),
-    usual_loads as (select series, {{ tidegauge._quantile("per_load") }} as usual_load from loads group by series),
+    usual_loads as (
+        select series, {{ tidegauge._quantile("per_load") }} as usual_load
+        from loads
+        group by series
+    ),
     weekday_loads as (
         select series, weekday, {{ tidegauge._quantile("per_load") }} as weekday_load
         from loads
@@ -179,9 +232,12 @@
         select
             series,
             case
-                when count(*) >= 3 then avg(abs(per_load - coalesce(weekday_load, usual_load)) / greatest(base, 1))
+                when count(*) >= 3
+                then avg(abs(per_load - coalesce(weekday_load, usual_load)) / greatest(base, 1))
             end as total_noise,
-            avg(case when only_grows then abs(ln(per_load / coalesce(weekday_load, usual_load))) end) as load_noise
+            avg(
+                case when only_grows then abs(ln(per_load / coalesce(weekday_load, usual_load))) end
+            ) as load_noise
         from loads
         join usual_loads using (series)
         left join weekday_loads using (series, weekday)
@@ -192,7 +248,9 @@
     paces as (
         select
             *,
-            greatest(3600, least(2 * long_wait, greatest(72000, 0.96 * long_wait, 2 * long_idle))) as longest_pause
+            greatest(
+                3600, least(2 * long_wait, greatest(72000, 0.96 * long_wait, 2 * long_idle))
+            ) as longest_pause
         from cadences
         join usual_loads using (series)
         join noises using (series)

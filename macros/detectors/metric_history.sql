@@ -4,7 +4,11 @@
 {% macro _metric_forecast(t, rules) %}
     {% if not rules %}
         forecast as (
-            select *, cast(null as {{ t.sql.float }}) as expected, cast(null as {{ t.sql.float }}) as allowed from valued
+            select
+                *,
+                cast(null as {{ t.sql.float }}) as expected,
+                cast(null as {{ t.sql.float }}) as allowed
+            from valued
         ),
     {% else %}
         history as (
@@ -15,7 +19,9 @@
                         series,
                         measured,
                         value,
-                        row_number() over (partition by series order by measured desc, recorded desc) as age
+                        row_number() over (
+                            partition by series order by measured desc, recorded desc
+                        ) as age
                     from ({{ tidegauge._measurements_sql(t) }}) stored
                     where
                         (accepted or level in ('pass', 'learning'))
@@ -38,13 +44,21 @@
             select
                 valued.*,
                 case
-                    {% if "auto" in rules %} when history_rule = 'auto' then guess {% endif %}
-                    when history_rule = 'deviations' then mean when history_rule is not null then latest
+                    {% if "auto" in rules %} when history_rule = 'auto' then guess
+                    {% endif %}
+                    when history_rule = 'deviations'
+                    then mean
+                    when history_rule is not null
+                    then latest
                 end as expected,
                 case
                     {% if "auto" in rules %}
                         when history_rule = 'auto' and earlier >= 7
-                        then greatest(5 * (1 + 3.0 / earlier) * miss, case when is_share then 0.01 else 0.1 * abs(guess) end)
+                        then
+                            greatest(
+                                5 * (1 + 3.0 / earlier) * miss,
+                                case when is_share then 0.01 else 0.1 * abs(guess) end
+                            )
                     {% endif %}
                     when history_rule = 'relative'
                     then amount * abs(latest)
@@ -55,7 +69,8 @@
                 end as allowed
             from valued
             left join summaries on summaries.series = valued.series
-            {% if "auto" in rules %} left join best_guesses on best_guesses.series = valued.series {% endif %}
+            {% if "auto" in rules %} left join best_guesses on best_guesses.series = valued.series
+            {% endif %}
         ),
     {% endif %}
 {% endmacro %}
@@ -65,7 +80,9 @@
    the last value plus the usual step, and the same weekday's level. The one that has
    missed least so far is taken, and its mean `miss` sets the width. #}
 {% macro _best_guesses(t) %}
-    {% set weekday = tidegauge._modulo(tidegauge._day_sql(tidegauge._convert(t, "to_local", "measured")) ~ " + 3", 7) %}
+    {% set weekday = tidegauge._modulo(
+        tidegauge._day_sql(tidegauge._convert(t, "to_local", "measured")) ~ " + 3", 7
+    ) %}
     timeline as (
         select
             *,
@@ -109,7 +126,8 @@
         select series, guess, miss
         from
             (
-                select *, row_number() over (partition by series order by miss, preference) as standing
+                select
+                    *, row_number() over (partition by series order by miss, preference) as standing
                 from scores
                 where trials >= 5 and guess is not null
             ) ranked

@@ -1,10 +1,11 @@
 {# SQL for the mean of `value` over a named window, less its highest and lowest. It
-   stands in for the median, which few engines have as a window function. #}
+   stands in for the median, which few engines have as a window function. Spark reads
+   `over w - x` as a window called w-x, hence the brackets. #}
 {% macro _trimmed_mean(value, window) %}
     {% do return(
         (
             "case when count({0}) over {1} > 2"
-            ~ "\nthen (sum({0}) over {1} - min({0}) over {1} - max({0}) over {1}) / (count({0}) over {1} - 2)"
+            ~ "\nthen ((sum({0}) over {1}) - (min({0}) over {1}) - (max({0}) over {1})) / ((count({0}) over {1}) - 2)"
             ~ "\nelse sum({0}) over {1} / count({0}) over {1} end"
         ).format(value, window)
     ) %}
@@ -15,7 +16,9 @@
    as a very few values can be trusted to say. #}
 {% macro _nearest_zero(value, window) %}
     {% do return(
-        "greatest(min({0}) over {1}, 0) + least(max({0}) over {1}, 0)".format(value, window)
+        "greatest(min({0}) over {1}, 0) + least(max({0}) over {1}, 0)".format(
+            value, window
+        )
     ) %}
 {% endmacro %}
 

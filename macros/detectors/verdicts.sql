@@ -18,7 +18,9 @@
     {% set bounds = {} %}
     {% for side in ["low", "high"] %}
         {% do bounds.update(
-            tidegauge._volume_bounds(t, rule, side) if rule.direction != ("spike" if side == "low" else "drop") else {}
+            tidegauge._volume_bounds(t, rule, side)
+            if rule.direction != ("spike" if side == "low" else "drop")
+            else {}
         ) %}
     {% endfor %}
     {% set must_fill = "must_fill" ~ ("" if rule.may_be_empty else " or no_rows") %}
@@ -37,7 +39,11 @@
             holiday,
             has_rows,
             {% for name in tidegauge._bound_names()[1:] %}
-                {% set bound = "round(" ~ bounds[name] ~ " * 1e6) / 1e6" if name in bounds else "null" %}
+                {% set bound = (
+                    "round(" ~ bounds[name] ~ " * 1e6) / 1e6"
+                    if name in bounds
+                    else "null"
+                ) %}
                 cast(
                     case
                         when excluded
@@ -57,8 +63,12 @@
             case
                 when excluded
                 then 'excluded'
-                {% if rule.min_rows is not none %} when observed < {{ rule.min_rows }} then 'fail' {% endif %}
-                {% if rule.max_rows is not none %} when observed > {{ rule.max_rows }} then 'fail' {% endif %}
+                {% if rule.min_rows is not none %}
+                    when observed < {{ rule.min_rows }} then 'fail'
+                {% endif %}
+                {% if rule.max_rows is not none %}
+                    when observed > {{ rule.max_rows }} then 'fail'
+                {% endif %}
                 when observed <= fail_low or observed >= fail_high
                 then 'fail'
                 when observed <= warn_low or observed >= warn_high
@@ -95,17 +105,28 @@
         {% set bound = (
             "typical * leeway * " ~ [1 - limit, 0] | max
             if side == "low"
-            else "case when typical > 0 then typical * " ~ (1 + limit) ~ " else own_fail_high end"
+            else "case when typical > 0 then typical * "
+            ~ (1 + limit)
+            ~ " else own_fail_high end"
         ) %}
         {% do exact.update({name: bound}) %}
     {% endfor %}
 
     {% set nearer, further = ["greatest", "least"] if side == "low" else ["least", "greatest"] %}
-    {% set capped = "{0}({1}, {2})".format(nearer, own.warn, exact.fail) if rule.fail else own.warn %}
+    {% set capped = (
+        "{0}({1}, {2})".format(nearer, own.warn, exact.fail) if rule.fail else own.warn
+    ) %}
     {% set widened = (
-        "case when {1} is not null then {0}({1}, {2}) end".format(further, own.fail, exact.twice)
+        "case when {1} is not null then {0}({1}, {2}) end".format(
+            further, own.fail, exact.twice
+        )
         if rule.warn
         else own.fail
     ) %}
-    {% do return({"warn_" ~ side: exact.get("warn", capped), "fail_" ~ side: exact.get("fail", widened)}) %}
+    {% do return(
+        {
+            "warn_" ~ side: exact.get("warn", capped),
+            "fail_" ~ side: exact.get("fail", widened),
+        }
+    ) %}
 {% endmacro %}

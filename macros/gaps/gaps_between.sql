@@ -21,9 +21,12 @@
     ),
     {% if stretches %}
         required as (
-            {{ tidegauge._literal_rows(
-                [["for_prefix", t.sql.text], ["low", t.sql.wide], ["high", t.sql.wide]], stretches
-            ) }}
+            {{
+                tidegauge._literal_rows(
+                    [["for_prefix", t.sql.text], ["low", t.sql.wide], ["high", t.sql.wide]],
+                    stretches,
+                )
+            }}
         ),
         gaps as (
             select *
@@ -34,7 +37,8 @@
                         case when low > gap_from then low else gap_from end as first_missing,
                         case when high < gap_to then high else gap_to end as last_missing
                     from all_gaps
-                    left join required on {{ "true" if none in accepted else "for_prefix = prefix" }}
+                    left join
+                        required on {{ "true" if none in accepted else "for_prefix = prefix" }}
                 ) cut
             where first_missing <= last_missing
         ),

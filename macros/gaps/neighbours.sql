@@ -15,7 +15,9 @@
     {% set lead = keys | join(", ") ~ ", " if keys else "" %}
     {% if probe %} {{ tidegauge._probe_sparse(keys) }} {% endif %}
     words as (
-        select {{ lead }} {{ word.number.format("n") }} as word, bit_or({{ word.bit.format("n") }}) as bits
+        select
+            {{ lead }} {{ word.number.format("n") }} as word,
+            bit_or({{ word.bit.format("n") }}) as bits
         from {{ "probed" if probe else "numbers" }}
         group by {{ range(1, keys | length + 2) | join(", ") }}
     ),
@@ -46,21 +48,27 @@
         where (bits & {{ word.bit.format("place") }}) <> 0
     ),
     {{ tidegauge._next_values("spans", keys, "span_start", ["span_end"]) }}
-    neighbours as (select {{ lead }} span_end as before_gap, next_value as after_gap from next_values),
+    neighbours as (
+        select {{ lead }} span_end as before_gap, next_value as after_gap from next_values
+    ),
 {% endmacro %}
 
 
 {# Folding is slow when nearly every number has a word to itself. The scan needs only
    the first 101 gaps, so if the lowest numbers hold that many, it looks no further. #}
 {% macro _probe_sparse(keys) %}
-    lowest as materialized (
+    lowest as materialized(
         select * from numbers order by {{ (keys + ["n"]) | join(", ") }} limit 2000
     ),
-    probe as materialized (
+    probe as materialized(
         select count(*) > 100 as enough
         from
             (
-                select n, lag(n) over ({{ "partition by " ~ keys | join(", ") if keys }} order by n) as previous
+                select
+                    n,
+                    lag(n) over (
+                        {{ "partition by " ~ keys | join(", ") if keys }} order by n
+                    ) as previous
                 from lowest
             ) pairs
         where case when n > previous then n - 1 > previous end

@@ -16,13 +16,20 @@
         ~ ending
     ) %}
     {% set probe = t.sql.probe_sparse and t.live and not accepted %}
-    {% set folding = numbering.small and t.sql.word and (
-        tidegauge._sequence_numbers(t, column, numbering.n, once=probe)
-        ~ tidegauge._neighbours_by_words(t, keys, probe)
-        ~ ending
+    {% set folding = (
+        numbering.small
+        and t.sql.word
+        and (
+            tidegauge._sequence_numbers(t, column, numbering.n, once=probe)
+            ~ tidegauge._neighbours_by_words(t, keys, probe)
+            ~ ending
+        )
     ) %}
 
-    {% set unnumbered = [["sum(case when n is null then amount end)", "count(n)"], "from id_counts"] %}
+    {% set unnumbered = [
+        ["sum(case when n is null then amount end)", "count(n)"],
+        "from id_counts",
+    ] %}
     {% set scan = tidegauge._scan(
         t,
         folding or sorting,
@@ -30,13 +37,21 @@
         {"ids": unnumbered} if is_id else {},
     ) %}
     {% for skipped, numbered in scan.facts.get("ids", []) if skipped | int %}
-        {% set sentence = "{0:,} values of {1} do not end in a number".format(skipped | int, column.name) %}
+        {% set sentence = "{0:,} values of {1} do not end in a number".format(
+            skipped | int, column.name
+        ) %}
         {% if numbered | int %} {% do tidegauge._notice(t, sentence ~ " and were not checked.") %}
         {% else %}
-            {% do tidegauge._add_finding(t, scan, "warn", "all " ~ sentence ~ ", so nothing was checked.") %}
+            {% do tidegauge._add_finding(
+                t, scan, "warn", "all " ~ sentence ~ ", so nothing was checked."
+            ) %}
         {% endif %}
     {% endfor %}
-    {% set rows = whole_rows and not scan.added and tidegauge._rows_before_gaps(t, column, numbering.n, scan, sorting) %}
+    {% set rows = (
+        whole_rows
+        and not scan.added
+        and tidegauge._rows_before_gaps(t, column, numbering.n, scan, sorting)
+    ) %}
     {% do return(tidegauge._conclude(t, scan, other_steps=sorting, whole_rows=rows)) %}
 {% endmacro %}
 
@@ -44,13 +59,17 @@
 {% macro _sequence_findings(t, column, step, type) %}
     {% set digits = step.units | string %}
     {% set digits = digits.zfill(step.places + 1) %}
-    {% set size = digits[: -step.places] ~ "." ~ digits[-step.places :] if step.places else digits %}
+    {% set size = (
+        digits[: -step.places] ~ "." ~ digits[-step.places :] if step.places else digits
+    ) %}
     {% set value, spelt = {}, {} %}
     {% for name in ["before_gap", "first_missing", "last_missing", "after_gap"] %}
         {% set wide = "decimal(28, 0)" if step.places else t.sql.wide %}
         {% set number = name if size == "1" else "cast(" ~ name ~ " as " ~ wide ~ ") * " ~ size %}
         {% set text = "cast(" ~ number ~ " as " ~ t.sql.text ~ ")" %}
-        {% set id = "prefix || lpad({0}, cast(greatest(width, length({0})) as integer), '0')".format(text) %}
+        {% set id = "prefix || lpad({0}, cast(greatest(width, length({0})) as integer), '0')".format(
+            text
+        ) %}
         {% do value.update({name: "cast(" ~ number ~ " as " ~ type ~ ")"}) %}
         {% do spelt.update({name: id if column.family == "text" else text}) %}
     {% endfor %}
@@ -73,7 +92,12 @@
             || case
                 when missing = 1
                 then ' is missing'
-                else ' to ' || {{ spelt.last_missing }} || ' are missing (' || cast(missing as {{ t.sql.text }}) || ' values)'
+                else
+                    ' to '
+                    || {{ spelt.last_missing }}
+                    || ' are missing ('
+                    || cast(missing as {{ t.sql.text }})
+                    || ' values)'
             end
             || ', between '
             || {{ spelt.before_gap }}
@@ -95,7 +119,9 @@
         {% do own.append(tidegauge._identifier(name) ~ " as " ~ alias) %}
         {% do columns.append(tidegauge._carried(t, {"name": name, "type": type}, columns, alias)) %}
     {% endfor %}
-    {% for shown in columns %} {% do selected.append(shown.value ~ " as " ~ shown.sql) %} {% endfor %}
+    {% for shown in columns %}
+        {% do selected.append(shown.value ~ " as " ~ shown.sql) %}
+    {% endfor %}
     {% set own = own + [tidegauge._series_sql(t) ~ " as row_series"] %}
     {% set query %}
         with

@@ -32,8 +32,7 @@
     {% set grouping = tidegauge._grouping(t) %}
     {% if column.family == "text" %}
         ids as (
-            select
-                {{ (grouping.select + [tidegauge._id_parts(t, column)]) | join(", ") }}
+            select {{ (grouping.select + [tidegauge._id_parts(t, column)]) | join(", ") }}
             from {{ t.source }}
             where {{ column.sql }} is not null
         ),
@@ -59,7 +58,9 @@
 
 {% macro _has_number(t, column) %}
     {% do return(
-        t.sql.finite.format(column.sql) if column.family == "float" else column.sql ~ " is not null"
+        t.sql.finite.format(column.sql)
+        if column.family == "float"
+        else column.sql ~ " is not null"
     ) %}
 {% endmacro %}
 
@@ -87,7 +88,10 @@
             {% set exact = tidegauge._exact((id and id.group(2)) if is_id else item) %}
             {% if not exact %}
                 {% do tidegauge._refuse(
-                    t, "accepted_gaps", "whole ids such as INV-000123" if is_id else "numbers", item
+                    t,
+                    "accepted_gaps",
+                    "whole ids such as INV-000123" if is_id else "numbers",
+                    item,
                 ) %}
             {% endif %}
             {% do prefixes.append(id.group(1) if is_id else none) %}
@@ -95,7 +99,10 @@
         {% endfor %}
         {% if ends[0] > ends[1] or prefixes[0] != prefixes[1] %}
             {% do tidegauge._refuse(
-                t, "accepted_gaps", "ranges that run forwards within one sequence", pair | join(" to ")
+                t,
+                "accepted_gaps",
+                "ranges that run forwards within one sequence",
+                pair | join(" to "),
             ) %}
         {% endif %}
         {% do accepted.setdefault(prefixes[0], []).append(ends) %}

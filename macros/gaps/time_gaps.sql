@@ -59,7 +59,14 @@
     ) %}
     {% for row in scan.facts.get("buckets", []) if row[0] == "0" %}
         {% do tidegauge._add_finding(
-            t, scan, "fail", "no timestamp was found in " ~ column.name ~ ", so every " ~ grid.name ~ " is missing."
+            t,
+            scan,
+            "fail",
+            "no timestamp was found in "
+            ~ column.name
+            ~ ", so every "
+            ~ grid.name
+            ~ " is missing.",
         ) %}
     {% endfor %}
     {% do return(tidegauge._conclude(t, scan)) %}
@@ -69,15 +76,23 @@
 {# The step `measured`: each gap less its days off. A gap is cut into its days, so a
    missing Friday and Monday come together again as one gap of two days. #}
 {% macro _on_weekdays(t, grid, weekdays) %}
-    {% set first_day = tidegauge._day_sql(tidegauge._begins_sql(t, grid, "cast(first_missing as bigint)")) %}
-    {% set last_day = tidegauge._day_sql(tidegauge._begins_sql(t, grid, "cast(last_missing as bigint)")) %}
+    {% set first_day = tidegauge._day_sql(
+        tidegauge._begins_sql(t, grid, "cast(first_missing as bigint)")
+    ) %}
+    {% set last_day = tidegauge._day_sql(
+        tidegauge._begins_sql(t, grid, "cast(last_missing as bigint)")
+    ) %}
     {% set opens, closes = "(gap_day * 86400)", "(gap_day * 86400 + 86400)" %}
     {% if grid.real %}
         {% set opens = tidegauge._convert(t, "to_utc", opens) %}
         {% set closes = tidegauge._convert(t, "to_utc", closes) %}
     {% endif %}
     gap_days as (
-        select series, first_missing, last_missing, {{ t.sql.series.format(first_day, last_day) }} as gap_day
+        select
+            series,
+            first_missing,
+            last_missing,
+            {{ t.sql.series.format(first_day, last_day) }} as gap_day
         from gaps
     ),
     open_days as (

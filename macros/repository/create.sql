@@ -11,15 +11,15 @@
     } %}
     {% if not store.has_schema %}
         {% set place = tidegauge._store_relation(schema, "format").without_identifier() %}
-        {% do adapter.execute(
-            "create schema if not exists " ~ place.include(database=false)
-        ) %}
+        {% do adapter.execute("create schema if not exists " ~ place.include(database=false)) %}
     {% endif %}
     {% for table in tidegauge._store_tables() if "tidegauge_" ~ table not in store.present %}
         {% set relation = tidegauge._store_relation(schema, table) %}
         {% set columns = tidegauge._store_columns(table) | map("join", " ") | join(", ") %}
         {% do adapter.execute(
-            "create table if not exists {0} ({1}) {2}".format(relation, columns, sql.table_suffix)
+            "create table if not exists {0} ({1}) {2}".format(
+                relation, columns, sql.table_suffix
+            )
         ) %}
         {% for key in indexes.get(table, []) if sql.index %}
             {% do adapter.execute(sql.index.format(relation, key)) %}
@@ -32,7 +32,10 @@
     {% endfor %}
     {% for view, query in tidegauge._store_views(tables).items() if "tidegauge_" ~ view not in store.present %}
         {% do adapter.execute(
-            "create or replace view " ~ tidegauge._store_relation(schema, view) ~ " as " ~ query
+            "create or replace view "
+            ~ tidegauge._store_relation(schema, view)
+            ~ " as "
+            ~ query
         ) %}
     {% endfor %}
 {% endmacro %}

@@ -21,7 +21,9 @@
             {% do tidegauge._refuse(t, argument, "a mapping such as {env: prod}", given) %}
         {% endif %}
         {% for name, value in parsed.items() %}
-            {% do tags.update({name | string: value | lower if value is boolean else value | string}) %}
+            {% do tags.update(
+                {name | string: value | lower if value is boolean else value | string}
+            ) %}
         {% endfor %}
     {% endfor %}
     {% do return(tojson(tags, sort_keys=true)) %}

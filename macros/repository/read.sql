@@ -4,7 +4,9 @@
     {% if name not in found %}
         {% set schema = tidegauge._read_schema() %}
         {% set exists = adapter.get_relation(target.get("database"), schema, "tidegauge_" ~ name) %}
-        {% do found.update({name: tidegauge._store_relation(schema, name) | string if exists else none}) %}
+        {% do found.update(
+            {name: tidegauge._store_relation(schema, name) | string if exists else none}
+        ) %}
     {% endif %}
     {% do return(found[name]) %}
 {% endmacro %}
@@ -13,7 +15,8 @@
 {# Something to select a store table's rows from, even before the table exists. #}
 {% macro _stored(table, live=true) %}
     {% do return(
-        live and tidegauge._find_stored(table)
+        live
+        and tidegauge._find_stored(table)
         or "(" ~ tidegauge._literal_rows(tidegauge._store_columns(table), []) ~ ")"
     ) %}
 {% endmacro %}
@@ -27,7 +30,9 @@
 
 
 {% macro _own_records(t) %}
-    {% do return("history_key = " ~ tidegauge._text(t.key) ~ " and " ~ tidegauge._same_schema(t)) %}
+    {% do return(
+        "history_key = " ~ tidegauge._text(t.key) ~ " and " ~ tidegauge._same_schema(t)
+    ) %}
 {% endmacro %}
 
 
@@ -48,11 +53,14 @@
     select kind, note_id, body
     from
         (
-            select
-                *, row_number() over (partition by kind order by recorded_at desc) as age
+            select *, row_number() over (partition by kind order by recorded_at desc) as age
             from
                 (
-                    select *, count(case when kind = 'undo' then 1 end) over (partition by note_id) as undone
+                    select
+                        *,
+                        count(case when kind = 'undo' then 1 end) over (
+                            partition by note_id
+                        ) as undone
                     from {{ tidegauge._stored("notes") }} notes
                     where
                         {{ tidegauge._own_records(t) }}

@@ -10,7 +10,8 @@
         {
             "format": "format_version:integer",
             "notes": keyed ~ "note_id kind body",
-            "outcomes": measured ~ "kind test_id test_name status failures:bigint findings notices memo",
+            "outcomes": measured
+            ~ "kind test_id test_name status failures:bigint findings notices memo",
             "measurements": measured
             ~ "kind series metric entity instance value:float level expected:float"
             ~ " warn_low:float warn_high:float fail_low:float fail_high:float",
@@ -50,7 +51,10 @@
 {% macro _store_relation(schema, name) %}
     {% do return(
         api.Relation.create(
-            database=target.get("database"), schema=schema, identifier="tidegauge_" ~ name, quote_policy=adapter.config.quoting
+            database=target.get("database"),
+            schema=schema,
+            identifier="tidegauge_" ~ name,
+            quote_policy=adapter.config.quoting,
         )
     ) %}
 {% endmacro %}

@@ -20,7 +20,9 @@
 
 
 {% macro _read_schema() %}
-    {% do return((tidegauge._setting("tidegauge_read_schema") or tidegauge._write_schema()) | string) %}
+    {% do return(
+        (tidegauge._setting("tidegauge_read_schema") or tidegauge._write_schema()) | string
+    ) %}
 {% endmacro %}
 
 

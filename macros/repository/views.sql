@@ -8,7 +8,9 @@
     {% endset %}
     {% do return(
         {
-            "run_features": tidegauge._run_features_sql(runs, 30, "pipeline_name, source_schema"),
+            "run_features": tidegauge._run_features_sql(
+                runs, 30, "pipeline_name, source_schema"
+            ),
             "metric_history": history,
         }
     ) %}
@@ -32,9 +34,13 @@
         coalesce(measures.rows_processed, runs.rows_processed) as rows_processed,
         coalesce(measures.rows_rejected, runs.rows_rejected) as rows_rejected,
         coalesce(measures.null_rate_max, runs.null_rate_max) as null_rate_max,
-        coalesce(runs.source_schema, max(runs.source_schema) over (partition by runs.pipeline_name)) as source_schema
+        coalesce(
+            runs.source_schema, max(runs.source_schema) over (partition by runs.pipeline_name)
+        ) as source_schema
     from {{ runs }} runs
-    left join ({{ tidegauge._latest_measures_sql(run_measures) }}) measures on measures.run_id = runs.run_id
+    left join
+        ({{ tidegauge._latest_measures_sql(run_measures) }}) measures
+        on measures.run_id = runs.run_id
 {% endmacro %}
 
 

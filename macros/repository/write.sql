@@ -16,7 +16,9 @@
             {% do tidegauge._create_store(schema, store) %}
         {% endif %}
         {% if not version %}
-            {% do tidegauge._insert(schema, "format", [{"format_version": tidegauge._format_version()}]) %}
+            {% do tidegauge._insert(
+                schema, "format", [{"format_version": tidegauge._format_version()}]
+            ) %}
         {% endif %}
         {% for table, rows in records.items() if rows %}
             {% do tidegauge._insert(schema, table, rows, only_new_runs and table == "runs") %}
@@ -35,7 +37,11 @@
     {% set names = columns | map(attribute=0) | list %}
     {% set blank = dict.fromkeys(names) %}
     {% do blank.update(
-        {"recorded_at": modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none)}
+        {
+            "recorded_at": modules.datetime.datetime.now(modules.pytz.utc).replace(
+                tzinfo=none
+            )
+        }
         if "recorded_at" in blank
         else {}
     ) %}

@@ -8,7 +8,12 @@
 
 {% macro _run_features_sql(relation, window, pipeline) %}
     {% set sql = tidegauge._dialect() %}
-    {% set order = "partition by " ~ pipeline ~ " order by start_time, " ~ sql.bytewise.format("run_id") %}
+    {% set order = (
+        "partition by "
+        ~ pipeline
+        ~ " order by start_time, "
+        ~ sql.bytewise.format("run_id")
+    ) %}
     {% set weekday = tidegauge._modulo(tidegauge._day_sql("started") ~ " + 3", 7) %}
     with
         given_runs as (
@@ -19,6 +24,12 @@
                 {{ sql.epoch.format("start_time") }} as started,
                 lower(trim(cast(status as {{ sql.text }}))) as status,
                 cast(duration_seconds as {{ sql.float }}) as duration,
+                -- The same, less the pipeline's shortest: long, even runs lose no digits.
+                cast(
+                    duration_seconds as {{ sql.float }}
+                ) - min(cast(duration_seconds as {{ sql.float }})) over (
+                    partition by {{ pipeline }}
+                ) as excess,
                 cast(rows_processed as {{ sql.float }}) as processed,
                 cast(rows_rejected as {{ sql.float }}) as rejected,
                 cast(null_rate_max as {{ sql.float }}) as null_rate
@@ -31,8 +42,8 @@
                 row_number() over in_order = 1 as is_first,
                 lag(processed) over in_order as previous_processed,
                 lag(null_rate) over in_order as previous_null_rate,
-                avg(duration) over earlier as mean_duration,
-                stddev_samp(duration) over earlier as deviation,
+                avg(excess) over earlier as mean_excess,
+                stddev_samp(excess) over earlier as deviation,
                 max(duration) over earlier > min(duration) over earlier as varies
             from given_runs
             window
@@ -47,7 +58,7 @@
             when duration is null
             then null
             when varies and deviation > 0
-            then (duration - mean_duration) / deviation
+            then (excess - mean_excess) / deviation
             else 0
         end as duration_z,
         case when processed >= 0 then ln(1 + processed) end as rows_processed_log1p,
@@ -59,11 +70,20 @@
             else 100 * (processed - previous_processed) / previous_processed
         end as row_count_delta_pct,
         null_rate as null_rate_max,
-        null_rate - case when is_first then null_rate else previous_null_rate end as null_rate_delta,
-        cast({{ tidegauge._modulo("cast(floor(started / 3600.0) as bigint)", 24) }} as {{ sql.tiny }}) as hour_of_day,
+        null_rate
+        - case when is_first then null_rate else previous_null_rate end as null_rate_delta,
+        cast(
+            {{ tidegauge._modulo("cast(floor(started / 3600.0) as bigint)", 24) }} as {{ sql.tiny }}
+        ) as hour_of_day,
         cast({{ weekday }} as {{ sql.tiny }}) as day_of_week,
-        cast(case when {{ weekday }} >= 5 then 1 when started is not null then 0 end as {{ sql.tiny }}) as is_weekend,
-        cast(case when status = 'success' then 1 when status is not null then 0 end as {{ sql.tiny }}) as status_is_success,
+        cast(
+            case
+                when {{ weekday }} >= 5 then 1 when started is not null then 0
+            end as {{ sql.tiny }}
+        ) as is_weekend,
+        cast(
+            case when status = 'success' then 1 when status is not null then 0 end as {{ sql.tiny }}
+        ) as status_is_success,
         case when processed = 0 then rejected * 0 else rejected / processed end as rejection_rate
     from compared_runs
 {% endmacro %}

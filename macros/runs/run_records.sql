@@ -14,12 +14,16 @@
                 "tags": tags,
                 "run_id": invocation_id ~ ":" ~ node.unique_id,
                 "pipeline_name": node.unique_id,
-                "start_time": (starts | min if starts else run_started_at).replace(tzinfo=none),
+                "start_time": (starts | min if starts else run_started_at).replace(
+                    tzinfo=none
+                ),
                 "duration_seconds": result.execution_time,
                 "status": "success" if result.status | string == "success" else "failed",
                 "rows_affected": affected if affected >= 0 else none,
                 "full_refresh": tidegauge._is_full_refresh(node.config),
-                "message": result.message | string | truncate(4000) if result.message else none,
+                "message": (
+                    result.message | string | truncate(4000) if result.message else none
+                ),
             }
         ) %}
     {% endfor %}

@@ -10,9 +10,7 @@
 
 {% macro _wall(zone, instant) %}
     {% if zone == "UTC" %} {% do return(instant) %} {% endif %}
-    {% set local = modules.datetime.datetime.fromtimestamp(
-        instant, modules.pytz.timezone(zone)
-    ) %}
+    {% set local = modules.datetime.datetime.fromtimestamp(instant, modules.pytz.timezone(zone)) %}
     {% do return(instant + local.utcoffset().total_seconds()) %}
 {% endmacro %}
 
@@ -31,7 +29,5 @@
 
 
 {% macro _datetime(seconds) %}
-    {% do return(
-        modules.datetime.datetime(1970, 1, 1) + modules.datetime.timedelta(0, seconds)
-    ) %}
+    {% do return(modules.datetime.datetime(1970, 1, 1) + modules.datetime.timedelta(0, seconds)) %}
 {% endmacro %}

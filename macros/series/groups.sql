@@ -50,7 +50,10 @@
 {# SQL that is true, or stops the query if the step `counts` has too many groups. #}
 {% macro _few_enough_groups(t) %}
     {% set limit = tidegauge._number(
-        none, "tidegauge_max_groups", tidegauge._setting("tidegauge_max_groups", 10000), "count"
+        none,
+        "tidegauge_max_groups",
+        tidegauge._setting("tidegauge_max_groups", 10000),
+        "count",
     ) %}
     {% set problem = tidegauge._text(
         "tidegauge.{0} on {1}: group_by must give at most {2:,} groups (the var tidegauge_max_groups); got ".format(

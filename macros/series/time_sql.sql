@@ -21,7 +21,11 @@
     {% set zoned = time ~ "(Z|[-+][0-9]{2}(:?[0-9]{2})?)" %}
     {% set naive = t.sql.epoch.format("cast(" ~ text ~ " as " ~ t.sql.timestamp ~ ")") %}
     {% set problem = tidegauge._text(
-        "tidegauge: " ~ t.name ~ "." ~ column.name ~ " must hold ISO 8601 dates such as 2024-12-25, but has "
+        "tidegauge: "
+        ~ t.name
+        ~ "."
+        ~ column.name
+        ~ " must hold ISO 8601 dates such as 2024-12-25, but has "
     ) %}
     case
         when {{ t.sql.matches.format(text, tidegauge._text(day ~ "$")) }}
@@ -50,8 +54,7 @@
             {% do tests.append(column.sql ~ operator ~ "date '" ~ day ~ "'") %}
         {% elif column.family == "instant" %}
             {% do tests.append(column.sql ~ operator ~ t.sql.instant.format(utc)) %}
-        {% else %}
-            {% do tests.append(column.sql ~ operator ~ t.sql.timestamp ~ " '" ~ utc ~ "'") %}
+        {% else %} {% do tests.append(column.sql ~ operator ~ t.sql.timestamp ~ " '" ~ utc ~ "'") %}
         {% endif %}
     {% endfor %}
     {% do return(tests | join(" and ")) %}
@@ -75,7 +78,9 @@
 {% macro _begins_sql(t, grid, bucket) %}
     {% if grid.months %}
         {% set month = "(" ~ bucket ~ ") * " ~ grid.months %}
-        {% set date = t.sql.month_start.format("floor(" ~ month ~ " / 12.0)", month ~ " % 12 + 1") %}
+        {% set date = t.sql.month_start.format(
+            "floor(" ~ month ~ " / 12.0)", month ~ " % 12 + 1"
+        ) %}
         {% do return(t.sql.epoch.format(date)) %}
     {% endif %}
     {% set shift = " - " ~ grid.shift if grid.shift else "" %}

@@ -1,12 +1,18 @@
-{# SQL for a number as a sentence gives it: 12,345 or 0.8125. #}
+{# SQL for a number as a sentence gives it: 12,345 or 0.812533. It has six digits, or
+   all of them where six would show 0.9999999 as 1. #}
 {% macro _number_text(value) %}
     {% set sql = tidegauge._dialect() %}
+    {% set scale = "power(cast(10 as {0}), 5 - floor(log10(abs({1}))))".format(sql.float, value) %}
+    {% set rounded = "round({0} * {1}) / {1}".format(value, scale) %}
     case
-        when abs({{ value }}) >= 1e18 or abs({{ value }}) between 1e-300 and 1e-30
+        when abs({{ value }}) >= 1e18 or abs({{ value }}) < 1e-15 and {{ value }} <> 0
         then cast({{ value }} as {{ sql.text }})
-        when abs({{ value }}) >= 1e5 or {{ value }} = round({{ value }})
+        when
+            abs({{ value }}) >= 1e5
+            or abs({{ value }} - round({{ value }})) <= 1e-13 * abs({{ value }})
         then {{ sql.thousands.format(value) }}
-        else cast(cast({{ value }} as real) as {{ sql.text }})
+        else
+            cast(coalesce(nullif({{ rounded }}, round({{ value }})), {{ value }}) as {{ sql.text }})
     end
 {% endmacro %}
 

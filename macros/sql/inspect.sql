@@ -12,9 +12,7 @@
     {% for column in adapter.get_column_schema_from_query(no_rows) %}
         {% do columns.append([column.name, column.data_type]) %}
     {% endfor %}
-    {% do return(
-        {"columns": columns, "rows": tidegauge._fetch(rows_sql) if rows_sql else []}
-    ) %}
+    {% do return({"columns": columns, "rows": tidegauge._fetch(rows_sql) if rows_sql else []}) %}
 {% endmacro %}
 
 

@@ -1,8 +1,6 @@
 {# The step `next_values`: each row of `source` with the next `value` among its keys. #}
 {% macro _next_values(source, keys, value, carried) %}
-    {% do return(
-        adapter.dispatch("next_values", "tidegauge")(source, keys, value, carried)
-    ) %}
+    {% do return(adapter.dispatch("next_values", "tidegauge")(source, keys, value, carried)) %}
 {% endmacro %}
 
 

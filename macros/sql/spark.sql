@@ -20,9 +20,7 @@
             ~ " else timestampdiff(microsecond, "
             ~ origin
             ~ ", cast({0} as timestamp_ntz)) end / 1e6)",
-            timestamp_at="("
-            ~ origin
-            ~ " + cast({0} as bigint) * interval '1' second)",
+            timestamp_at="(" ~ origin ~ " + cast({0} as bigint) * interval '1' second)",
             date_at="date_from_unix_date(cast({0} as int))",
             to_local="unix_seconds(from_utc_timestamp(" ~ seconds ~ ", {1}))",
             to_utc="unix_seconds(to_utc_timestamp(" ~ seconds ~ ", {1}))",
@@ -69,7 +67,9 @@
     {% set names = table.column_names[4:] %}
     {% set fields = [] %}
     {% for name in names %} {% do fields.append(modules.re.escape(name) ~ ":(.+?)") %} {% endfor %}
-    {% set types = modules.re.fullmatch("struct<" ~ fields | join(",") ~ ">", table.rows[0][3]).groups() %}
+    {% set types = modules.re.fullmatch(
+        "struct<" ~ fields | join(",") ~ ">", table.rows[0][3]
+    ).groups() %}
     {% set found = {"columns": [], "rows": []} %}
     {% for name, type in zip(names, types) %}
         {% do found.columns.append([name, "timestamp_ltz" if type == "timestamp" else type]) %}
@@ -96,17 +96,14 @@
                 coalesce(next_value, lead({{ value }}) over block) as next_value,
                 on_edge
                 and (
-                    lead({{ value }}) over block is null
-                    or lag({{ value }}) over block is null
+                    lead({{ value }}) over block is null or lag({{ value }}) over block is null
                 ) as on_edge
             from sorted_{{ loop.index0 }}
             window
                 block as (
                     partition by
                         {{ (keys + ["on_edge"]) | join(", ") }},
-                        case
-                            when on_edge then {{ wider }} else {{ value }} div 65536
-                        end
+                        case when on_edge then {{ wider }} else {{ value }} div 65536 end
                     order by {{ value }}, next_value is null
                 )
         ),

@@ -7,8 +7,12 @@
 {% macro _conclude(t, scan, other_steps=none, whole_rows=none) %}
     {% set findings = (scan.findings + scan.added) | sort(attribute="0") %}
     {% set many = scan.findings | length > 100 %}
-    {% set query = whole_rows.query if whole_rows else tidegauge._findings_query(
-        scan, other_steps if many and other_steps else scan.steps
+    {% set query = (
+        whole_rows.query
+        if whole_rows
+        else tidegauge._findings_query(
+            scan, other_steps if many and other_steps else scan.steps
+        )
     ) %}
     {% if not t.live %}
         {% do return(
@@ -48,7 +52,11 @@
         {% set depth.now = depth.now + line.count("(") - line.count(")") %}
     {% endfor %}
     {% do return(
-        indented | join("\n") | replace("*/", "* /") | replace("/*", "/ *") | replace("${", "$ {")
+        indented
+        | join("\n")
+        | replace("*/", "* /")
+        | replace("/*", "/ *")
+        | replace("${", "$ {")
     ) %}
 {% endmacro %}
 

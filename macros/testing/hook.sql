@@ -6,7 +6,9 @@
     {% for result in results if result.status | string not in ["skipped", "no-op", "reused"] %}
         {% set node = result.node %}
         {% if node.resource_type in ["model", "seed", "snapshot"] %}
-            {% if node.config.materialized != "ephemeral" %} {% do built.append(result) %} {% endif %}
+            {% if node.config.materialized != "ephemeral" and node.package_name != "tidegauge" %}
+                {% do built.append(result) %}
+            {% endif %}
         {% elif node.test_metadata and node.test_metadata.namespace == "tidegauge" %}
             {% do tested.append(result) %}
         {% endif %}
@@ -55,7 +57,9 @@
                 status=result.status | string,
                 failures=result.failures,
                 findings=tojson(t.get("findings", [])),
-                notices=tojson(errors if result.status | string == "error" else t.get("notices", [])),
+                notices=tojson(
+                    errors if result.status | string == "error" else t.get("notices", [])
+                ),
                 memo=tojson(t.memo) if t.get("memo") else none,
                 **keyed
             )
@@ -63,7 +67,9 @@
         {% for table, rows in t.get("records", {}).items() %}
             {% set common = keyed if table == "states" else dict(shared, **keyed) %}
             {% for id, row in rows.items() %}
-                {% set kept = unique.setdefault(table, {}).setdefault((t.key, id), dict(common, **row)) %}
+                {% set kept = unique.setdefault(table, {}).setdefault(
+                    (t.key, id), dict(common, **row)
+                ) %}
                 {% if row.get("level") in ["warn", "fail"] and kept.level != "fail" %}
                     {% do kept.update(level=row.level) %}
                 {% endif %}
@@ -71,6 +77,8 @@
         {% endfor %}
     {% endfor %}
     {% set records = {"outcomes": outcomes} %}
-    {% for table, rows in unique.items() %} {% do records.update({table: rows.values() | list}) %} {% endfor %}
+    {% for table, rows in unique.items() %}
+        {% do records.update({table: rows.values() | list}) %}
+    {% endfor %}
     {% do return(records) %}
 {% endmacro %}

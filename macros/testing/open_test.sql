@@ -57,7 +57,9 @@
         {% set found = tidegauge._inspect(t.source, notes_sql) %}
         {% do t.update(columns=found.columns) %}
         {% do tidegauge._take_notes(t, found.rows) %}
-        {% if t.task and t.task.history %} {% do t.update(outcome=tidegauge._last_outcome(t)) %} {% endif %}
+        {% if t.task and t.task.history %}
+            {% do t.update(outcome=tidegauge._last_outcome(t)) %}
+        {% endif %}
     {% endif %}
     {% do t.update(groups=tidegauge._columns(t, "group_by", group_by)) %}
 {% endmacro %}

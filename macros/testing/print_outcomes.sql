@@ -2,7 +2,10 @@
    now, so this is also where run_anomaly's verdict on a slow build is given. #}
 {% macro _print_outcomes(results, stashed, runs) %}
     {% set durations = dict(
-        zip(runs | map(attribute="pipeline_name"), runs | map(attribute="duration_seconds"))
+        zip(
+            runs | map(attribute="pipeline_name"),
+            runs | map(attribute="duration_seconds"),
+        )
     ) %}
     {% set lines = [] %}
     {% for result in results | sort(attribute="node.name") if result.node.unique_id in stashed %}
@@ -12,7 +15,11 @@
         {% endfor %}
         {% set more = (t.total if t.total is not none else [result.failures or 0, 101] | max) - 5 %}
         {% if more > 0 %}
-            {% do lines.append("     {0}: and {1:,} more; --store-failures keeps them all.".format(t.name, more)) %}
+            {% do lines.append(
+                "     {0}: and {1:,} more; --store-failures keeps them all.".format(
+                    t.name, more
+                )
+            ) %}
         {% endif %}
         {% if t.get("slow") and t.node_id in durations %}
             {% do lines.extend(tidegauge._slow_build(t, durations[t.node_id])) %}

@@ -16,7 +16,9 @@
     {% for name in facts %} {% do scan.facts.update({name: []}) %} {% endfor %}
     {% if not scan.ran %} {% do return(scan) %} {% endif %}
 
-    {% set first = "from (select * from findings order by level, series, sort_key limit 101) shown" %}
+    {% set first = (
+        "from (select * from findings order by level, series, sort_key limit 101) shown"
+    ) %}
     {% set parts = dict(facts, findings=[scan.columns | map(attribute="value") | list, first]) %}
     {% set width = parts.values() | map("first") | map("length") | max %}
     {% set query %}
@@ -64,7 +66,12 @@
     {% for n in range(names | length + 1) if ("source_" * n ~ column.name) | lower not in names %}
         {% set name = "source_" * n ~ column.name %}
         {% do return(
-            {"name": name, "sql": tidegauge._identifier(name), "type": column.type, "value": value}
+            {
+                "name": name,
+                "sql": tidegauge._identifier(name),
+                "type": column.type,
+                "value": value,
+            }
         ) %}
     {% endfor %}
 {% endmacro %}
@@ -84,14 +91,17 @@
     {% set selected = [] %}
     {% for column in scan.columns %}
         {% do selected.append(
-            column.sql if column.sql == column.value else column.value ~ " as " ~ column.sql
+            column.sql
+            if column.sql == column.value
+            else column.value ~ " as " ~ column.sql
         ) %}
     {% endfor %}
     with {{ steps }}
     select {{ selected | join(", ") }}
     from findings
     {% if scan.added %}
-        union all {{ tidegauge._as_literals(scan.columns, scan.added) }}
+        union all
+        {{ tidegauge._as_literals(scan.columns, scan.added) }}
     {% endif %}
     {% if model.config.get("limit") %} order by level {% endif %}
 {% endmacro %}

@@ -32,7 +32,9 @@
 {% endmacro %}
 
 
-{% macro _reply(answer) %} {% do log("tidegauge answer " ~ tojson(answer), info=true) %} {% endmacro %}
+{% macro _reply(answer) %}
+    {% do log("tidegauge answer " ~ tojson(answer), info=true) %}
+{% endmacro %}
 
 
 {# What this test's latest run left in the store, or none. #}
@@ -46,7 +48,9 @@
         order by case when test_id = {{ tidegauge._text(model.unique_id) }} then 0 else 1 end, recorded_at desc
         limit 1
     {% endset %}
-    {% set found = tidegauge._as_text_rows(query, ["status", "failures", "findings", "notices"], ["measured_at"]) %}
+    {% set found = tidegauge._as_text_rows(
+        query, ["status", "failures", "findings", "notices"], ["measured_at"]
+    ) %}
     {% for status, failures, findings, notices, measured in found.rows %}
         {% do return(
             {
@@ -70,6 +74,8 @@
         {% set value = sql.epoch.format(name) if name in times else name %}
         {% do texts.append("cast({0} as {1}) as c{2}".format(value, sql.text, loop.index)) %}
     {% endfor %}
-    {% set rows = tidegauge._fetch("select " ~ texts | join(", ") ~ " from (" ~ query ~ ") wanted") %}
+    {% set rows = tidegauge._fetch(
+        "select " ~ texts | join(", ") ~ " from (" ~ query ~ ") wanted"
+    ) %}
     {% do return({"columns": columns + times, "rows": rows}) %}
 {% endmacro %}

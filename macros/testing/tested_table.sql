@@ -19,7 +19,12 @@
     {% endif %}
     {% set table = builtins.ref(node.package_name, node.name, v=version) %}
     {% do return(
-        {"name": name, "schema": table.schema, "source": relation | string, "relation": table}
+        {
+            "name": name,
+            "schema": table.schema,
+            "source": relation | string,
+            "relation": table,
+        }
     ) %}
 {% endmacro %}
 
@@ -34,7 +39,9 @@
     {% do tidegauge._render_ephemeral(node, own, steps) %}
     {% for _ in own[count:] %} {% do own.pop() %} {% endfor %}
     {% do return(
-        "(with {0}\nselect * from {1}) inlined".format(steps.values() | join(",\n"), relation)
+        "(with {0}\nselect * from {1}) inlined".format(
+            steps.values() | join(",\n"), relation
+        )
     ) %}
 {% endmacro %}
 

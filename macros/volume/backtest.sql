@@ -1,13 +1,23 @@
 {# Answer the command's task with the verdict on each bucket it asks for. #}
 {% macro _backtest(t, rule, column, timing, excluded) %}
     {% set task, grid = t.task, timing.grid %}
-    {% set about = {"rule": rule, "grid": grid, "judged": timing.judged, "last": timing.last, "country": t.get("country"),
-        "accepted": tidegauge._accepted_buckets(t, grid),} %}
+    {% set about = {
+        "rule": rule,
+        "grid": grid,
+        "judged": timing.judged,
+        "last": timing.last,
+        "country": t.get("country"),
+        "accepted": tidegauge._accepted_buckets(t, grid),
+    } %}
     {% set wanted = task.buckets.get(rule.kind) %}
     {% if wanted and t.get("country") and not tidegauge._supplied_calendar(t) %}
         {% do return(tidegauge._answer(t, dict(about, needs_calendar=true))) %}
     {% endif %}
-    {% set first, last = tidegauge._backtest_range(t, column, timing, [wanted, timing.judged] | max) if wanted else [1, 0] %}
+    {% set first, last = (
+        tidegauge._backtest_range(t, column, timing, [wanted, timing.judged] | max)
+        if wanted
+        else [1, 0]
+    ) %}
     {# `refit` compares a baseline with the newest buckets, wherever its window lies. #}
     {% set last = timing.last if wanted and task.refit and rule.kind == "fitted" else last %}
     {% if first > last %} {% do return(tidegauge._answer(t, dict(about, rows=[]))) %} {% endif %}
@@ -23,7 +33,11 @@
         select *
         from lines
     {% endset %}
-    {% do return(tidegauge._answer(t, dict(about, rows=tidegauge._fetch(query) | map("first") | list))) %}
+    {% do return(
+        tidegauge._answer(
+            t, dict(about, rows=tidegauge._fetch(query) | map("first") | list)
+        )
+    ) %}
 {% endmacro %}
 
 
@@ -44,7 +58,9 @@
         {% do ends.update(first=first | int, last=last | int) %}
     {% endif %}
     {% for end, side in [["first", 0], ["last", 1]] if task[end] %}
-        {% set bucket = tidegauge._bucket_at(grid, tidegauge._periods(t, end, task[end])[0][side]) %}
+        {% set bucket = tidegauge._bucket_at(
+            grid, tidegauge._periods(t, end, task[end])[0][side]
+        ) %}
         {% do ends.update({end: [bucket, timing.last] | min if side else bucket}) %}
     {% endfor %}
     {% set first = ends.get("first", ends.last - wanted + 1) %}
@@ -84,7 +100,14 @@
         series in ({{ tidegauge._texts(flagged) }})
         or series in (
             select series
-            from (select series from counts group by series order by sum(amount) desc, series limit {{ t.task.most_groups }}) largest
+            from
+                (
+                    select series
+                    from counts
+                    group by series
+                    order by sum(amount) desc, series
+                    limit {{ t.task.most_groups }}
+                ) largest
         )
     )
 {% endmacro %}

@@ -43,13 +43,17 @@
             series,
             bucket,
             sum(amount) as amount,
-            lead(bucket, 1, {{ span.last + 1 }}) over (partition by series order by bucket) as next_bucket
+            lead(bucket, 1, {{ span.last + 1 }}) over (
+                partition by series order by bucket
+            ) as next_bucket
         from
             (
                 select series, bucket, amount
                 from counts
-                where bucket <= {{ span.last }} {{ "and " ~ tidegauge._few_enough_groups(t) if t.groups }}
-                {{ "and " ~ charted if charted }}
+                where
+                    bucket
+                    <= {{ span.last }} {{ "and " ~ tidegauge._few_enough_groups(t) if t.groups }}
+                    {{ "and " ~ charted if charted }}
                 union all
                 select '', {{ span.oldest }}, 0
                 {% if rule.kind == "fitted" %}
@@ -61,7 +65,11 @@
         group by series, bucket
     ),
     filled as (
-        select series, bucket as counted, amount, {{ t.sql.series.format("bucket", "next_bucket - 1") }} as bucket
+        select
+            series,
+            bucket as counted,
+            amount,
+            {{ t.sql.series.format("bucket", "next_bucket - 1") }} as bucket
         from present
     ),
     timed as (
@@ -79,8 +87,14 @@
             {{ holidays.beside }} as beside,
             {{ tidegauge._within("bucket", excluded) }} as excluded,
             0
-            {% for bucket in eras %} + case when bucket >= {{ bucket }} then 1 else 0 end {% endfor %} as era
-        from (select *, {{ tidegauge._day_sql("wall") if span.hourly else "bucket" }} as step from timed) stepped
+            {% for bucket in eras %}
+                + case when bucket >= {{ bucket }} then 1 else 0 end
+            {% endfor %} as era
+        from
+            (
+                select *, {{ tidegauge._day_sql("wall") if span.hourly else "bucket" }} as step
+                from timed
+            ) stepped
     ),
 {% endmacro %}
 
@@ -88,7 +102,9 @@
 {# The buckets at which an accepted level begins. Each starts a new `era`. #}
 {% macro _accepted_buckets(t, grid) %}
     {% set buckets = [] %}
-    {% for note in t.notes.accept if note.since is not none %} {% do buckets.append(tidegauge._bucket_at(grid, note.since)) %} {% endfor %}
+    {% for note in t.notes.accept if note.since is not none %}
+        {% do buckets.append(tidegauge._bucket_at(grid, note.since)) %}
+    {% endfor %}
     {% do return(buckets | unique | sort) %}
 {% endmacro %}
 
@@ -96,6 +112,10 @@
 {% macro _fitted_baselines(t) %}
     {% set stored = t.notes.get("baseline", {}).get("medians", {}) %}
     baselines as (
-        {{ tidegauge._literal_rows([["series", t.sql.text], ["baseline", t.sql.float]], stored.items()) }}
+        {{
+            tidegauge._literal_rows(
+                [["series", t.sql.text], ["baseline", t.sql.float]], stored.items()
+            )
+        }}
     ),
 {% endmacro %}

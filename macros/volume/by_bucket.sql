@@ -1,18 +1,30 @@
 {# `volume` with a timestamp column. #}
 {% macro _volume_by_bucket(t, rule, column, timing, excluded) %}
-    {% if t.task %} {% do return(tidegauge._backtest(t, rule, column, timing, excluded)) %} {% endif %}
+    {% if t.task %}
+        {% do return(tidegauge._backtest(t, rule, column, timing, excluded)) %}
+    {% endif %}
     {% set grid = timing.grid %}
     {% set span = tidegauge._volume_span(t, grid, timing.last - timing.judged + 1, timing.last) %}
     {% set excluded = excluded + tidegauge._snoozed(t) %}
-    {% set step = tidegauge._day_sql(tidegauge._begins_sql(t, grid, "bucket")) if span.hourly else "bucket" %}
+    {% set step = (
+        tidegauge._day_sql(tidegauge._begins_sql(t, grid, "bucket"))
+        if span.hourly
+        else "bucket"
+    ) %}
     {% set scan = tidegauge._scan(
         t,
         tidegauge._bucket_verdicts(t, rule, column, span, excluded, timing.holidays)
         ~ tidegauge._volume_findings(t, rule, grid, column, span.look_back),
         tidegauge._volume_columns(t, rule, grid),
         {
-            "busy": [[step], "from counts where amount > 0 and bucket <= " ~ span.last ~ " group by 3"],
-            "levels": [["level", "count(distinct series)"], "from verdicts group by level"],
+            "busy": [
+                [step],
+                "from counts where amount > 0 and bucket <= " ~ span.last ~ " group by 3",
+            ],
+            "levels": [
+                ["level", "count(distinct series)"],
+                "from verdicts group by level",
+            ],
         },
     ) %}
     {% if scan.ran %}
@@ -29,7 +41,9 @@
 {# The steps from the table to `verdicts`. A live test and a backtest differ only in span. #}
 {% macro _bucket_verdicts(t, rule, column, span, excluded, listed_holidays) %}
     {% set grid = span.grid %}
-    {% set until = tidegauge._bucket_begins(grid, (span.last if t.task else tidegauge._bucket_at(grid, t.now)) + 1) %}
+    {% set until = tidegauge._bucket_begins(
+        grid, (span.last if t.task else tidegauge._bucket_at(grid, t.now)) + 1
+    ) %}
     {% set holidays = tidegauge._holiday_steps(
         t, grid, listed_holidays, span.first_step - span.look_back, span.last_step
     ) %}
@@ -43,14 +57,18 @@
     forecast as (
         select
             *,
-            series = ''
-            and not has_rows
-            {{ '' if t.task else 'and (select count(*) from counts where amount > 0) = 0' }} as no_rows,
+            series = '' and not has_rows
+            {{ "" if t.task else "and (select count(*) from counts where amount > 0) = 0" }}
+            as no_rows,
             cast(null as {{ t.sql.text }}) as remark
         from
-            {% if t.groups %}
-                (select *, count(*) over (partition by bucket) as judged_series from estimates where is_known or series = '') kept
-                where series <> '' or judged_series = 1
+        {% if t.groups %}
+                (
+                    select *, count(*) over (partition by bucket) as judged_series
+                    from estimates
+                    where is_known or series = ''
+                ) kept
+            where series <> '' or judged_series = 1
             {% else %} estimates
             {% endif %}
     ),
@@ -65,7 +83,11 @@
         ["excluded", "excluded or snoozed, so not judged"],
     ] if level in levels %}
         {% set count = levels[level] | int %}
-        {% set who = "{0:,} group{1} ".format(count, " is" if count == 1 else "s are") if t.groups else "" %}
+        {% set who = (
+            "{0:,} group{1} ".format(count, " is" if count == 1 else "s are")
+            if t.groups
+            else ""
+        ) %}
         {% do tidegauge._notice(t, who ~ reason ~ ".") %}
     {% endfor %}
 {% endmacro %}

@@ -59,13 +59,26 @@
         t,
         steps,
         tidegauge._volume_columns(t, rule),
-        {"judged": [["series", "level", "observed"] + tidegauge._bound_names(), "from verdicts"]},
+        {
+            "judged": [
+                ["series", "level", "observed"] + tidegauge._bound_names(),
+                "from verdicts",
+            ]
+        },
     ) %}
     {% set measurements, levels = {}, {} %}
     {% for row in scan.facts.judged %}
         {% do levels.update({row[1]: levels.get(row[1], 0) + 1}) %}
         {% do measurements.update(
-            {row[0]: dict(zip(names, row), kind="volume", metric="volume", entity="dataset", instance="*")}
+            {
+                row[0]: dict(
+                    zip(names, row),
+                    kind="volume",
+                    metric="volume",
+                    entity="dataset",
+                    instance="*",
+                )
+            }
         ) %}
     {% endfor %}
     {% do t.records.update(measurements=measurements) %}
@@ -77,9 +90,15 @@
 {# Answer the command's task: what each recorded run said, and the verdict right now. #}
 {% macro _recorded_runs(t, rule, steps, excluded_days) %}
     {% set about = {"rule": rule, "grid": none, "rows": [], "current": [], "accepted": []} %}
-    {% for note in t.notes.accept %} {% do about.accepted.append([note.since, note.clock] | min) %} {% endfor %}
+    {% for note in t.notes.accept %}
+        {% do about.accepted.append([note.since, note.clock] | min) %}
+    {% endfor %}
     {% if t.task.buckets.get(rule.kind) %}
-        {% set skipped = excluded_days ~ " or " ~ tidegauge._within("floor(measured)", tidegauge._snoozed(t)) %}
+        {% set skipped = (
+            excluded_days
+            ~ " or "
+            ~ tidegauge._within("floor(measured)", tidegauge._snoozed(t))
+        ) %}
         {% set recorded %}
             select {{ tidegauge._verdict_line(t, ["measured", tidegauge._convert(t, "to_local", "measured"), "false", "true"]) }}
             from

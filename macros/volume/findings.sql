@@ -15,7 +15,11 @@
     {% set whole = rule.type == "bigint" %}
     {% set say = t.sql.thousands.format if whole else tidegauge._number_text %}
     {% if grid %}
-        {% set when = ("' on '" if grid.name == "day" else "' in '") ~ " || " ~ tidegauge._bucket_text(t, grid, "wall") %}
+        {% set when = (
+            ("' on '" if grid.name == "day" else "' in '")
+            ~ " || "
+            ~ tidegauge._bucket_text(t, grid, "wall")
+        ) %}
         {% set nothing = "; none in the {0} {1}s before either. The table is empty or stale, or {2} is NULL or in the future.".format(
             look_back, "day" if grid.name == "hour" else grid.name, column.name
         ) %}
@@ -24,7 +28,9 @@
     flagged as (
         select
             *,
-            case when expected > 0 then abs(observed / expected - 1) when observed = expected then 0 end as ratio,
+            case
+                when expected > 0 then abs(observed / expected - 1) when observed = expected then 0
+            end as ratio,
             {% if whole %}
                 floor(expected + 0.5) as shown,
                 floor(warn_low) + 1 as lowest,
@@ -53,20 +59,31 @@
             {% endif %}
             || {{ when }}
             || case
-                {% if not rule.may_be_empty %} when no_rows then {{ tidegauge._text(nothing) }} {% endif %}
+                {% if not rule.may_be_empty %}
+                    when no_rows then {{ tidegauge._text(nothing) }}
+                {% endif %}
                 {% for name, breach in [["min_rows", "<"], ["max_rows", ">"]] if rule[name] is not none %}
                     when flagged.observed {{ breach }} {{ rule[name] }}
-                    then {{ "', {0} {1} ({2:,}).'".format("under" if breach == "<" else "over", name, rule[name]) }}
+                    then
+                        {{
+                            "', {0} {1} ({2:,}).'".format(
+                                "under" if breach == "<" else "over", name, rule[name]
+                            )
+                        }}
                 {% endfor %}
                 when state = 'unfitted'
                 then ', but no baseline has been fitted. Run `tidegauge refit`.'
                 when remark is not null
                 then remark
                 else
-                    coalesce(', expected ' || {{ say("shown") }}, '')
-                    || case
+                    coalesce(', expected ' || {{ say("shown") }}, '') || case
                         when lowest <= highest
-                        then ' (normal: ' || {{ say("lowest") }} || ' to ' || {{ say("highest") }} || ')'
+                        then
+                            ' (normal: '
+                            || {{ say("lowest") }}
+                            || ' to '
+                            || {{ say("highest") }}
+                            || ')'
                         when lowest is null and highest is not null
                         then ' (normal: up to ' || {{ say("highest") }} || ')'
                         when highest is null and warn_low > 0

@@ -2,7 +2,8 @@
 {% macro _holidays_argument(t, holidays) %}
     {% if holidays is boolean %}
         {% do tidegauge._stop(
-            t, 'holidays must be a country code or a list of dates; YAML reads NO as false, so quote it: "NO"'
+            t,
+            'holidays must be a country code or a list of dates; YAML reads NO as false, so quote it: "NO"',
         ) %}
     {% endif %}
     {% set items = tidegauge._listed(holidays) %}
@@ -10,10 +11,17 @@
     {% if modules.re.fullmatch("[A-Z]{2,3}(-[A-Z0-9]{1,6})?", code) %}
         {% do t.update(country=code) %} {% do return([]) %}
     {% elif holidays is string and not modules.re.search("\\d", code) %}
-        {% do tidegauge._refuse(t, "holidays", "a country code such as US or DE-BY, or a list of dates", holidays) %}
+        {% do tidegauge._refuse(
+            t,
+            "holidays",
+            "a country code such as US or DE-BY, or a list of dates",
+            holidays,
+        ) %}
     {% endif %}
     {% set days = [] %}
-    {% for first, last in tidegauge._bucket_ranges(tidegauge._grid(t, "day"), tidegauge._periods(t, "holidays", items)) %}
+    {% for first, last in tidegauge._bucket_ranges(
+        tidegauge._grid(t, "day"), tidegauge._periods(t, "holidays", items)
+    ) %}
         {% do days.extend(range(first, last + 1)) %}
     {% endfor %}
     {% do return(days) %}
@@ -36,7 +44,9 @@
 
 
 {% macro _supplied_calendar(t) %}
-    {% do return(fromjson(env_var("TIDEGAUGE_CALENDAR_" ~ t.country | replace("-", "_"), "null"))) %}
+    {% do return(
+        fromjson(env_var("TIDEGAUGE_CALENDAR_" ~ t.country | replace("-", "_"), "null"))
+    ) %}
 {% endmacro %}
 
 
@@ -45,8 +55,17 @@
 {% macro _holiday_steps(t, grid, listed, first_step, last_step) %}
     {% set weekly = grid.name == "week" %}
     {% set size = 7 if weekly else 1 %}
-    {% set days = [] if grid.months else tidegauge._country_days(t, last_step * size) if t.get("country") else listed %}
-    {% set near = days | select("ge", first_step * size - 5) | select("le", last_step * size + 5) | list %}
+    {% set days = (
+        []
+        if grid.months
+        else tidegauge._country_days(t, last_step * size) if t.get("country") else listed
+    ) %}
+    {% set near = (
+        days
+        | select("ge", first_step * size - 5)
+        | select("le", last_step * size + 5)
+        | list
+    ) %}
     {% set beside = [] %}
     {% for day in near %}
         {% for other in [(day + 3) // 7] if weekly %} {% do beside.append(other) %}
@@ -61,8 +80,12 @@
     {% do return(
         {
             "any": near != [],
-            "on": "step in (" ~ near | join(", ") ~ ")" if near and not weekly else "false",
-            "beside": "step in (" ~ beside | unique | join(", ") ~ ")" if beside else "false",
+            "on": (
+                "step in (" ~ near | join(", ") ~ ")" if near and not weekly else "false"
+            ),
+            "beside": (
+                "step in (" ~ beside | unique | join(", ") ~ ")" if beside else "false"
+            ),
         }
     ) %}
 {% endmacro %}

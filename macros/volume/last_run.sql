@@ -27,7 +27,11 @@
     {% set seen = before.get("seen", []) | select("ge", span.first_step - span.look_back) | list %}
     {% set shortened = is_accepted and busy and seen and seen | min < busy | min %}
     {% set keeps = span.last_step - busy | min if shortened else before.get("keeps") %}
-    {% set seen = [] if is_accepted else seen | select("gt", span.last_step - keeps + 1) | list if keeps else seen %}
+    {% set seen = (
+        []
+        if is_accepted
+        else seen | select("gt", span.last_step - keeps + 1) | list if keeps else seen
+    ) %}
 
     {% set skipped = tidegauge._bucket_ranges(steps, excluded) %}
     {% set lost = [] %}
@@ -37,18 +41,27 @@
         {% endif %}
     {% endfor %}
     {% if lost and busy and watch %}
-        {% set first, last = tidegauge._bucket_name(steps, lost[0]), tidegauge._bucket_name(steps, lost[-1]) %}
+        {% set first, last = tidegauge._bucket_name(steps, lost[0]), tidegauge._bucket_name(
+            steps, lost[-1]
+        ) %}
         {% do tidegauge._add_finding(
             t,
             scan,
             "warn",
             "lost the rows of {0} {1} that an earlier run saw ({2}). If that is meant, run `tidegauge accept`.".format(
-                lost | length, steps.name ~ ("s" if lost[1:] else ""), first ~ (" to " ~ last if lost[1:] else "")
+                lost | length,
+                steps.name ~ ("s" if lost[1:] else ""),
+                first ~ (" to " ~ last if lost[1:] else ""),
             ),
             {"bucket_start": first, "observed": 0},
         ) %}
     {% endif %}
     {% do t.update(
-        memo={"last": span.last, "seen": (seen + busy) | unique | sort, "accepted": accepted, "keeps": keeps}
+        memo={
+            "last": span.last,
+            "seen": (seen + busy) | unique | sort,
+            "accepted": accepted,
+            "keeps": keeps,
+        }
     ) %}
 {% endmacro %}

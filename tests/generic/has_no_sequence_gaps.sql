@@ -3,7 +3,11 @@
 ) %}
     {% set t = tidegauge._open_test("has_no_sequence_gaps", model, kwargs) %}
     {% if not t %} {% do return("") %} {% endif %}
-    {% set step = tidegauge._exact(step) if tidegauge._number(t, "step", step, "positive") else tidegauge._exact(1) %}
+    {% set step = (
+        tidegauge._exact(step)
+        if tidegauge._number(t, "step", step, "positive")
+        else tidegauge._exact(1)
+    ) %}
     {% set report = tidegauge._choice(t, "report", report, ["gaps", "rows"]) %}
     {% if step.places > 10 or step.units >= 2**63 %}
         {% do tidegauge._stop(t, "step must fit a BIGINT and have at most 10 decimal places") %}

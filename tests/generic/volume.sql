@@ -22,12 +22,23 @@
     {% if not t %} {% do return("") %} {% endif %}
     {% set timestamp_column = timestamp_column or column_name %}
     {% set rule = tidegauge._volume_rule(t, baseline, warn, fail, min_rows, max_rows, direction) %}
-    {% set timing = tidegauge._volume_timing(t, timestamp_column, bucket, judge_last, delay, holidays) %}
+    {% set timing = tidegauge._volume_timing(
+        t, timestamp_column, bucket, judge_last, delay, holidays
+    ) %}
     {% set excluded = tidegauge._periods(t, "exclude", exclude) %}
 
-    {% set measures = [tidegauge._key_names([timestamp_column or "", count_column or ""]), timing.grid.name, t.zone] %}
+    {% set measures = [
+        tidegauge._key_names([timestamp_column or "", count_column or ""]),
+        timing.grid.name,
+        t.zone,
+    ] %}
     {% do tidegauge._look(
-        t, measures, group_by, history_key, history=true, also=timestamp_column and tidegauge._memo_sql
+        t,
+        measures,
+        group_by,
+        history_key,
+        history=true,
+        also=timestamp_column and tidegauge._memo_sql,
     ) %}
     {% do rule.update(tidegauge._volume_amount(t, count_column)) %}
     {% if timestamp_column %}

@@ -6,7 +6,10 @@
         select
             *,
             sign(z - level) as error_sign,
-            case when z - level is not null then least(abs(z - level), 9 * greatest(usual_jump, 0.005)) end as miss
+            case
+                when z - level is not null
+                then least(abs(z - level), 9 * greatest(usual_jump, 0.005))
+            end as miss
         from levels
     ),
     -- Noise blends the capped errors of several spans. Skew says which way they lean.
@@ -17,11 +20,18 @@
             {% for share, window in [[0.2, "last_2"], [0.3, "last_7"], [0.2, "same_days"]] %}
                 + {{ share }} * coalesce(avg(miss) over {{ window }}, avg(miss) over last_56)
             {% endfor %} as noise,
-            coalesce(sum(error_sign * miss * miss) over last_56 / (sum(miss * miss) over last_56 + 1e-6), 0) as skew,
-            coalesce(lag(z) over (partition by {{ shape.lane }} order by bucket) - level, 0) as surprise
+            coalesce(
+                sum(error_sign * miss * miss) over last_56 / (sum(miss * miss) over last_56 + 1e-6),
+                0
+            ) as skew,
+            coalesce(
+                lag(z) over (partition by {{ shape.lane }} order by bucket) - level, 0
+            ) as surprise
         from errors
         window
-            {% for rows in [2, 7, 56] %} last_{{ rows }} as {{ tidegauge._previous(rows, shape.lane) }}, {% endfor %}
+            {% for rows in [2, 7, 56] %}
+                last_{{ rows }} as {{ tidegauge._previous(rows, shape.lane) }},
+            {% endfor %}
             same_days as {{ tidegauge._previous(8, shape.lane ~ ", weekday") }}
     ),
     spreads as (
@@ -29,12 +39,17 @@
             *,
             exp(level + effect) as typical,
             {{ width }} * sqrt(
-                power(0.05 * power(abs(noise) / 0.05, 0.9), 2) + 0.05 / exp(level + effect) + 0.0004
+                power(0.05 * power(abs(noise) / 0.05, 0.9), 2)
+                + greatest(0.05 / exp(level + effect), 0.0004)
             ) as spread,
             -- On and beside a holiday the lower bounds drop toward the quietest weekday.
             exp(
                 case
-                    when holiday then -0.2 - above_quietest when beside then -0.2 - 0.75 * above_quietest else 0
+                    when holiday
+                    then -0.2 - above_quietest
+                    when beside
+                    then -0.2 - 0.75 * above_quietest
+                    else 0
                 end
             ) as holiday_leeway
         from noises
@@ -57,9 +72,16 @@
         select
             *
             {% for name, stretch, limit in [["warn", 1, 0.1], ["fail", 1.6667, 0.25]] %}
-                {% set room = "least({0} * room_below, greatest(room_below, ln(5)), 50)".format(stretch) %}
-                {% set low = "typical * least(exp(-{0}), {1}) * holiday_leeway".format(room, 1 - limit) %}
-                , case when spread > 0 and not shut and (typical >= 10 or {{ low }} >= 1) then {{ low }} end as {{ name }}_floor,
+                {% set room = "least({0} * room_below, greatest(room_below, ln(5)), 50)".format(
+                    stretch
+                ) %}
+                {% set low = "typical * least(exp(-{0}), {1}) * holiday_leeway".format(
+                    room, 1 - limit
+                ) %},
+                case
+                    when spread > 0 and not shut and (typical >= 10 or {{ low }} >= 1)
+                    then {{ low }}
+                end as {{ name }}_floor,
                 case
                     when spread > 0
                     then

@@ -31,7 +31,9 @@
 {% macro _lanes(t, span) %}
     {% set daily = span.steps.name == "day" %}
     {% set day_of_month = "extract(day from " ~ t.sql.date_at ~ ")" %}
-    {% set first_busy = "min(case when observed > 0 then {0} end) over (partition by series, judged{1})" %}
+    {% set first_busy = (
+        "min(case when observed > 0 then {0} end) over (partition by series, judged{1})"
+    ) %}
     calendar as (
         select
             *,
@@ -41,18 +43,23 @@
             {% if span.hourly %}
                 {{ tidegauge._modulo("cast(floor(wall / 3600.0) as bigint)", 24) }} as hour_of_day,
             {% elif span.grid.months %}
-                ln(({{ tidegauge._begins_sql(t, span.grid, "bucket + 1") }} - wall) / 2629800.0) as month_length,
+                ln(
+                    ({{ tidegauge._begins_sql(t, span.grid, "bucket + 1") }} - wall) / 2629800.0
+                ) as month_length,
             {% endif %}
-            count(case when observed > 0 then 1 end) over {{ tidegauge._previous(7, "series") }} = 7 as after_7_busy
+            count(case when observed > 0 then 1 end) over {{ tidegauge._previous(7, "series") }}
+            = 7 as after_7_busy
         from buckets
     ),
     copies as (
         select
             *,
-            {{ t.sql.series.format(
-                "greatest(step, " ~ span.first_step ~ ")",
-                "least(step + " ~ span.look_back ~ ", " ~ span.last_step ~ ")",
-            ) }} as judged
+            {{
+                t.sql.series.format(
+                    "greatest(step, " ~ span.first_step ~ ")",
+                    "least(step + " ~ span.look_back ~ ", " ~ span.last_step ~ ")",
+                )
+            }} as judged
         from calendar
     ),
     lanes as (

@@ -7,7 +7,9 @@
             *,
             power(greatest(seen, typical / 2), 0.6) * power(typical, 0.4) as way_back,
             max(case when not (holiday or shut) then seen / exp(effect) end) over (
-                partition by {{ shape.era }} order by bucket rows between 1 following and unbounded following
+                partition by {{ shape.era }}
+                order by bucket
+                rows between 1 following and unbounded following
             )
             * exp(effect) as best_since
         from bounds
@@ -15,8 +17,13 @@
     holds as (
         select
             *,
-            max(case when is_open then way_back / exp(effect) end) over whole_era * exp(effect) as held_warn,
-            max(case when is_open and fail_floor > 0 then least(fail_floor, way_back) / exp(effect) end) over whole_era
+            max(case when is_open then way_back / exp(effect) end) over whole_era
+            * exp(effect) as held_warn,
+            max(
+                case
+                    when is_open and fail_floor > 0 then least(fail_floor, way_back) / exp(effect)
+                end
+            ) over whole_era
             * exp(effect) as held_fail
         from
             (
@@ -25,7 +32,8 @@
                     seen <= warn_floor
                     and seen <= 0.75 * typical
                     and not holiday
-                    and coalesce(best_since, 0) <= least(way_back, 1.5 * greatest(seen, 1)) as is_open
+                    and coalesce(best_since, 0)
+                    <= least(way_back, 1.5 * greatest(seen, 1)) as is_open
                 from drops
             ) marked
         window whole_era as (partition by {{ shape.era }})
@@ -45,7 +53,11 @@
             case when not shut then holiday_leeway end as leeway,
             {% for name in ["warn", "fail"] %}
                 case
-                    when not ready then null when holds.holiday or shut then {{ name }}_floor else greatest({{ name }}_floor, held_{{ name }})
+                    when not ready
+                    then null
+                    when holds.holiday or shut
+                    then {{ name }}_floor
+                    else greatest({{ name }}_floor, held_{{ name }})
                 end as own_{{ name }}_low,
                 case when ready then {{ name }}_ceiling end as own_{{ name }}_high,
             {% endfor %}
@@ -55,14 +67,24 @@
                 not shut
                 and era_since is not null
                 and (
-                    known >= 7 and silence * usual_count >= 10 and (silence > 1 or coalesce(holds.typical, 10) >= 10)
-                    or known < 14 and after_7_busy and silence = 1 and not holds.holiday
+                    known >= 7
+                    and silence * usual_count >= 10
+                    and (silence > 1 or coalesce(holds.typical, 10) >= 10)
+                    or known < 14
+                    and after_7_busy
+                    and silence = 1
+                    and not holds.holiday
                 ),
                 false
             ) as must_fill,
             case
-                when ready or known >= 14 and (shut or usual_count is null or era_since is null) then 'judged' else 'learning'
+                when ready or known >= 14 and (shut or usual_count is null or era_since is null)
+                then 'judged'
+                else 'learning'
             end as state
-        from (select *, known >= 14 and spread is not null as ready from holds where step = judged) holds
+        from
+            (
+                select *, known >= 14 and spread is not null as ready from holds where step = judged
+            ) holds
     ),
 {% endmacro %}

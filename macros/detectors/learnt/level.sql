@@ -7,7 +7,9 @@
         window last_7 as {{ tidegauge._previous(7, shape.era) }}
     ),
     reaches as (
-        select *, 4 * greatest({{ tidegauge._trimmed_mean("abs(z - centre)", "last_28") }}, 0.01) as reach
+        select
+            *,
+            4 * greatest({{ tidegauge._trimmed_mean("abs(z - centre)", "last_28") }}, 0.01) as reach
         from centres
         window last_28 as {{ tidegauge._previous(28, shape.lane) }}
     ),
@@ -22,7 +24,13 @@
             (
                 select
                     *,
-                    case when z > centre + reach then centre + reach when z < centre - reach then centre - reach else z end as clipped
+                    case
+                        when z > centre + reach
+                        then centre + reach
+                        when z < centre - reach
+                        then centre - reach
+                        else z
+                    end as clipped
                 from reaches
             ) clipping
     ),
@@ -31,7 +39,8 @@
         select
             *
             {% for span in spans %}
-                , power(coalesce(avg(abs(clipped - mean_{{ span }})) over last_56, 0) + 0.001, -2)
+                ,
+                power(coalesce(avg(abs(clipped - mean_{{ span }})) over last_56, 0) + 0.001, -2)
                 * case when mean_{{ span }} is null then 0 else 1 end as weight_{{ span }}
             {% endfor %}
         from means
@@ -52,14 +61,20 @@
     corrected as (
         select
             *,
-            blend + 0.5 * coalesce({{ tidegauge._trimmed_mean("clipped - blend", "same_days") }}, 0) as estimate
+            blend
+            + 0.5
+            * coalesce({{ tidegauge._trimmed_mean("clipped - blend", "same_days") }}, 0) as estimate
         from blends
         window same_days as {{ tidegauge._previous(3, shape.lane ~ ", weekday") }}
     ),
     levels as (
         select
             *,
-            estimate + 0.2 * coalesce(avg(clipped - estimate) over {{ tidegauge._previous(7, shape.lane) }}, 0) as level
+            estimate
+            + 0.2
+            * coalesce(
+                avg(clipped - estimate) over {{ tidegauge._previous(7, shape.lane) }}, 0
+            ) as level
         from corrected
     ),
 {% endmacro %}

@@ -14,7 +14,11 @@
         window
             lane as (partition by {{ shape.lane }}),
             whole_era as (partition by {{ shape.era }}),
-            this_week as (partition by {{ shape.era }} order by bucket rows between 6 preceding and current row)
+            this_week as (
+                partition by {{ shape.era }}
+                order by bucket
+                rows between 6 preceding and current row
+            )
     ),
     -- A weekday's offset, from its last 8 occurrences, and whether it is usually empty.
     -- The empty days since the last row do not count, or a dead table would become normal.
@@ -38,7 +42,9 @@
             (
                 select
                     *,
-                    case when step >= judged - 56 and not (month_start or month_end) then departure end as sample,
+                    case
+                        when step >= judged - 56 and not (month_start or month_end) then departure
+                    end as sample,
                     case
                         when step <= last_busy and not holiday
                         then case when seen > 0 then 0 when seen <= 0 then 1 end
@@ -55,7 +61,11 @@
             {% if shape.bucket == "month" %}
                 month_length * greatest(
                     least(
-                        coalesce(sum(jump * month_length) over lane / nullif(sum(month_length * month_length) over lane, 0), 0),
+                        coalesce(
+                            sum(jump * month_length) over lane
+                            / nullif(sum(month_length * month_length) over lane, 0),
+                            0
+                        ),
                         1
                     ),
                     0
@@ -72,12 +82,13 @@
                     {% endfor %}
                     else 0
                 end
-            {% endif %}
-            + weekday_offset as effect,
+            {% endif %} + weekday_offset as effect,
             exp(avg(ln(ordinary_jump + 0.003)) over lane) as usual_jump,
             weekday_offset - min(weekday_offset) over lane as above_quietest,
-            max(weekday_offset) over lane - weekday_offset as below_busiest,
-            max(case when closed or holiday and step <= last_busy and seen <= 0 then 1 else 0 end) over lane
+            (max(weekday_offset) over lane) - weekday_offset as below_busiest,
+            max(
+                case when closed or holiday and step <= last_busy and seen <= 0 then 1 else 0 end
+            ) over lane
             = 1 as ever_closes,
             count(seen) over lane as known,
             count(case when step <= last_busy then null else seen end) over lane + 1 as silence,
@@ -89,7 +100,9 @@
                     departure - weekday_offset as jump,
                     case when month_start then departure - weekday_offset end as month_start_jump,
                     case when month_end then departure - weekday_offset end as month_end_jump,
-                    case when not (month_start or month_end) then abs(departure - weekday_offset) end as ordinary_jump
+                    case
+                        when not (month_start or month_end) then abs(departure - weekday_offset)
+                    end as ordinary_jump
                 from weekdays
             ) marked
         window lane as (partition by {{ shape.lane }})

@@ -1,0 +1,83 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := -m pytest -n 2 --dist loadfile
+SERVER := integration_tests/with_engine.py
+BENCH := PYTHONPATH=integration_tests
+# Debian's names. On another system, install the same programs yourself.
+APT := $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update -q && apt-get install -qy "$$@"' apt
+
+export DO_NOT_TRACK := 1
+
+.PHONY: demo test test-postgres test-spark test-versions test-packaging lint format \
+	bench bench-detection bench-postgres bench-spark postgres java chromium
+
+demo: .venv/ready
+	$(BIN)/tidegauge demo
+
+test: .venv/ready
+	$(BIN)/python $(PYTEST) -m "not packaging" $(ARGS)
+
+test-postgres: .venv/ready postgres
+	$(BIN)/python $(SERVER) postgres $(BIN)/python $(PYTEST) $(ARGS)
+
+# The short pass by default; ARGS="" runs everything, which takes hours.
+test-spark: ARGS ?= -m core
+test-spark: .venv/spark-ready java
+	$(BIN)/python $(SERVER) spark $(BIN)/python $(PYTEST) $(ARGS)
+
+test-versions: .venv-1.10/ready .venv-1.12/ready
+	.venv-1.10/bin/python $(PYTEST) -m core
+	.venv-1.12/bin/python $(PYTEST) -m core
+
+test-packaging: .venv/ready
+	$(BIN)/python -m pytest -n 2 -m packaging
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfmt --check macros models tests python
+
+format: .venv/ready
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/sqlfmt macros models tests python
+
+bench: .venv/ready chromium $(if $(DATA),bench-detection)
+	set -e; for name in gaps groups hours runs metrics artifacts overhead; do \
+		$(BENCH) $(BIN)/python -m benchmarks.$$name; done
+
+bench-detection: .venv/ready
+	@test -n "$(DATA)" || { echo "Name the folder of daily counts: make $@ DATA=path"; exit 2; }
+	$(BENCH) $(BIN)/python -m benchmarks.detection $(DATA)
+
+bench-postgres: .venv/ready postgres
+	$(BENCH) $(BIN)/python $(SERVER) postgres $(BIN)/python -m benchmarks.overhead
+
+bench-spark: .venv/spark-ready java
+	$(BENCH) $(BIN)/python $(SERVER) spark $(BIN)/python -m benchmarks.overhead 5
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+.venv/spark-ready: .venv/ready
+	$(BIN)/pip install -q -e ".[spark]" "dbt-spark[PyHive]"
+	touch $@
+
+.venv-1.10/ready: DBT := "dbt-core>=1.10.8,<1.11"
+.venv-1.12/ready: DBT := "dbt-core==1.12.0" --only-binary dbt-core-experimental-parser
+.venv-%/ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install -q -e ".[test]" dbt-duckdb $(DBT)
+	touch $@
+
+postgres:
+	test -x "$$(pg_config --bindir)/initdb" || $(APT) postgresql libpq-dev
+
+java:
+	command -v java || $(APT) openjdk-17-jre-headless
+
+chromium:
+	command -v chromium || $(APT) chromium

@@ -1,0 +1,137 @@
+"""What the package adds to whole dbt commands, on the engine in TIDEGAUGE_ENGINE.
+
+Usage: python -m benchmarks.overhead [TABLES], 50 by default.
+"""
+
+import sys
+
+from benchmarks.measure import paired, ratio, scratch, shell, show
+from harness import CLOCK, declare
+from harness.engines import ENGINE
+
+NOT_NULL = {"not_null": {"arguments": {"column_name": "created_at"}}}
+VOLUME = declare("volume", timestamp_column="created_at")
+ROUNDS = 1 if ENGINE == "spark" else 5
+
+
+def rows(project, count=200_000):
+    """So many rows, spread evenly over the 120 days before the clock."""
+    step = f"interval '1' second * cast(i * {120 * 86400 / count} as integer)"
+    return (
+        f"select timestamp '{CLOCK}' - {step} as created_at from {project.engine.integers(count)}"
+    )
+
+
+def test_job(project, *args):
+    job = shell(project, "dbt", "test", *args, at=CLOCK)
+    job()  # parse once, and create the store
+    return job
+
+
+def volume_against_not_null(tables):
+    names = [f"t{i}" for i in range(tables)]
+    with scratch() as ours, scratch(package=False) as plain:
+        for project, test in (ours, VOLUME), (plain, NOT_NULL):
+            project.load(**dict.fromkeys(names, rows(project)))
+            project.test_sources(**{name: [test] for name in names})
+        seconds = paired({"volume": test_job(ours), "not_null": test_job(plain)}, ROUNDS)
+        sent = ours.statements(r"\w*_t1_created_at")
+    scans = sum("t1" in sql.replace("raw.t1", "") and "count(*)" in sql for sql in sent)
+    return [
+        ratio(
+            f"{tables} volume tests against not_null without the package",
+            seconds,
+            "volume",
+            "not_null",
+            "at most 2; aim 1.5",
+        ),
+        ["statements per test; scans of its table", f"{len(sent)}; {scans}", "", "3; 1"],
+    ]
+
+
+def installed_and_unused(tables):
+    names = [f"m{i}" for i in range(tables)]
+    with scratch() as installed, scratch(package=False) as without:
+        projects, found = {"installed": installed, "without": without}, []
+        for project in projects.values():
+            project.models(**dict.fromkeys(names, rows(project, 1000)))
+            project.test_models(**{name: [NOT_NULL] for name in names})
+            project.dbt("run")
+        for command in "run", "test":
+            seconds = paired(
+                {name: shell(project, "dbt", command) for name, project in projects.items()}, ROUNDS
+            )
+            found.append(
+                ratio(
+                    f"dbt {command}, installed and unused against absent",
+                    seconds,
+                    "installed",
+                    "without",
+                    "at most 1.1",
+                )
+            )
+    return found
+
+
+def ten_times_the_tests(tables):
+    with scratch() as many, scratch() as few:
+        for project, count in (many, 10 * tables), (few, tables):
+            project.load(t=rows(project))
+            tables_ = [
+                {"name": f"t{i}", "identifier": "t", "data_tests": [VOLUME]} for i in range(count)
+            ]
+            project.write(
+                "models/s.yml",
+                {"sources": [{"name": "raw", "schema": project.schema, "tables": tables_}]},
+            )
+        seconds = paired({"many": test_job(many), "few": test_job(few)}, 1)
+    return [ratio(f"{10 * tables} tests against {tables}", seconds, "many", "few", "at most 11")]
+
+
+def large_store():
+    """A million rows in each table that a test reads, under 1,000 other keys."""
+    tests = [
+        VOLUME,
+        declare("volume"),
+        declare("run_anomaly"),
+        declare("metrics", checks=[{"metric": "size", "anomaly": "auto"}]),
+    ]
+    with scratch() as full, scratch() as empty:
+        for project in full, empty:
+            project.models(m=rows(project))
+            project.test_models(m=tests)
+            project.dbt("build", at=CLOCK)
+        for table in "outcomes", "measurements", "runs", "run_measures":
+            relation = f"{full.schema}.tidegauge_{table}"
+            other = {
+                "history_key": "concat('key', i % 1000)",
+                "pipeline_name": "concat('p', i % 1000)",
+                "run_id": "concat('r', i)",
+            }
+            columns = ", ".join(
+                other.get(name, name) for name in full.engine.sql(f"select * from {relation}")[0]
+            )
+            full.engine.sql(
+                f"insert into {relation} select {columns} from (select * from {relation} limit 1) one cross join {full.engine.integers(10**6)}"
+            )
+        seconds = paired({"full": test_job(full), "empty": test_job(empty)}, ROUNDS)
+    return [
+        ratio(
+            "4 history tests, a store of 4 million rows against a new one",
+            seconds,
+            "full",
+            "empty",
+            "at most 1.5",
+        )
+    ]
+
+
+if __name__ == "__main__":
+    count = int(sys.argv[1]) if sys.argv[1:] else 50
+    found = (
+        volume_against_not_null(count)
+        + installed_and_unused(count)
+        + ten_times_the_tests(count)
+        + large_store()
+    )
+    show(f"Whole dbt commands on {ENGINE}, 4 threads", found)

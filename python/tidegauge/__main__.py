@@ -1,0 +1,5 @@
+import sys
+
+from tidegauge.cli import main
+
+sys.exit(main())

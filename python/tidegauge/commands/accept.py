@@ -1,0 +1,95 @@
+"""tidegauge accept: the new level is normal from here on."""
+
+import datetime as dt
+import time
+from argparse import Namespace
+from statistics import median
+from zoneinfo import ZoneInfo
+
+from tidegauge import decisions, store
+from tidegauge.dbt import Json
+from tidegauge.errors import notify
+from tidegauge.project import Project
+from tidegauge.series import Declared, by_series, declared
+from tidegauge.times import from_seconds
+
+AFTER_EVERYTHING = 1e11
+
+
+def run(project: Project, args: Namespace) -> int:
+    if args.list:
+        return decisions.show(project, "accept")
+    if args.undo:
+        return decisions.undo(project, "accept", args.undo)
+
+    buckets = dict.fromkeys(["auto", "fitted", "fixed"], 1)
+    first = args.first and str(args.first)
+    tests = declared(project, decisions.KINDS, buckets=buckets, first=first, history=True)
+    if not project.select and not args.first:
+        tests = [test for test in tests if _flagged_now(test) or _flagged_last(test)]
+    if not tests:
+        print("Nothing to accept: no test is warning or failing. --select accepts one anyway.")
+        return 0
+
+    note_id, notes = store.new_id(), []
+    for test in tests:
+        body = {
+            **_beginning(test, args.first),
+            "made": time.time(),
+            "clock": test.answer["now"],
+            "reason": args.reason,
+        }
+        notes.append(test.note(note_id, "accept", **body))
+        if test.rule.get("kind") == "fitted" and (medians := _new_medians(test, args.first)):
+            notes.append(test.note(note_id, "baseline", medians=medians))
+        if test.rule.get("kind") == "fixed" and _flagged_now(test):
+            notify(f"{test.table} has its baseline in YAML, which always wins; change it there")
+    store.write_notes(project, notes)
+    print(f"Accepted the new level for {decisions.described(tests)}.")
+    print(f"Limits set in YAML still apply. To undo it: tidegauge accept --undo {note_id}")
+    return 0
+
+
+def _flagged_now(test: Declared) -> bool:
+    return any(verdict.flagged for verdict in test.current)
+
+
+def _flagged_last(test: Declared) -> bool:
+    return bool(test.outcome and test.outcome["status"] in ("warn", "fail"))
+
+
+def _beginning(test: Declared, first: dt.date | None) -> Json:
+    """`since` when the new level holds, and when the acceptance falls `due`."""
+    zone = ZoneInfo(test.answer["zone"])
+    if first:
+        since = dt.datetime.combine(first, dt.time(), zone).timestamp()
+        return {"from": str(first), "since": since, "due": since}
+    if test.grid:
+        # With nothing flagged only lost days are accepted, and the level stays as learnt.
+        flagged = next((verdict for verdict in test.current if verdict.flagged), None)
+        if not flagged:
+            return {"from": "lost days", "since": None, "due": 0}
+        hourly = not test.grid["whole_days"]
+        since = test.instant(flagged) if hourly else flagged.start.replace(tzinfo=zone).timestamp()
+        return {"from": test.label(flagged), "since": since, "due": 0}
+
+    # The flagged run becomes the baseline, unless the table has moved on since.
+    recorded = {v.series: v.observed for v in test.verdicts}
+    unchanged = all(recorded.get(v.series) == v.observed for v in test.current)
+    if test.outcome and _flagged_last(test) and unchanged:
+        since = test.outcome["measured"]
+        return {"from": from_seconds(since).isoformat(" ", "minutes"), "since": since, "due": 0}
+    return {"from": "the next run", "since": AFTER_EVERYTHING, "due": 0}
+
+
+def _new_medians(test: Declared, first: dt.date | None) -> dict[str, float]:
+    """A fitted test's baselines, with those that are flagged moved to the new level."""
+    medians = dict(test.notes.get("baseline", {}).get("medians", {}))
+    since = test.verdicts if first and test.grid else test.current
+    for series, verdicts in by_series(v for v in since if v.level != "excluded").items():
+        if first or any(verdict.flagged for verdict in verdicts):
+            counts = [v.observed for v in verdicts if first or v.flagged]
+            medians[series] = median(counts)
+            if series and not any(counts):
+                del medians[series]
+    return medians

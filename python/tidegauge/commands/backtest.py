@@ -1,0 +1,102 @@
+"""tidegauge backtest: what each volume test would have said."""
+
+import csv
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+from tidegauge.display import number, print_table
+from tidegauge.errors import CannotRun, notify
+from tidegauge.project import Project
+from tidegauge.series import BOUNDS, Declared, declared, group_name
+
+BUCKETS = 90
+MOST_ALARMS = 30
+
+
+def run(project: Project, args: Namespace) -> int:
+    if args.csv and not args.csv.parent.is_dir():
+        raise CannotRun(f"--csv: the folder {args.csv.parent} does not exist")
+    tests = declared(
+        project,
+        ["volume"],
+        buckets=dict.fromkeys(["auto", "fitted", "fixed"], BUCKETS),
+        first=args.first and str(args.first),
+        last=args.last and str(args.last),
+        all=args.all,
+        progress=True,
+    )
+    for test in tests:
+        if not test.grid:  # its recorded runs all come back
+            first, last = args.first, args.last
+            runs = [
+                v
+                for v in test.verdicts
+                if (first or v.start.date()) <= v.start.date() <= (last or v.start.date())
+            ]
+            test.verdicts = runs if args.all or first else runs[-BUCKETS * len(test.current) :]
+            notify(
+                f"{test.table} is counted whole, so its recorded runs are shown as they were judged"
+            )
+    if args.csv:
+        _write_csv(args.csv, tests)
+
+    headers = ["table", "test", "judged", "warn", "fail", "alarm rate", "smallest drop caught"]
+    print_table(headers, map(_summary, tests))
+    for test in tests:
+        _print_alarms(test)
+    return 0
+
+
+def _summary(test: Declared) -> list[str]:
+    judged = [v for v in test.verdicts if v.judged]
+    warns, fails = (sum(v.level == level for v in judged) for level in ("warn", "fail"))
+    drops = [1 - v.warn_low / v.expected for v in judged if v.expected and v.warn_low is not None]
+    return [
+        test.table,
+        test.name if len(test.name) <= 48 else test.name[:45] + "...",
+        f"{len(judged):,} of {len(test.verdicts):,}",
+        f"{warns:,}",
+        f"{fails:,}",
+        f"{(warns + fails) / len(judged):.1%}" if judged else "-",
+        f"{median(drops):.0%}" if drops else "-",
+    ]
+
+
+def _print_alarms(test: Declared) -> None:
+    alarms = [v for v in test.verdicts if v.flagged]
+    if not alarms:
+        return
+    some = f" (the newest {MOST_ALARMS} of {len(alarms):,}; --csv has all)"
+    print(f"\nAlarms of {test.name}{some if len(alarms) > MOST_ALARMS else ''}")
+    print_table(
+        ["bucket", "group", "level", "observed", "expected", "warn low", "warn high"],
+        [
+            [
+                f"{v.start:%a} {test.label(v)}",
+                group_name(v.series),
+                v.level,
+                *map(number, (v.observed, v.expected, v.warn_low, v.warn_high)),
+            ]
+            for v in alarms[-MOST_ALARMS:]
+        ],
+    )
+
+
+def _write_csv(path: Path, tests: Sequence[Declared]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["test", "group", "bucket_start", "observed", "expected", *BOUNDS, "level"])
+        for test in tests:
+            for v in sorted(test.verdicts, key=lambda v: v.series):
+                numbers = [v.observed, v.expected, *(getattr(v, bound) for bound in BOUNDS)]
+                cells = ["" if n is None else int(n) if n.is_integer() else n for n in numbers]
+                names = map(_as_text, (test.name, group_name(v.series)))
+                writer.writerow([*names, test.label(v), *cells, v.level])
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    is_number = cell.removeprefix("-").replace(".", "", 1).isdecimal()
+    return f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) and not is_number else cell

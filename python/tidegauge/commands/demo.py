@@ -1,0 +1,98 @@
+"""tidegauge demo: a small dbt project over real flights, and what tidegauge finds in it."""
+
+import os
+import shlex
+import shutil
+from argparse import Namespace
+from pathlib import Path
+
+import yaml
+
+from tidegauge import dbt, package
+from tidegauge.commands import refit, report
+from tidegauge.errors import CannotRun
+from tidegauge.project import Project
+
+TEMPLATE = Path(__file__).resolve().parents[1] / "demo_project"
+MARKER = ".tidegauge-demo"
+CALM_MORNING = "{tidegauge_as_of: '2013-02-08 06:00:00-05:00'}"
+BLIZZARD = ("149 rows on Fri 2013-02-08", "61 rows on Sat 2013-02-09")
+
+
+def run(_: Project, args: Namespace) -> int:
+    folder = args.dir.resolve()
+    os.environ["DO_NOT_TRACK"] = "1"
+    for name in [name for name in os.environ if name.startswith("DBT_")]:
+        del os.environ[name]  # they are meant for the user's own project
+    dbt.find_dbt()
+    _create(folder)
+
+    print("LaGuardia's real departures of 2013, in a dbt project on DuckDB.")
+    print("\n$ dbt build        (Friday 8 February, 06:00: an ordinary morning)", flush=True)
+    _build(folder, "--vars", CALM_MORNING)
+    print("\n$ tidegauge refit", flush=True)
+    with Project(folder, folder, vars=CALM_MORNING) as project:
+        refit.run(project, Namespace(first=None, last=None, false_alarms=None, dry_run=False))
+    print("\n$ dbt build        (Sunday 10 February, 06:00: after the blizzard)", flush=True)
+    said = _build(folder)
+    if not all(sentence in said for sentence in BLIZZARD):
+        raise CannotRun(
+            f"the demo did not find the blizzard; run `dbt build` in {folder} to see why"
+        )
+    print("\nThe gap in log_with_planted_gap is planted. All else that was found really happened.")
+    print("\n$ tidegauge report", flush=True)
+    with Project(folder, folder) as project:
+        report.run(project, Namespace(output=folder / "tidegauge-report.html"))
+
+    programs = Path(dbt.find_dbt()).parent
+    on_path = shutil.which("dbt") == dbt.find_dbt()
+    print(f"\nThe project is in {folder}, and its tests are in models/schema.yml. Try next:")
+    print("" if on_path else f'  export PATH={shlex.quote(str(programs))}:"$PATH"\n', end="")
+    print(f"  cd {shlex.quote(str(folder))}")
+    print("  tidegauge backtest --select departures")
+    print("  tidegauge snooze --from 2013-02-08 --to 2013-02-09 --reason blizzard")
+    print("  dbt test --select departures_volume")
+    return 0
+
+
+def _create(folder: Path) -> None:
+    try:
+        import duckdb
+    except ImportError:
+        raise CannotRun(
+            "the demo needs DuckDB; install dbt-tidegauge with its [duckdb] extra"
+        ) from None
+    if folder.exists() and any(folder.iterdir()) and not (folder / MARKER).exists():
+        raise CannotRun(f"{folder} already holds other files; name a new or empty folder")
+    shutil.rmtree(folder / "dbt_packages", ignore_errors=True)
+    shutil.copytree(TEMPLATE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    (folder / MARKER).touch()
+    package.install(folder)
+
+    database = folder / "laguardia.duckdb"
+    output = {"type": "duckdb", "path": str(database), "threads": 4}
+    files = {
+        "profiles.yml": {"laguardia": {"target": "demo", "outputs": {"demo": output}}},
+        "packages.yml": {"packages": [{"local": str(package.bundled())}]},
+    }
+    for name, content in files.items():
+        (folder / name).write_text(yaml.safe_dump(content), encoding="utf-8")
+    for old in folder.glob("laguardia.duckdb*"):
+        old.unlink()
+    with duckdb.connect(database) as connection:
+        connection.execute(
+            "create table schedule as select *,"
+            " cast(scheduled_at - interval 5 hours as date) as local_day from read_csv(?)",
+            [str(folder / "data" / "flights.csv.gz")],
+        )
+
+
+def _build(folder: Path, *options: str) -> str:
+    """Print, and return, the lines in which tidegauge and dbt sum the build up."""
+    args = ["build", f"--project-dir={folder}", f"--profiles-dir={folder}", *options]
+    messages = [event.get("info", {}).get("msg", "") for event in dbt.events(args, {}, fine=(0, 1))]
+    said = "\n".join(text for text in messages if text.startswith(("tidegauge ", "Done.")))
+    print(said, flush=True)
+    if " ERROR=" not in said or any(" Error in " in text for text in messages):
+        raise CannotRun(f"the demo's build broke; run `dbt build` in {folder} to see why")
+    return said

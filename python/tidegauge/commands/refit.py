@@ -1,0 +1,128 @@
+"""tidegauge refit: fit baselines, calibrate bounds and store holiday calendars."""
+
+import json
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tidegauge import fitting, store
+from tidegauge.calendars import calendar
+from tidegauge.calibration import calibrate
+from tidegauge.dbt import Json
+from tidegauge.display import number, plural, print_table
+from tidegauge.errors import notify
+from tidegauge.project import Project
+from tidegauge.series import Declared, Verdict, declared, group_name
+
+CALIBRATION_WINDOW = 365
+MOST_SHOWN = 200
+
+
+def run(project: Project, args: Namespace) -> int:
+    buckets = {"fitted": fitting.WINDOW, "auto": CALIBRATION_WINDOW if args.false_alarms else 0}
+    tests = declared(
+        project,
+        ["volume"],
+        buckets=buckets,
+        first=args.first and str(args.first),
+        last=args.last and str(args.last),
+        refit=True,
+    )
+    note_id = store.new_id()
+    notes: list[Json] = []
+    rows: list[list[str]] = []
+    remarks: list[str] = []
+    refused = False
+    for test in tests:
+        window = fitting.reference_window(test, args.first, args.last)
+        if test.rule["kind"] == "fitted":
+            fit = fitting.fit(test, window)
+            rows += _baseline_rows(test, fit)
+            remarks += fit.remarks
+            refused |= not fit.medians
+            notes += [test.note(note_id, "baseline", medians=fit.medians)] if fit.medians else []
+            window = [
+                _against(test, verdict, fit.medians[verdict.series]) for verdict in fit.window
+            ]
+        if args.false_alarms and test.rule["kind"] != "fixed":
+            outcome = _calibrated(test, window, args)
+            if isinstance(outcome, str):
+                remarks.append(f"{test.table} is not calibrated: {outcome}")
+            else:
+                notes.append(test.note(note_id, "calibration", **outcome[0]))
+                rows.append(outcome[1])
+
+    for code in sorted({test.answer["country"] for test in tests if test.answer.get("country")}):
+        days = calendar(code)
+        notes.append(
+            {
+                "history_key": code,
+                "source_schema": None,
+                "note_id": note_id,
+                "kind": "calendar",
+                "body": json.dumps(days),
+            }
+        )
+        rows.append(
+            [f"holidays of {code}", "", "calendar", "-", plural(len(days["days"]), "day"), ""]
+        )
+
+    if notes and not args.dry_run:
+        store.write_notes(project, notes)
+    if rows:
+        print_table(["table", "group", "what", "old", "new", "from"], rows[:MOST_SHOWN])
+        print(f"... and {len(rows) - MOST_SHOWN:,} more\n" * (len(rows) > MOST_SHOWN), end="")
+        print("\nNothing was stored (--dry-run)." if args.dry_run else "\nStored.")
+    elif not remarks:
+        print("Nothing to fit: no selected test has `baseline: fitted` or a country's holidays.")
+    for remark in remarks[:MOST_SHOWN]:
+        notify(remark)
+    return 2 if refused else 0
+
+
+def _baseline_rows(test: Declared, fit: fitting.Fit) -> list[list[str]]:
+    old = test.notes.get("baseline", {}).get("medians", {})
+    return [
+        [
+            test.table,
+            group_name(series),
+            "baseline",
+            number(old.get(series)),
+            number(fit.medians.get(series)),
+            fit.basis.get(series, "dropped"),
+        ]
+        for series in sorted({*old, *fit.medians} if fit.medians else [])
+    ]
+
+
+def _against(test: Declared, verdict: Verdict, baseline: float) -> Verdict:
+    """A verdict as it would be against a new baseline, with the default warn limit."""
+    direction = test.rule["direction"]
+    low = None if direction == "spike" else 0.9 * baseline
+    high = None if direction == "drop" else 1.1 * baseline
+    level = "fail" if low and verdict.observed <= 0 else "pass"
+    return replace(verdict, expected=baseline, warn_low=low, warn_high=high, level=level)
+
+
+def _calibrated(
+    test: Declared, window: Sequence[Verdict], args: Namespace
+) -> tuple[Json, list[str]] | str:
+    """The note's body and the row to print; or why there are none."""
+    if test.rule["warn"]:
+        return "its warn limit is set in YAML, which always wins"
+    # A calibration applies only after its window, so stop short of what is judged today.
+    end = test.answer["last"] - test.answer["judged"] if test.grid else float("inf")
+    judged = [v for v in window if v.judged and v.bucket <= end]
+    if len(judged) < fitting.FEWEST - 1:
+        return f"it has {len(judged)} judged buckets or runs in the window, which is too few"
+    result = calibrate(judged, args.false_alarms)
+    old = test.notes.get("calibration", {}).get("scale", 1)
+    body = {
+        "kind": test.rule["kind"],
+        "scale": result.scale,
+        "through": max(v.bucket for v in judged),
+    }
+    basis = (
+        f"alarms on {len(judged):,} buckets: {result.before:.1%} by default, now {result.after:.1%}"
+    )
+    return body, [test.table, "", "width of bounds", f"x{old:.2f}", f"x{result.scale:.2f}", basis]

@@ -1,0 +1,1 @@
+"""What `tidegauge check` does: judge an invocation from its artifacts, and say so."""

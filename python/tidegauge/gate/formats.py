@@ -1,0 +1,129 @@
+"""A check's result as text, JSON, Markdown or JUnit."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from xml.etree import ElementTree
+
+from tidegauge.gate.verdicts import SEVERITY, Checked
+
+MOST_IN_A_COMMENT = 100
+
+
+@dataclass
+class Outcome:
+    invocation_id: str
+    checked: Sequence[Checked]
+    notices: Sequence[str]
+    warn_error: bool
+
+    def fails(self, one: Checked) -> bool:
+        return one.level == "fail" or (one.level == "warn" and self.warn_error)
+
+    @property
+    def failed(self) -> bool:
+        return any(map(self.fails, self.checked))
+
+    @property
+    def flagged(self) -> list[Checked]:
+        flagged = (one for one in self.checked if one.level in ("fail", "warn"))
+        return sorted(flagged, key=lambda one: (one.level, one.name))
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = Counter(one.level for one in self.checked)
+        return {level: counts[level] for level in SEVERITY}
+
+    @property
+    def summary(self) -> str:
+        return "{fail:,} failed, {warn:,} warned, {pass:,} passed, {skipped:,} skipped.".format(
+            **self.counts
+        )
+
+
+def _printable(text: str) -> str:
+    """Without terminal colours, or characters that XML forbids."""
+    return re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", text)
+
+
+def as_text(outcome: Outcome) -> str:
+    lines = []
+    for one in outcome.flagged:
+        lines.append(f"{one.level.upper()} {one.kind} {one.name}")
+        lines += [
+            f"     {line.strip()}"
+            for message in one.messages
+            for line in message[:2000].splitlines()
+        ]
+    return _printable("\n".join([*lines, *(f"NOTE {n}" for n in outcome.notices), outcome.summary]))
+
+
+def as_json(outcome: Outcome) -> str:
+    return json.dumps(
+        {
+            "invocation_id": outcome.invocation_id,
+            "failed": outcome.failed,
+            "counts": outcome.counts,
+            "notices": outcome.notices,
+            "results": [asdict(one) for one in outcome.checked],
+        },
+        indent=2,
+    )
+
+
+def as_markdown(outcome: Outcome) -> str:
+    def cell(text: str) -> str:
+        plain = " ".join(_printable(text).split())[:500]
+        plain = plain.replace("&", "&amp;").replace("<", "&lt;").replace("@", "@&#8203;")
+        return re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain)
+
+    lines = [f"### tidegauge: {outcome.summary}"]
+    if flagged := outcome.flagged:
+        lines += ["", "| Level | Node | What is wrong |", "|---|---|---|"]
+        for one in flagged[:MOST_IN_A_COMMENT]:
+            said = "<br>".join(map(cell, one.messages))
+            lines.append(f"| **{one.level}** | {cell(one.kind)} {cell(one.name)} | {said} |")
+        if len(flagged) > MOST_IN_A_COMMENT:
+            lines += ["", f"And {len(flagged) - MOST_IN_A_COMMENT:,} more."]
+    for notice in outcome.notices:
+        lines += ["", cell(notice)]
+    return "\n".join(lines)
+
+
+def as_junit(outcome: Outcome) -> str:
+    suites = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(
+        suites,
+        "testsuite",
+        name="tidegauge",
+        tests=str(len(outcome.checked)),
+        failures=str(sum(map(outcome.fails, outcome.checked))),
+        errors="0",
+        skipped=str(outcome.counts["skipped"]),
+    )
+    for one in outcome.checked:
+        names = {"classname": _printable(one.kind), "name": _printable(one.name)}
+        case = ElementTree.SubElement(suite, "testcase", names, time=f"{one.seconds or 0:.3f}")
+        said = _printable("\n".join(one.messages))
+        if outcome.fails(one):
+            ElementTree.SubElement(
+                case, "failure", message=said.partition("\n")[0][:500]
+            ).text = said
+        elif one.level == "skipped":
+            ElementTree.SubElement(case, "skipped", message=one.status)
+        elif said:
+            ElementTree.SubElement(case, "system-out").text = f"WARN {said}"
+    if outcome.notices:
+        ElementTree.SubElement(suite, "system-out").text = _printable("\n".join(outcome.notices))
+    ElementTree.indent(suites)
+    return ElementTree.tostring(suites, encoding="us-ascii", xml_declaration=True).decode()
+
+
+FORMATS: dict[str, Callable[[Outcome], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "markdown": as_markdown,
+    "junit": as_junit,
+}

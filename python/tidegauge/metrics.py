@@ -1,0 +1,67 @@
+"""The stored history of `tidegauge.metrics`, as a DataFrame."""
+
+import datetime as dt
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from tidegauge import store
+from tidegauge.errors import CannotRun
+from tidegauge.project import Project
+from tidegauge.times import parse_time
+
+__all__ = ["CannotRun", "load_history"]
+
+COLUMNS = ["measured_at", "tags", "node_id", "metric", "entity", "instance", "value"]
+
+
+def load_history(
+    project_dir: str | Path | None = None,
+    *,
+    metric: str | Sequence[str] = (),
+    tags: Mapping[str, object] | None = None,
+    since: str | dt.date | None = None,
+    until: str | dt.date | None = None,
+    select: str | Sequence[str] = (),
+    profiles_dir: str | Path | None = None,
+    target: str | None = None,
+    vars: Mapping[str, object] | None = None,
+) -> pd.DataFrame:
+    """The view tidegauge_metric_history, oldest first, with `tags` as dicts and times in UTC.
+
+    A row is kept if it has every one of `tags` and was measured from `since` to `until`, both
+    included; a date is its midnight. The last four options mean what dbt's do.
+    Raises CannotRun if dbt cannot reach the store.
+    """
+    metrics = [name.strip().lower() for name in _listed(metric)]
+    times = [None if at is None else parse_time(at).timestamp() for at in (since, until)]
+    variables = json.dumps(vars, default=str) if vars else None
+    with Project(project_dir, profiles_dir, target, variables, _listed(select)) as project:
+        nodes = project.selected_ids()
+        rows = store.read(
+            project, "metric_history", metric=metrics, node_id=nodes, since=times[0], until=times[1]
+        )
+
+    wanted = {
+        str(k): str(v).lower() if isinstance(v, bool) else str(v) for k, v in (tags or {}).items()
+    }
+    for row in rows:
+        row["tags"] = json.loads(row["tags"])
+    rows = [row for row in rows if wanted.items() <= row["tags"].items()]
+    rows.sort(
+        key=lambda row: (
+            float(row["measured_at"]),
+            float(row["recorded_at"]),
+            row["metric"],
+            row["instance"],
+        )
+    )
+    frame = pd.DataFrame(rows, columns=COLUMNS).astype({"measured_at": float, "value": float})
+    frame["measured_at"] = pd.to_datetime(frame["measured_at"], unit="s", utc=True).dt.round("us")
+    return frame
+
+
+def _listed(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)

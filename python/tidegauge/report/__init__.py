@@ -1,0 +1,1 @@
+"""The HTML report: `cards` decides what is shown, and `page` writes it."""
