@@ -4,9 +4,8 @@
 {% macro _trimmed_mean(value, window) %}
     {% do return(
         (
-            "case when count({0}) over {1} > 2"
-            ~ "\nthen ((sum({0}) over {1}) - (min({0}) over {1}) - (max({0}) over {1})) / ((count({0}) over {1}) - 2)"
-            ~ "\nelse sum({0}) over {1} / count({0}) over {1} end"
+            "coalesce(\n((sum({0}) over {1}) - (min({0}) over {1}) - (max({0}) over {1}))"
+            ~ "\n/ (nullif(greatest(count({0}) over {1}, 2), 2) - 2),\navg({0}) over {1}\n)"
         ).format(value, window)
     ) %}
 {% endmacro %}

@@ -42,17 +42,39 @@
 {% endmacro %}
 
 
-{# A query without the blank lines that Jinja leaves, and safe inside a comment. #}
+{# A query without the blank lines that Jinja leaves, indented by its brackets, and safe
+   inside a comment. Most steps are the same in every test, so each is laid out once. #}
 {% macro _for_reading(query) %}
-    {% set lines = query.splitlines() | map("trim") | select | list %}
+    {% set bare = (
+        query.splitlines() | map("trim") | select | join("\n") | replace("\n, ", ",\n")
+    ) %}
+    {% set laid_out = tidegauge._invocation().setdefault("laid_out", {}) %}
     {% set depth = namespace(now=0) %}
-    {% set indented = [] %}
-    {% for line in lines %}
-        {% do indented.append("    " * (depth.now - line.startswith(")")) ~ line) %}
-        {% set depth.now = depth.now + line.count("(") - line.count(")") %}
+    {% set clauses = "select from where group having order limit window union join left cross (".split() %}
+    {% set texts = [] %}
+    {% for step in bare.split("\n),\n") %}
+        {% set key = (depth.now, step) %}
+        {% if key not in laid_out %}
+            {% set lines = [] %}
+            {% for line in step.split("\n") %}
+                {% set word = line.partition(" ")[0] %}
+                {% set hanging = depth.now and word not in clauses and line[0] != ")" %}
+                {% set inset = (
+                    depth.now
+                    - (line[0] == ")")
+                    + (1 if hanging else 0)
+                    + (word in ["when", "then", "else"])
+                ) %}
+                {% do lines.append("    " * inset ~ line) %}
+                {% set depth.now = depth.now + line.count("(") - line.count(")") %}
+            {% endfor %}
+            {% do laid_out.update({key: [lines | join("\n"), depth.now - 1]}) %}
+        {% endif %}
+        {% set text = laid_out[key][0] %} {% set depth.now = laid_out[key][1] %}
+        {% do texts.append(text ~ ("" if loop.last else "\n" ~ "    " * depth.now ~ "),")) %}
     {% endfor %}
     {% do return(
-        indented
+        texts
         | join("\n")
         | replace("*/", "* /")
         | replace("/*", "/ *")

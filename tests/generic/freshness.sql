@@ -25,5 +25,5 @@
     {% do tidegauge._look(t, [tidegauge._key_names(timestamp_column), t.zone], group_by) %}
     {% set column = tidegauge._time_column(t, "timestamp_column", timestamp_column) %}
     {% if t.task %} {% do return(tidegauge._answer(t, {})) %} {% endif %}
-    {{ tidegauge._freshness(t, column, warn, fail) }}
+    {% do return(tidegauge._freshness(t, column, warn, fail)) %}
 {% endtest %}

@@ -19,5 +19,5 @@
     ) %}
     {% set accepted = tidegauge._accepted_numbers(t, column, step, accepted_gaps) %}
     {% if t.task %} {% do return(tidegauge._answer(t, {})) %} {% endif %}
-    {{ tidegauge._sequence_gaps(t, column, step, accepted, report == "rows") }}
+    {% do return(tidegauge._sequence_gaps(t, column, step, accepted, report == "rows")) %}
 {% endtest %}

@@ -30,5 +30,5 @@
     ) %}
     {% set column = tidegauge._time_column(t, "column_name", column_name) %}
     {% if t.task %} {% do return(tidegauge._answer(t, {})) %} {% endif %}
-    {{ tidegauge._time_gaps(t, column, grid, accepted, weekdays, last, trailing) }}
+    {% do return(tidegauge._time_gaps(t, column, grid, accepted, weekdays, last, trailing)) %}
 {% endtest %}

@@ -24,5 +24,5 @@
     {% set checks = tidegauge._checks(t, checks, metric_tags) %}
     {% set partition = partition_by and tidegauge._column(t, "partition_by", partition_by) %}
     {% if t.task %} {% do return(tidegauge._answer_with_history(t, checks)) %} {% endif %}
-    {{ tidegauge._metrics(t, checks, tags, partition, rescan_last) }}
+    {% do return(tidegauge._metrics(t, checks, tags, partition, rescan_last)) %}
 {% endtest %}

@@ -24,12 +24,12 @@
         "null_columns",
         t.get("columns", []) | map("first") | list if every else null_columns,
     ) %}
-    {{
+    {% do return(
         tidegauge._run_anomaly(
             t,
             {"window": window, "limits": limits, "renamed": history_key is not none},
             columns,
             rejected,
         )
-    }}
+    ) %}
 {% endtest %}

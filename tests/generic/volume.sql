@@ -43,7 +43,7 @@
     {% do rule.update(tidegauge._volume_amount(t, count_column)) %}
     {% if timestamp_column %}
         {% set column = tidegauge._time_column(t, "timestamp_column", timestamp_column) %}
-        {{ tidegauge._volume_by_bucket(t, rule, column, timing, excluded) }}
-    {% else %} {{ tidegauge._volume_by_run(t, rule, excluded) }}
+        {% do return(tidegauge._volume_by_bucket(t, rule, column, timing, excluded)) %}
+    {% else %} {% do return(tidegauge._volume_by_run(t, rule, excluded)) %}
     {% endif %}
 {% endtest %}
