@@ -1,1 +1,1 @@
-"""Benchmarks. Each prints its own figures; docs/performance.md and docs/detection.md record them."""
+"""Each benchmark prints its figures; docs/performance.md and docs/detection.md record them."""

@@ -79,7 +79,8 @@ def report():
     from playwright.sync_api import sync_playwright
 
     with scratch() as project, sync_playwright() as playwright:
-        days = "select date '2024-03-13' - cast(range as integer) as day, 1000 + hash(range) % 300 as n from range(1, 200)"
+        days = """select date '2024-03-13' - cast(range as integer) as day,
+        1000 + hash(range) % 300 as n from range(1, 200)"""
         project.models(**dict.fromkeys((f"m{i}" for i in range(500)), days))
         volume = [declare("volume", timestamp_column="day", count_column="n")]
         project.test_models(**dict.fromkeys((f"m{i}" for i in range(500)), volume))

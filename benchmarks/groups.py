@@ -4,8 +4,8 @@ from benchmarks.measure import query_times, ratio, scratch, show
 from harness import CLOCK, declare
 
 SIZES = (1, 100, 1000, 10000)
-TABLE = """select date '2024-03-13' - cast(back as integer) as day, shop, 1000 + hash(back, shop) % 50 as n
-from range(1, 121) days(back), range({}) shops(shop)"""
+TABLE = """select date '2024-03-13' - cast(back as integer) as day, shop,
+1000 + hash(back, shop) % 50 as n from range(1, 121) days(back), range({}) shops(shop)"""
 
 
 def main():

@@ -10,7 +10,7 @@ WEEK = 168
 
 
 def simulate(seed):
-    """Twelve weeks with a daily and a weekly shape, drift, good and bad days, and counting noise."""
+    """Twelve weeks with daily and weekly shapes, drift, good and bad days, and counting noise."""
     rng = np.random.default_rng(seed)
     hours = pd.date_range("2024-01-01", periods=12 * WEEK, freq="h")
     shape = (1.1 + np.sin((hours.hour - 8) / 24 * 2 * np.pi)) * np.where(

@@ -55,7 +55,8 @@ def main():
         for i, (_, aggregate) in enumerate(CHECKS):
             project.write(
                 f"tests/plain_{i}.sql",
-                f"{{{{ config(tags=['plain']) }}}} select 1 as x from {table} having {aggregate} < -1",
+                f"{{{{ config(tags=['plain']) }}}} select 1 as x"
+                f" from {table} having {aggregate} < -1",
             )
         project.dbt("test", "-s", "by_day")
         project.load(big=TABLE)

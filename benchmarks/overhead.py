@@ -112,7 +112,8 @@ def large_store():
                 other.get(name, name) for name in full.engine.sql(f"select * from {relation}")[0]
             )
             full.engine.sql(
-                f"insert into {relation} select {columns} from (select * from {relation} limit 1) one cross join {full.engine.integers(10**6)}"
+                f"insert into {relation} select {columns} from (select *"
+                f" from {relation} limit 1) one cross join {full.engine.integers(10**6)}"
             )
         seconds = paired({"full": test_job(full), "empty": test_job(empty)}, ROUNDS)
     return [

@@ -65,12 +65,14 @@ def simulated():
                 db.execute("truncate tidegauge_runs; truncate tidegauge_run_measures")
                 for start, fault, run in simulate(seed):
                     db.execute(
-                        "create or replace table m as select case when range >= $rows * $nulls then 1 end as name,"
+                        "create or replace table m as select case when range >= $rows * $nulls then"
+                        " 1 end as name,"
                         " range < $rows * $rejected as bad from range($rows)",
                         {name: run[name] for name in ("rows", "nulls", "rejected")},
                     )
                     db.execute(
-                        "insert into tidegauge_runs (run_id, pipeline_name, start_time, recorded_at, duration_seconds, status)"
+                        "insert into tidegauge_runs (run_id, pipeline_name, start_time,"
+                        " recorded_at, duration_seconds, status)"
                         " values ($1, 'model.shop.m', $2, $2, $3, 'success')",
                         [str(start), start, run["seconds"]],
                     )
@@ -78,8 +80,10 @@ def simulated():
                     [measured] = [row[2:6] for row in rows if row[0] == "run"]
                     level = min((row[2] for row in rows if row[0] == "findings"), default="pass")
                     db.execute(
-                        "insert into tidegauge_run_measures (run_id, rows_processed, rows_rejected, null_rate_max,"
-                        " level, history_key, measured_at, recorded_at) values ($1, $2, $3, $4, $5, $6, $7, $7)",
+                        "insert into tidegauge_run_measures (run_id, rows_processed, rows_rejected,"
+                        " null_rate_max,"
+                        " level, history_key, measured_at, recorded_at) values ($1, $2, $3, $4,"
+                        " $5, $6, $7, $7)",
                         [*measured, level, key, start],
                     )
                     for name in [fault, "all planted faults"] if fault else ["clean runs"]:

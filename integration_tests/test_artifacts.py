@@ -87,7 +87,8 @@ def test_check_with_a_history_folder_needs_no_project(built, tmp_path):
     check = ("check", "now/run_results.json", "--history", "old")
     done = elsewhere.tidegauge(*check)
     assert done.stdout.startswith(
-        "WARN model orders\n     orders: the run took 50.0 s, against a usual 10.0 s (duration_z 56.6)."
+        "WARN model orders\n     orders: the run took 50.0 s,"
+        " against a usual 10.0 s (duration_z 56.6)."
     )
     assert done.stderr.startswith("tidegauge: skipped: old/cut.json is cut short")
     elsewhere.tidegauge(*check, "--warn-error", code=1)
@@ -194,11 +195,13 @@ def test_ingest_twice_changes_nothing(built, project):
         == "Stored 0 new runs from 6 files; 6 already there.\n"
     )
     assert project.rows(
-        "select rows_affected, rows_processed from {schema}.tidegauge_runs where pipeline_name <> 'etl' order by start_time"
+        "select rows_affected, rows_processed from {schema}.tidegauge_runs"
+        " where pipeline_name <> 'etl' order by start_time"
     ) == [(None, None)] * 3 + [(3_000_000_000, None)]
     features = "duration_seconds, null_rate_max, rejection_rate, hour_of_day, status_is_success"
     assert project.rows(
-        f"select {features} from {{schema}}.tidegauge_run_features where pipeline_name = 'etl' order by 1"
+        f"select {features} from {{schema}}.tidegauge_run_features"
+        " where pipeline_name = 'etl' order by 1"
     ) == [(2.5, 0.25, 0.1, 10, 1), (60, None, None, 23, 0)]
 
 

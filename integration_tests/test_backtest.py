@@ -69,7 +69,7 @@ def test_a_backtest_is_what_dbt_test_would_have_said(project):
     backtest = {(r["test"], r["group"], r["bucket_start"][:19].replace("T", " ")): r for r in rows}
 
     compared = flagged = 0
-    for back in rng.sample(range(1, 45), 3) + [2]:  # 2: just after the clocks changed
+    for back in [*rng.sample(range(1, 45), 3), 2]:  # 2: just after the clocks changed
         run = project.dbt("test", "--store-failures", at=CLOCK - dt.timedelta(back), code=1)
         for name in options:
             audit = f"select * from {project.schema}_dbt_test__audit.{name}"

@@ -45,7 +45,8 @@ def test_the_cause_is_named(fitted):
     fitted.test_sources(orders=[declare("volume", "a", bucket="daily")])
     assert (
         refusal(fitted, "refit")
-        == 'tidegauge: volume on raw.orders: bucket must be hour, day, week or month; got "daily".\n'
+        == "tidegauge: volume on raw.orders: bucket must be hour, day, week or month;"
+        ' got "daily".\n'
     )
 
 

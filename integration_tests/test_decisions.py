@@ -95,7 +95,8 @@ def test_lost_days_warn_until_accepted_and_unjudged_days_are_named(project):
     project.load(orders=daily([100] * 30 + [0] * 2 + [100] * 28), rolling=daily([100] * 30))
     run = project.dbt("test", at=CLOCK)
     assert run.about("orders") == [
-        "WARN raw.orders: lost the rows of 2 days that an earlier run saw (2024-02-12 to 2024-02-13)."
+        "WARN raw.orders: lost the rows of 2 days that an earlier run saw (2024-02-12 to"
+        " 2024-02-13)."
         " If that is meant, run `tidegauge accept`.",
         "NOTE raw.orders: 2 days went unjudged since the last run (2024-03-10 to 2024-03-11)."
         " Raise judge_last, or run `tidegauge backtest --from 2024-03-10 --to 2024-03-11`.",

@@ -136,7 +136,8 @@ def test_a_histogram_keeps_its_1000_commonest_values(project):
     project.dbt("test")
     bins = dict(
         project.rows(
-            "select instance, value from {schema}.tidegauge_metric_history where metric = 'histogram_bin'"
+            "select instance, value from {schema}.tidegauge_metric_history"
+            " where metric = 'histogram_bin'"
         )
     )
     assert len(bins) == 1001 and sum(bins.values()) == 1212
@@ -155,7 +156,8 @@ def test_partitions_are_scanned_once_and_merged(project, kind):
         latest = "(select max(measured_at) from {schema}.tidegauge_metric_history)"
         return dict(
             project.rows(
-                f"select metric, value from {{schema}}.tidegauge_metric_history where measured_at = {latest}"
+                f"select metric, value from {{schema}}.tidegauge_metric_history"
+                f" where measured_at = {latest}"
             )
         )
 

@@ -61,7 +61,8 @@ def test_awkward_columns_on_an_ephemeral_model(project):
 def test_versions_seeds_snapshots_and_a_custom_schema(project):
     project.write(
         "macros/schemas.sql",
-        "{% macro generate_schema_name(name, node) %}{{ target.schema }}_{{ name or 'Main' }}{% endmacro %}",
+        "{% macro generate_schema_name(name, node) %}{{ target.schema }}_{{ name or 'Main'"
+        " }}{% endmacro %}",
     )
     project.models(orders_v1=ROWS, orders_v2=ROWS)
     project.write("seeds/ids.csv", "Id\n1\n3\n")

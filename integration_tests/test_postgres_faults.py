@@ -87,7 +87,8 @@ def test_a_killed_write_leaves_nothing(project, command, table, last_row, added)
     key = f"hashtext('{project.schema}')"
     project.engine.sql(
         f"create function {project.schema}.pause() returns trigger language plpgsql as"
-        f" $$ begin if {last_row} then perform pg_advisory_xact_lock({key}); end if; return new; end $$",
+        f" $$ begin if {last_row} then perform pg_advisory_xact_lock({key}); end if;"
+        " return new; end $$",
         f"create trigger pause before insert on {project.schema}.tidegauge_{table}"
         f" for each row execute function {project.schema}.pause()",
     )

@@ -77,7 +77,8 @@ def test_data_faults_fail_until_repaired(project):
     )
     assert (feature, value) == ("row_count_delta_pct", -50)
     assert project.rows(
-        f"select row_count_delta_pct from {{schema}}.tidegauge_run_features where run_id = '{run_id}'"
+        f"select row_count_delta_pct from {{schema}}.tidegauge_run_features"
+        f" where run_id = '{run_id}'"
     ) == [(-50,)]
 
     assert failures(project.dbt("retry", code=1)) == expected
@@ -134,7 +135,7 @@ def test_a_slow_run_warns_and_the_command_agrees(project):
 
 
 def test_under_build_the_hook_and_check_judge_the_duration(project):
-    spin = "{% if execute %}{% for i in range(600) %}{% for j in range(99999) %}{% endfor %}{% endfor %}{% endif %}"
+    spin = "{% for i in range(600) if execute %}{% for j in range(99999) %}{% endfor %}{% endfor %}"
     project.models(slow=spin + model(project), was_slow=model(project))
     limits = {"duration_z": {"fail": "{{ var('z', 6) }}"}}
     project.test_models(

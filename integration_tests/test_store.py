@@ -114,7 +114,7 @@ def test_a_warning_lets_the_build_go_on_and_a_failure_stops_it(project):
 def test_any_error_is_stored_intact(project):
     text = 'line one\nit\'s "quoted" \\ 100% {{ x }}'
     project.models(
-        odd="{% if execute %}{{ exceptions.raise_compiler_error(env_var('AS_OF')[:0] ~ var('text')[0]) }}{% endif %}select 1 as i"
+        odd="{{ exceptions.raise_compiler_error(var('text')[0]) if execute else '' }}select 1 as i"
     )
     project.configure(vars={**project.settings["vars"], "text": [text + "x" * 100_000]})
     run = project.dbt("run", code=1)
@@ -142,14 +142,18 @@ def test_2000_results_are_stored_in_short_statements(project):
         "macros/replay.sql",
         """{% macro replay() %}{% set runs = [] %}
         {% for i in range(2000) %}{% do runs.extend(tidegauge._run_records([{
-            "node": {"schema": "s", "unique_id": "model.shop.m" ~ i, "config": {"materialized": "table", "full_refresh": none}},
-            "status": "error", "timing": [], "execution_time": 1, "message": "x" * (100000 if i == 0 else 1000),
-            "adapter_response": [{"rows_affected": "-1"}, {"rows_affected": -1}, {}, {"rows_affected": 3000000000}][i % 4],
+            "node": {"schema": "s", "unique_id": "model.shop.m" ~ i,
+                     "config": {"materialized": "table", "full_refresh": none}},
+            "status": "error", "timing": [], "execution_time": 1,
+            "message": "x" * (100000 if i == 0 else 1000),
+            "adapter_response": [{"rows_affected": "-1"}, {"rows_affected": -1},
+                                 {}, {"rows_affected": 3000000000}][i % 4],
         }])) %}{% endfor %}{% do tidegauge._write({"runs": runs}) %}{% endmacro %}""",
     )
     project.dbt("run-operation", "replay")
     assert project.rows(
-        "select count(*), count(rows_affected), max(rows_affected), count(rows_processed), max(length(message)) from {schema}.tidegauge_runs"
+        "select count(*), count(rows_affected), max(rows_affected), count(rows_processed),"
+        " max(length(message)) from {schema}.tidegauge_runs"
     ) == [(2000, 500, 3_000_000_000, 0, 4000)]
     sizes = [len(sql) for sql in project.statements("macro_replay")]
     assert sum(sizes) > 2_000_000 and max(sizes) < 1_000_000

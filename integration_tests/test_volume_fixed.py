@@ -119,7 +119,8 @@ def test_a_finding_has_its_numbers(result):
         ),
         "unfitted": (
             volume([5], baseline="Fitted"),
-            "orders: 5 rows on Tue 2024-03-12, but no baseline has been fitted. Run `tidegauge refit`.",
+            "orders: 5 rows on Tue 2024-03-12, but no baseline has been fitted. Run"
+            " `tidegauge refit`.",
         ),
         "count_column": (
             volume(
@@ -130,11 +131,13 @@ def test_a_finding_has_its_numbers(result):
         ),
         "week": (
             volume(daily([10] * 30), bucket="week"),
-            "orders: 70 rows in the week of Mon 2024-03-04, expected 100 (normal: 91 to 109); 30% low.",
+            "orders: 70 rows in the week of Mon 2024-03-04, expected 100 (normal:"
+            " 91 to 109); 30% low.",
         ),
         "month": (
             volume(daily([2] * 60), bucket="month"),
-            "orders: 58 rows in the month from Thu 2024-02-01, expected 100 (normal: 91 to 109); 42% low.",
+            "orders: 58 rows in the month from Thu 2024-02-01, expected 100 (normal:"
+            " 91 to 109); 42% low.",
         ),
     }
 )

@@ -48,7 +48,8 @@ class Engine:
     def select(self, table):
         """A query for a Table's rows, each repeated as often as it says."""
         casts = ", ".join(
-            f"cast({f'c{i}' if table.rows else 'null'} as {self.types.get(kind, kind)}) as {self.name(name)}"
+            f"cast({f'c{i}' if table.rows else 'null'} as {self.types.get(kind, kind)})"
+            f" as {self.name(name)}"
             for i, (name, kind) in enumerate(table.columns.items())
         )
         if not table.rows:

@@ -175,7 +175,7 @@ class Project:
             return list(csv.DictReader(file))
 
     def copy_last_run(self, table, values, where="true"):
-        """Stand in for many dbt runs: repeat the stored rows so many days later, with new values."""
+        """Stand in for many dbt runs: repeat the stored rows days later, with new values."""
         relation = f"{self.schema}.tidegauge_{table}"
         columns = list(self.engine.sql(f"select * from {relation} limit 1")[0])
         copies = []

@@ -28,7 +28,8 @@ def calendar(code: str) -> Json:
             else ""
         )
         raise CannotRun(
-            f'holidays: "{code}" is not a known country code; {hint or "try one such as US or DE-BY"}'
+            f'holidays: "{code}" is not a known country code;'
+            f" {hint or 'try one such as US or DE-BY'}"
         ) from None
     return {
         "days": sorted((date - EPOCH).days for date in dates),

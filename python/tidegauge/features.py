@@ -168,7 +168,7 @@ class FeatureExtractor:
 def _features(
     run: PipelineRun, previous: PipelineRun | None, durations: Sequence[float]
 ) -> tuple[float, ...]:
-    """NaN stands for unknown and spreads through the arithmetic; hence `0 * x` for "0, if x is known"."""
+    """NaN is unknown, and spreads through the arithmetic; `0 * x` is "0, if x is known"."""
     duration, rows, nulls = (
         _known(run.duration_seconds),
         _known(run.rows_processed),
@@ -197,7 +197,7 @@ def _by_key(runs: Iterable[PipelineRun]) -> dict[Key, PipelineRun]:
 
 
 def _known(value: float | None) -> float:
-    return math.nan if value is None or value is pd.NA else float(value)
+    return math.nan if value is None or pd.isna(value) else float(value)
 
 
 def _utc(moment: dt.datetime) -> dt.datetime:

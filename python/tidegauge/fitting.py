@@ -58,7 +58,8 @@ def _fit_buckets(test: Declared, window: Sequence[Verdict]) -> Fit:
         else:
             result.medians[series] = middle
             result.basis[series] = (
-                f"{plural(len(verdicts), unit)}, {test.label(verdicts[0])} to {test.label(verdicts[-1])}"
+                f"{plural(len(verdicts), unit)},"
+                f" {test.label(verdicts[0])} to {test.label(verdicts[-1])}"
             )
             result.window += verdicts
             result.remarks += _weaknesses(test, verdicts, everything[series][-7:])

@@ -81,10 +81,12 @@ def _judge_durations(
     )
     if learning and (args.history or project.folder):
         notices.append(
-            f"Still learning the duration of {plural(learning, 'model')}: each needs {slow.FEWEST_RUNS} earlier runs."
+            f"Still learning the duration of {plural(learning, 'model')}:"
+            f" each needs {slow.FEWEST_RUNS} earlier runs."
         )
     elif learning:
         notices.append(
-            "Durations were not judged against history: give --history, or run this in a dbt project."
+            "Durations were not judged against history: give --history,"
+            " or run this in a dbt project."
         )
     return notices

@@ -23,7 +23,8 @@ def run(project: Project, args: Namespace) -> int:
         for one in found:
             if runs.setdefault((one["pipeline_name"], one["run_id"]), one) != one:
                 raise CannotRun(
-                    f"{path}: run {one['run_id']} of {one['pipeline_name']} is given twice, with different values"
+                    f"{path}: run {one['run_id']} of {one['pipeline_name']} is given twice,"
+                    " with different values"
                 )
         if len(runs) > MOST_RUNS:
             raise CannotRun(
@@ -42,7 +43,8 @@ def run(project: Project, args: Namespace) -> int:
     ]
     new = project.operate("store_records", records={"runs": rows})[0]["new_runs"] if rows else 0
     print(
-        f"Stored {plural(new, 'new run')} from {plural(files, 'file')}; {len(rows) - new:,} already there."
+        f"Stored {plural(new, 'new run')} from {plural(files, 'file')};"
+        f" {len(rows) - new:,} already there."
     )
     return 0
 

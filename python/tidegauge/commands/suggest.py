@@ -82,7 +82,8 @@ def _drop_what_fails(
             found[id_].remove(one)
             column = one.column or one.arguments.get("timestamp_column")
             notify(
-                f"{one.test} on {name_of(id_)}{f'.{column}' if column else ''} is left out: it would not pass today"
+                f"{one.test} on {name_of(id_)}{f'.{column}' if column else ''} is left out:"
+                " it would not pass today"
             )
 
 

@@ -118,7 +118,8 @@ def as_junit(outcome: Outcome) -> str:
     if outcome.notices:
         ElementTree.SubElement(suite, "system-out").text = _printable("\n".join(outcome.notices))
     ElementTree.indent(suites)
-    return ElementTree.tostring(suites, encoding="us-ascii", xml_declaration=True).decode()
+    document: bytes = ElementTree.tostring(suites, encoding="us-ascii", xml_declaration=True)
+    return document.decode()
 
 
 FORMATS: dict[str, Callable[[Outcome], str]] = {

@@ -105,7 +105,8 @@ def _manifest_limits(manifest: Json) -> dict[str, Limits]:
                 limits[node["attached_node"]] = declared_limits(test["kwargs"])
             except (ValueError, TypeError, AttributeError):
                 notify(
-                    f"the limits of {node['name']} are not plain numbers in the manifest, so the flags apply"
+                    f"the limits of {node['name']} are not plain numbers in the manifest,"
+                    " so the flags apply"
                 )
     return limits
 

@@ -72,7 +72,8 @@ def from_sources(sources: Json) -> list[Checked]:
         if status != "pass":
             age = result.get("max_loaded_at_time_ago_in_s")
             cause = (
-                f"its newest row was {age / 3600:,.1f} hours old at {str(result.get('snapshotted_at'))[:16]}"
+                f"its newest row was {age / 3600:,.1f} hours old at"
+                f" {str(result.get('snapshotted_at'))[:16]}"
                 if isinstance(age, int | float)
                 else f"its freshness could not be checked ({result.get('error') or status})"
             )
