@@ -29,8 +29,14 @@ def fixed_limits(counts):
 
 
 def all_earlier(counts):
-    earlier = counts.shift().expanding()
-    return around(earlier.mean(), 3 * earlier.std(ddof=0))
+    """Days that it flags are not learnt from, once the first tenth of the series is past."""
+    kept, bounds = [counts.iloc[0]], [(np.nan, np.nan)]
+    for count in counts.iloc[1:]:
+        low, high = around(np.mean(kept), 3 * np.std(kept))
+        bounds.append((low, high))
+        if low < count < high or len(bounds) <= len(counts) / 10:
+            kept.append(count)
+    return [pd.Series(side, counts.index) for side in zip(*bounds, strict=True)]
 
 
 def weekday_median(counts):
@@ -40,10 +46,10 @@ def weekday_median(counts):
 
 
 def with_the_judged_day(step):
-    """3 sample deviations of 14 earlier days and the judged one, solved for that day's count."""
+    """3 sample deviations of 13 earlier days and the judged one, solved for that day's count."""
 
     def rule(counts):
-        earlier = pd.concat([counts.shift(step * k) for k in range(1, 15)], axis=1)
+        earlier = pd.concat([counts.shift(step * k) for k in range(1, 14)], axis=1)
         n = earlier.count(axis=1) + 1
         squares = earlier.var(axis=1) * (n - 2)
         room = ((n - 1) / n) ** 2 - 9 / n
@@ -56,7 +62,7 @@ PEERS = {
     "Fixed 25% from a 30-day mean, refitted every 90 days (dqt)": fixed_limits,
     "3 deviations of all earlier days (Deequ OnlineNormal)": all_earlier,
     "Median of 8 same weekdays, 4 robust deviations": weekday_median,
-    "3 deviations of 14 days and the judged one (Elementary)": with_the_judged_day(1),
+    "3 deviations of 14 days, the judged one included (Elementary)": with_the_judged_day(1),
     "The same by weekday (Elementary, day_of_week)": with_the_judged_day(7),
 }
 
