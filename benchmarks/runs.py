@@ -96,7 +96,7 @@ def simulated():
 
 def real():
     with scratch() as project:
-        project.tidegauge("demo", "demo")
+        project.tidegauge("demo", "demo", cold=True)
         project.folder /= "demo"
         statuses = Counter()
         for _ in range(30):

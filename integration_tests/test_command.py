@@ -12,8 +12,8 @@ from tidegauge import __version__, cli, package
 pytestmark = pytest.mark.only("duckdb")
 
 
-def refusal(project, *args):
-    error = project.tidegauge(*args, code=2).stderr
+def refusal(project, *args, cold=False):
+    error = project.tidegauge(*args, code=2, cold=cold).stderr
     assert error.count("\n") == 1, error
     return error
 
@@ -53,7 +53,7 @@ def test_the_cause_is_named(fitted):
 def test_a_locked_database_loses_nothing(fitted):
     fitted.tidegauge("refit", at=CLOCK)
     with contextlib.closing(fitted.engine.connect()):
-        assert "the database is locked" in refusal(fitted, "refit")
+        assert "the database is locked" in refusal(fitted, "refit", cold=True)
         assert "the database is locked" in refusal(fitted, "prune", "--keep", "1 day")
     assert fitted.dbt("test", at=CLOCK).said == []
 
@@ -83,7 +83,7 @@ def test_the_package_and_the_command_are_one_version():
 def test_the_docs_name_every_option(project):
     manual = (ROOT / "docs/command.md").read_text()
     commands = re.findall(r"^    (\w+) ", project.tidegauge("--help").stdout, re.MULTILINE)
-    assert len(commands) == 9
+    assert len(commands) == 10
     for command in commands:
         options = set(re.findall(r"--[a-z-]+", project.tidegauge(command, "--help").stdout)) - {
             "--help"

@@ -40,7 +40,7 @@ def visit():
 def demo(tmp_path_factory):
     home = Project(tmp_path_factory.mktemp("demo"))
     assert "already holds other files" in home.tidegauge("demo", "models/..", code=2).stderr
-    return home.folder / "a demo", home.tidegauge("demo", "a demo").stdout
+    return home.folder / "a demo", home.tidegauge("demo", "a demo", cold=True).stdout
 
 
 def test_the_demo_shows_all_six_tests(demo):
@@ -67,7 +67,7 @@ def test_it_opens_on_the_worst_and_shows_numbers_on_hover(demo, visit):
     box = plot.bounding_box()
     plot.hover(position={"x": box["width"] * 20.5 / 40, "y": 40})
     page.wait_for_function("document.querySelector('output').textContent.includes('holiday')")
-    assert card.locator("output").text_content().startswith("Mon 2013-01-21: 273 · expected ")
+    assert card.locator("output").text_content().startswith("Mon 2013-01-21: 272 · expected ")
     card.get_by_role("button").first.click()
     command = "tidegauge snooze --select departures_volume --from 2013-02-08 --to 2013-02-08"
     assert page.evaluate("navigator.clipboard.readText()") == command

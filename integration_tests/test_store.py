@@ -281,6 +281,8 @@ def test_a_store_of_format_1_still_opens(project):
     )
     assert project.dbt("test", at=CLOCK, code=1, tidegauge_read_schema=project.schema).said == [
         "FAIL raw.orders: 50 rows on Tue 2024-03-12, expected 100 (normal: 91 to 109); 50% low.",
+        "WARN raw.orders: lost the rows of 19 days that an earlier run saw (2024-02-22 to"
+        " 2024-03-11). If that is meant, run `tidegauge accept`.",
         "FAIL raw.whole: size is 150, expected 100 (normal: 90 to 110).",
         "FAIL raw.whole: 50 rows, expected 100 (normal: 91 to 109); 50% low.",
     ]

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import multiprocessing
 import os
 import re
 import subprocess
@@ -13,28 +12,18 @@ from pathlib import Path
 
 import yaml
 
-from harness.engines import ENGINE, engine_in
+from harness import programs
+from harness.engines import engine_in
 
 ROOT = Path(__file__).resolve().parents[2]
-
-# Importing dbt is half the cost of a short invocation, so each is forked from a process
-# that has done it already.
-PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(
-    ["dbt.cli.main", "dbt.task.build", "dbt.task.test", f"dbt.adapters.{ENGINE}"]
+# dbt-duckdb sends the last once an invocation, under whichever node comes first.
+ADAPTERS_OWN = (
+    "BEGIN",
+    "COMMIT",
+    "ROLLBACK",
+    "Close",
+    "select database_name, type from duckdb_databases()",
 )
-
-
-def _invoke(folder, args, env, output):
-    from dbt.cli.main import cli
-
-    os.chdir(folder)
-    os.environ.update(env)
-    with open(output, "w") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
-    sys.argv = ["dbt", *args]
-    cli()
 
 
 def declare(test, name=None, config=None, /, **arguments):
@@ -138,12 +127,8 @@ class Project:
         args = [*args, "--vars", json.dumps(variables)] if variables else list(args)
         output, results = self.folder / "output.txt", self.folder / "target/run_results.json"
         before = results.stat().st_mtime_ns if results.exists() else None
-        process = PROCESSES.Process(
-            target=_invoke, args=(self.folder, args, self.environment(at), output)
-        )
-        process.start()
-        process.join()
-        run = Run(process.exitcode, output.read_text(), {})
+        exit_code = programs.run("dbt", args, self.folder, self.environment(at), output, output)
+        run = Run(exit_code, output.read_text(), {})
         if results.exists() and results.stat().st_mtime_ns != before:
             for result in json.loads(results.read_text())["results"]:
                 if not result["unique_id"].startswith("operation."):
@@ -163,11 +148,19 @@ class Project:
             **options,
         )
 
-    def tidegauge(self, *args, at=None, code=0):
-        process = self.start("tidegauge", *args, at=at)
-        out, err = process.communicate()
-        assert process.returncode == code and "Traceback" not in err, out + err
-        return subprocess.CompletedProcess(args, process.returncode, out, err)
+    def tidegauge(self, *args, at=None, code=0, cold=False):
+        """Run the command and assert its exit code. `cold` starts it as a user's shell would."""
+        if cold:
+            process = self.start("tidegauge", *args, at=at)
+            out, err = process.communicate()
+            exit_code = process.returncode
+        else:
+            files = self.folder / "output.txt", self.folder / "errors.txt"
+            words = list(map(str, args))
+            exit_code = programs.run("tidegauge", words, self.folder, self.environment(at), *files)
+            out, err = (file.read_text() for file in files)
+        assert exit_code == code and "Traceback" not in err, out + err
+        return subprocess.CompletedProcess(args, exit_code, out, err)
 
     def backtest(self, *args, at=None):
         self.tidegauge("backtest", *args, "--csv", "backtest.csv", at=at)
@@ -190,8 +183,8 @@ class Project:
         self.engine.sql(f"insert into {relation} {' union all '.join(copies)}")
 
     def statements(self, node):
-        """The SQL that dbt's log shows for a node, or for `master`, less transaction control."""
+        """The SQL that dbt's log shows for a node, or for `master`, less the adapter's own."""
         log = (self.folder / "logs/dbt.log").read_text().rsplit("=" * 30 + " ", 1)[-1]
         found = re.findall(rf"On \S*\b{node}\b\S*: (.*?)(?=\n\S*\d\d:\d\d:\d\d\.\d+ \[)", log, re.S)
         bare = [re.sub(r"/\*.*?\*/", "", sql, flags=re.S).strip() for sql in found]
-        return [sql for sql in bare if sql not in ("BEGIN", "COMMIT", "ROLLBACK", "Close")]
+        return [sql for sql in bare if sql not in ADAPTERS_OWN]

@@ -1,0 +1,75 @@
+"""Real dbt and the real command, without the seconds that each spends in starting.
+
+Importing dbt and compiling the macros' Jinja is most of a short invocation. So each runs in a
+process forked from one that has done both (warm.py). `Project.start` runs them from cold.
+"""
+
+import multiprocessing
+import os
+import sys
+from pathlib import Path
+from unittest import mock
+
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(["harness.warm"])
+# The server is a new interpreter, which finds this folder only through the environment.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
+)
+
+
+def run(program, args, folder, env, out, err):
+    """Run `dbt` or `tidegauge` with its output in two files, and give its exit code."""
+    env = {**os.environ, **env}
+    process = PROCESSES.Process(target=_main, args=(program, args, folder, env, out, err))
+    process.start()
+    process.join()
+    return process.exitcode
+
+
+def _main(program, args, folder, env, out, err):
+    os.chdir(folder)
+    for stream, path in (1, out), (2, err):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND), stream)
+    os.environ.clear()
+    os.environ.update(env)
+    if program == "dbt":
+        _dbt(args)
+    else:
+        from tidegauge import cli, dbt
+
+        with mock.patch.object(dbt, "subprocess", mock.Mock(Popen=_ForkedDbt)):
+            sys.exit(cli.main(args))
+
+
+def _dbt(args):
+    from dbt.cli.main import cli
+
+    sys.argv = ["dbt", *args]
+    cli()
+
+
+class _ForkedDbt:
+    """What the command uses of subprocess.Popen."""
+
+    def __init__(self, command, env, **_):
+        reading, writing = os.pipe()
+
+        def child():
+            os.dup2(writing, 1)
+            os.dup2(writing, 2)
+            os.environ.update(env)
+            _dbt(command[1:])
+
+        self.process = multiprocessing.get_context("fork").Process(target=child)
+        self.process.start()
+        os.close(writing)
+        self.stdout = os.fdopen(reading)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stdout.read()
+        self.process.join()
+        self.returncode = self.process.exitcode

@@ -1,0 +1,26 @@
+"""Imported once by the process that programs.py forks from. It fills dbt's own Jinja caches,
+which are keyed by a macro's text, and connects to nothing."""
+
+import gc
+import os
+import tempfile
+from unittest import mock
+
+import dbt.task.build
+import dbt.task.run_operation  # noqa: F401
+import pandas  # noqa: F401
+from dbt.cli.main import dbtRunner
+from dbt_common.clients.jinja import template_cache
+from dbt_common.tests import enable_test_caching
+
+from harness.project import Project
+
+enable_test_caching()
+with tempfile.TemporaryDirectory() as folder:
+    with mock.patch.dict(os.environ, Project(folder).environment()):
+        parsed = dbtRunner().invoke(
+            ["parse", f"--project-dir={folder}", "--log-level=none", "--log-level-file=none"]
+        )
+    for macro in parsed.result.macros.values():
+        template_cache.get_node_template(macro)
+gc.freeze()
