@@ -6,7 +6,9 @@
     {% elif got is boolean %} {% set shown = got | lower %}
     {% else %} {% set shown = got | string %}
     {% endif %}
-    {% do tidegauge._stop(t, argument ~ " must be " ~ allowed ~ "; got " ~ shown | truncate(200)) %}
+    {% do tidegauge._stop(
+        t, argument ~ " must be " ~ allowed ~ "; got " ~ shown | truncate(200, true)
+    ) %}
 {% endmacro %}
 
 

@@ -22,7 +22,9 @@
                 "rows_affected": affected if affected >= 0 else none,
                 "full_refresh": tidegauge._is_full_refresh(node.config),
                 "message": (
-                    result.message | string | truncate(4000) if result.message else none
+                    result.message | string | truncate(4000, true, leeway=0)
+                    if result.message
+                    else none
                 ),
             }
         ) %}

@@ -47,7 +47,7 @@
             "source_schema": t.get("schema", target.schema),
             "node_id": node.attached_node or node.depends_on.nodes[-1],
         } %}
-        {% set errors = [result.message | string | truncate(4000)] %}
+        {% set errors = [result.message | string | truncate(4000, true, leeway=0)] %}
         {% do outcomes.append(
             dict(
                 shared,

@@ -11,7 +11,9 @@
     {% for result in results | sort(attribute="node.name") if result.node.unique_id in stashed %}
         {% set t = stashed[result.node.unique_id] %}
         {% for finding in t.findings[:5] %}
-            {% do lines.append(finding.level | upper ~ " " ~ finding.message) %}
+            {# With `severity: warn`, dbt only warns of a failure. #}
+            {% set level = "warn" if result.status | string == "warn" else finding.level %}
+            {% do lines.append(level | upper ~ " " ~ finding.message) %}
         {% endfor %}
         {% set more = (t.total if t.total is not none else [result.failures or 0, 101] | max) - 5 %}
         {% if more > 0 %}
