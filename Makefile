@@ -4,7 +4,7 @@ PYTEST := -m pytest -n 2 --dist loadfile
 SERVER := integration_tests/with_engine.py
 BENCH := PYTHONPATH=integration_tests
 # Debian's names. On another system, install the same programs yourself.
-APT := $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update -q && apt-get install -qy "$$@"' apt
+APT := $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update -q && apt-get install -qy --no-install-recommends "$$@"' apt
 
 export DO_NOT_TRACK := 1
 

@@ -40,9 +40,10 @@ def all_earlier(counts):
 
 
 def weekday_median(counts):
-    same = pd.concat([counts.shift(7 * weeks) for weeks in range(1, 9)], axis=1)
-    centre = same.median(axis=1)
-    return around(centre, 4 * 1.4826 * same.sub(centre, axis=0).abs().median(axis=1))
+    """The deviation is that of its last 28 errors; 8 values alone give three times the alarms."""
+    centre = pd.concat([counts.shift(7 * weeks) for weeks in range(1, 9)], axis=1).median(axis=1)
+    error = (counts - centre).abs().rolling(28, min_periods=7).median().shift()
+    return around(centre, 4 * 1.4826 * error)
 
 
 def with_the_judged_day(step):
