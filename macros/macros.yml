@@ -1,0 +1,198 @@
+macros:
+  - name: run_features
+    description: >
+      A query that gives `run_id`, `pipeline_name` and the 11 run features for each row of a
+      table of runs. A run's history is the same pipeline's earlier runs, and an unknown input
+      gives NULL.
+    arguments:
+      - name: relation
+        type: relation
+        description: >
+          Has the columns `run_id`, `pipeline_name`, `start_time`, `duration_seconds`, `status`,
+          `rows_processed`, `rows_rejected` and `null_rate_max`.
+      - name: window
+        type: integer
+        description: How many earlier runs `duration_z` compares with. Default 30.
+
+  - name: test_volume
+    description: >
+      Says when a table has too few rows or too many, per bucket of time or from run to run.
+      Findings have `level`, `message`, `bucket_start`, `observed`, `expected`, `score`,
+      `warn_low`, `warn_high`, `fail_low` and `fail_high`.
+    arguments:
+      - &model
+        name: model
+        type: relation
+        description: The tested table. dbt supplies it.
+      - name: timestamp_column
+        type: column
+        description: Count rows per bucket of this column. Without it, count the whole table.
+      - name: bucket
+        type: string
+        description: "`hour`, `day` (the default), `week` or `month`."
+      - name: baseline
+        type: any
+        description: >
+          `auto` (the default) is learnt at each run, and `fitted` is stored by `tidegauge refit`.
+          Or a number.
+      - name: warn
+        type: float
+        description: >
+          Warn when `abs(observed / expected - 1)` reaches this. Unset it is 0.10, which `auto`
+          widens to the table's noise.
+      - name: fail
+        type: float
+        description: The same for a failure. Unset it is 0.25, which `auto` widens.
+      - name: min_rows
+        type: float
+        description: Fewer rows than this always fail.
+      - name: max_rows
+        type: float
+        description: More rows than this always fail.
+      - name: direction
+        type: string
+        description: "`both` (the default), `drop` or `spike`."
+      - name: judge_last
+        type: integer
+        description: How many of the newest finished buckets are judged. Default 1; 24 for hours.
+      - &delay
+        name: delay
+        type: string
+        description: A bucket is finished this long after its end, such as `6 hours`.
+      - name: count_column
+        type: column
+        description: Sum this column instead of counting rows.
+      - &group_by
+        name: group_by
+        type: any
+        description: A column or a list of them. Each group is judged by itself, NULL included.
+      - &timezone
+        name: timezone
+        type: string
+        description: >
+          Whose days these are, such as `Europe/Berlin`. Default: the var `tidegauge_timezone`,
+          else UTC.
+      - name: holidays
+        type: any
+        description: >
+          A list of dates, or a country code such as `US` or `DE-BY`, whose calendar
+          `tidegauge refit` stores.
+      - name: exclude
+        type: any
+        description: Dates or `{from, to}` ranges that are neither judged nor learnt from.
+      - &history_key
+        name: history_key
+        type: string
+        description: Replaces the key of this test's history, as after renaming its model.
+      - &stands_in
+        name: column_name
+        type: column
+        description: Supplied by dbt under a column, which is then the `timestamp_column`.
+
+  - name: test_freshness
+    description: >
+      Says when a table's newest row is too old. Findings have `level`, `message`, `newest` and
+      `age_seconds`.
+    arguments:
+      - *model
+      - name: timestamp_column
+        type: column
+        description: When each row was made or loaded.
+      - name: warn_after
+        type: string
+        description: The age that warns, such as `36 hours`. This or `fail_after` is needed.
+      - name: fail_after
+        type: string
+        description: The age that fails.
+      - *group_by
+      - *timezone
+      - *stands_in
+
+  - name: test_has_no_sequence_gaps
+    description: >
+      Finds the numbers that are missing between a column's lowest and highest. In text such as
+      `INV-000123` the trailing digits are the number. Findings have `level`, `message`,
+      `gap_start`, `gap_end` and `missing`.
+    arguments:
+      - *model
+      - &column_name
+        name: column_name
+        type: column
+        description: The tested column. dbt supplies it under a column.
+      - name: step
+        type: float
+        description: Values fall into buckets `floor(value / step)`. Default 1.
+      - *group_by
+      - name: report
+        type: string
+        description: >
+          `gaps` (the default) gives a finding for each gap, and `rows` every row of the last
+          bucket before one.
+      - name: accepted_gaps
+        type: any
+        description: Values, or `{from, to}` ranges, known to be missing.
+
+  - name: test_has_no_time_gaps
+    description: >
+      Finds the days, or other buckets of time, that have no rows. Findings have `level`,
+      `message`, `gap_start`, `gap_end` and `missing`.
+    arguments:
+      - *model
+      - *column_name
+      - name: bucket
+        type: string
+        description: "`hour`, `day` (the default), `week`, `month`, `quarter`, `year` or a duration."
+      - *group_by
+      - name: accepted_gaps
+        type: any
+        description: Dates, times or `{from, to}` ranges that may be empty.
+      - *timezone
+      - name: weekdays
+        type: list[string]
+        description: The days that need rows, such as `[mon, tue, wed, thu, fri]`. Default all.
+      - name: trailing
+        type: boolean
+        description: True also requires every finished bucket up to now.
+      - *delay
+
+  - name: test_run_anomaly
+    description: >
+      Judges a model's latest run against its earlier ones: its duration, row count, NULLs and
+      rejected rows. Findings have `level`, `message`, `run_id`, `feature` and `value`.
+    arguments:
+      - *model
+      - name: window
+        type: integer
+        description: How many earlier durations are compared. Default 30.
+      - name: null_columns
+        type: list[column]
+        description: The columns whose NULLs count. Default all.
+      - name: rejected
+        type: string
+        description: A SQL condition that marks a rejected row.
+      - name: limits
+        type: dict[string, any]
+        description: "Limits by feature, such as `{duration_z: {warn: 3, fail: 6}}`."
+      - *history_key
+
+  - name: test_metrics
+    description: >
+      Computes many metrics in one scan, judges each against bounds or its history, and stores
+      it. Findings have `level`, `message`, `metric`, `entity`, `instance` and `value`.
+    arguments:
+      - *model
+      - name: checks
+        type: list[dict[string, any]]
+        description: >
+          Each has a `metric`, the `column` or `columns` that it needs, and any of `min`, `max`,
+          `anomaly`, `level`, `where` and `name`.
+      - name: metric_tags
+        type: dict[string, any]
+        description: Stored with each value. Different tags have different histories.
+      - name: partition_by
+        type: column
+        description: Store each partition's state, and scan only new and recent partitions.
+      - name: rescan_last
+        type: integer
+        description: How many of the newest known partitions are scanned again. Default 1.
+      - *history_key
