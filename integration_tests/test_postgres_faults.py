@@ -15,8 +15,19 @@ STAMP = {"timestamp_column": "created_at"}
 
 
 def test_eight_builds_at_once_on_an_absent_store_then_a_present_one(project):
-    project.targets(**{f"job{i}": {"schema": f"{project.schema}_{i}"} for i in range(8)})
-    project.configure(vars={"tidegauge_schema": project.schema})
+    strict = f"{project.schema}_strict"
+    project.engine.sql(
+        f"create role {strict} login superuser",
+        f"alter role {strict} set default_transaction_isolation = 'serializable'",
+    )
+    kinds = [{}, {"autocommit": True}, {"user": strict}]
+    project.targets(
+        **{f"job{i}": {"schema": f"{project.schema}_{i}", **kinds[i % 3]} for i in range(8)}
+    )
+    project.configure(
+        vars={"tidegauge_schema": project.schema},
+        flags={"postgres_skip_autocommit_transaction_statements": True},
+    )
     project.models(orders=daily([5]))
     project.test_models(orders=[declare("volume", "whole")])
     lock = f"select pg_advisory_lock(hashtext('tidegauge'), hashtext('{project.schema}'))"
@@ -34,7 +45,7 @@ def test_eight_builds_at_once_on_an_absent_store_then_a_present_one(project):
         outputs = [job.communicate()[0] for job in jobs]
         assert [job.returncode for job in jobs] == [0] * 8, outputs
         assert project.rows(
-            "select count(*), count(distinct invocation_id) from {schema}.tidegauge_runs"
+            "select count(*) a, count(distinct invocation_id) b from {schema}.tidegauge_runs"
         ) == [(builds, builds)]
         assert project.rows("select count(*) from {schema}.tidegauge_measurements") == [(builds,)]
     assert project.rows("select * from {schema}.tidegauge_format") == [(1,)]
@@ -137,7 +148,7 @@ def test_the_plan_reads_only_the_look_back(project):
     )
     project.test_sources(orders=[declare("volume", "a", **STAMP)])
     project.dbt("test", at=CLOCK)
-    scan = project.statements("a")[1].replace(";", "; explain (analyze, format json)", 1)
+    scan = project.statements("a")[-2].replace(";", "; explain (analyze, format json)", 1)
     [[[plan]]] = project.rows(scan)
 
     def reads(node):

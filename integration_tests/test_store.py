@@ -6,6 +6,7 @@ import json
 import pytest
 
 from harness import CLOCK, ROOT, Table, daily, declare
+from harness.engines import ENGINE
 
 STAMP = {"timestamp_column": "created_at"}
 SIZE = [{"metric": "size", "anomaly": "auto"}]
@@ -152,8 +153,8 @@ def test_2000_results_are_stored_in_short_statements(project):
     )
     project.dbt("run-operation", "replay")
     assert project.rows(
-        "select count(*), count(rows_affected), max(rows_affected), count(rows_processed),"
-        " max(length(message)) from {schema}.tidegauge_runs"
+        "select count(*) a, count(rows_affected) b, max(rows_affected) c, count(rows_processed) d,"
+        " max(length(message)) e from {schema}.tidegauge_runs"
     ) == [(2000, 500, 3_000_000_000, 0, 4000)]
     sizes = [len(sql) for sql in project.statements("macro_replay")]
     assert sum(sizes) > 2_000_000 and max(sizes) < 1_000_000
@@ -279,10 +280,12 @@ def test_a_store_of_format_1_still_opens(project):
             ),
         ],
     )
+    # DuckDB wrote the partitions' states. Another engine does not take them for its own.
+    size = 150 if ENGINE == "duckdb" else 50
     assert project.dbt("test", at=CLOCK, code=1, tidegauge_read_schema=project.schema).said == [
         "FAIL raw.orders: 50 rows on Tue 2024-03-12, expected 100 (normal: 91 to 109); 50% low.",
         "WARN raw.orders: lost the rows of 19 days that an earlier run saw (2024-02-22 to"
         " 2024-03-11). If that is meant, run `tidegauge accept`.",
-        "FAIL raw.whole: size is 150, expected 100 (normal: 90 to 110).",
+        f"FAIL raw.whole: size is {size}, expected 100 (normal: 90 to 110).",
         "FAIL raw.whole: 50 rows, expected 100 (normal: 91 to 109); 50% low.",
     ]

@@ -25,6 +25,7 @@
         {% endfor %}
         {% if changes %} {% do changes(schema) %} {% endif %}
     {% endif %}
+    {% if sql.after_write %} {% do adapter.execute(sql.after_write) %} {% endif %}
     {% if sql.transactions %} {% do adapter.commit() %} {% endif %}
     {% do return(problem or none) %}
 {% endmacro %}

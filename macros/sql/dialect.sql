@@ -56,6 +56,7 @@
             "probe_sparse": false,
             "transactions": true,
             "before_query": "",
+            "after_write": "",
             "table_suffix": "",
             "index": none,
         }

@@ -19,6 +19,7 @@
             ~ ' then cast({0} as text) end collate "C", {0}',
             decimal_nan=true,
             before_query="set local jit = off;",
+            after_write="commit",
             once="materialized",
             word={
                 "size": 32,
@@ -64,10 +65,18 @@
 
 
 {# Writers queue on one advisory lock, which ends with the transaction, and so also
-   when a writer is killed. Rights are asked about first: Jinja cannot catch an error. #}
+   when a writer is killed. Rights are asked about first: Jinja cannot catch an error.
+
+   dbt-postgres sends no BEGIN, and its driver sends none after dbt's own COMMIT, so the
+   transaction is begun here. Under a stricter isolation level it would not see what the
+   writer before it committed. #}
 {% macro postgres__lock_store(schema) %}
     {% set name = tidegauge._text(schema) %}
     {% set query %}
+        commit
+        ;
+        begin isolation level read committed
+        ;
         select pg_advisory_xact_lock(hashtext('tidegauge'), hashtext({{ name }}))
         ;
         select
