@@ -17,7 +17,9 @@ def bundled() -> Path:
 
 
 def install(project: Path) -> None:
-    """Put the bundled package where `dbt deps` would."""
+    """Declare the bundled package, and put it where `dbt deps` would."""
+    declared = yaml.safe_dump({"packages": [{"local": str(bundled())}]})
+    (project / "packages.yml").write_text(declared, encoding="utf-8")
     folder = project / "dbt_packages" / "tidegauge"
     for part in "macros", "models", "tests":
         shutil.copytree(bundled() / part, folder / part)

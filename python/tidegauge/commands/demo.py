@@ -71,12 +71,8 @@ def _create(folder: Path) -> None:
 
     database = folder / "laguardia.duckdb"
     output = {"type": "duckdb", "path": str(database), "threads": 4}
-    files = {
-        "profiles.yml": {"laguardia": {"target": "demo", "outputs": {"demo": output}}},
-        "packages.yml": {"packages": [{"local": str(package.bundled())}]},
-    }
-    for name, content in files.items():
-        (folder / name).write_text(yaml.safe_dump(content), encoding="utf-8")
+    profiles = {"laguardia": {"target": "demo", "outputs": {"demo": output}}}
+    (folder / "profiles.yml").write_text(yaml.safe_dump(profiles), encoding="utf-8")
     for old in folder.glob("laguardia.duckdb*"):
         old.unlink()
     with duckdb.connect(database) as connection:
