@@ -29,6 +29,7 @@
                 "full": "cast(18446744073709551615 as ubigint)",
             },
             probe_sparse=true,
+            bare_cursor=true,
         )
     ) %}
 {% endmacro %}

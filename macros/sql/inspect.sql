@@ -17,8 +17,13 @@
 
 
 {% macro _fetch(query) %}
-    {% set query = tidegauge._dialect().before_query ~ query %}
-    {% do return(adapter.execute(query, fetch=true)[1].rows | map("list") | list) %}
+    {% set sql = tidegauge._dialect() %}
+    {% set rows = (
+        adapter.add_query(query, false)[1].fetchall()
+        if sql.bare_cursor
+        else adapter.execute(sql.before_query ~ query, fetch=true)[1].rows
+    ) %}
+    {% do return(rows | map("list") | list) %}
 {% endmacro %}
 
 

@@ -40,6 +40,7 @@
                 "bit": "shiftleft(cast(1 as bigint), cast({0} & 31 as int))",
                 "full": "4294967295",
             },
+            allow_deep_query="set spark.sql.analyzer.maxIterations=1000",
             transactions=false,
             table_suffix="using " ~ tidegauge._setting("tidegauge_file_format", "parquet"),
         )

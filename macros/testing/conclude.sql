@@ -45,9 +45,7 @@
 {# A query without the blank lines that Jinja leaves, indented by its brackets, and safe
    inside a comment. Most steps are the same in every test, so each is laid out once. #}
 {% macro _for_reading(query) %}
-    {% set bare = (
-        query.splitlines() | map("trim") | select | join("\n") | replace("\n, ", ",\n")
-    ) %}
+    {% set bare = modules.re.sub("\n\\s+", "\n", query | trim) | replace("\n, ", ",\n") %}
     {% set laid_out = tidegauge._invocation().setdefault("laid_out", {}) %}
     {% set depth = namespace(now=0) %}
     {% set clauses = "select from where group having order limit window union join left cross (".split() %}
@@ -56,7 +54,7 @@
         {% set key = (depth.now, step) %}
         {% if key not in laid_out %}
             {% set lines = [] %}
-            {% for line in step.split("\n") %}
+            {% for line in step.splitlines() | map("trim") %}
                 {% set word = line.partition(" ")[0] %}
                 {% set hanging = depth.now and word not in clauses and line[0] != ")" %}
                 {% set inset = (

@@ -22,7 +22,7 @@
                 "from counts where amount > 0 and bucket <= " ~ span.last ~ " group by 3",
             ],
             "levels": [
-                ["level", "count(distinct series)"],
+                ["level", "count(distinct series)" if t.groups else "1"],
                 "from verdicts group by level",
             ],
         },

@@ -18,6 +18,7 @@
     history_key=none,
     column_name=none
 ) %}
+    {% if execute and timestamp_column %} {% do tidegauge._compile_together() %} {% endif %}
     {% set t = tidegauge._open_test("volume", model, kwargs, timezone) %}
     {% if not t %} {% do return("") %} {% endif %}
     {% set timestamp_column = timestamp_column or column_name %}

@@ -5,23 +5,36 @@
    Each hour of the day has its own lane, so that weekday offsets give the hour of the
    week. The level is learnt within an `era`, which `tidegauge accept` begins. #}
 {% macro _learnt_forecast(t, span) %}
+    {% if t.live and t.sql.allow_deep_query %}
+        {% do adapter.execute(t.sql.allow_deep_query) %}
+    {% endif %}
     {% set lane = "series, judged" ~ (", hour_of_day" if span.hourly else "") %}
     {% set era = lane ~ (", era" if t.notes.accept else "") %}
     {% set shape = {"lane": lane, "era": era, "bucket": span.grid.name} %}
     {{ tidegauge._lanes(t, span) }}
 
-    {# The rest is the same for every table, and rendering it is most of a test's cost. #}
+    {# The rest is the same for every table, so it is rendered once. Where there is only one
+       lane, the windows are spared their partitions. #}
+    {% set one_lane = not t.groups and span.first_step == span.last_step %}
+    {% set key = (era, shape.bucket, one_lane) %}
     {% set rendered = tidegauge._invocation().setdefault("models", {}) %}
-    {% if (era, shape.bucket) not in rendered %}
+    {% if key not in rendered %}
         {% set steps = (
             tidegauge._offsets(shape)
             ~ tidegauge._level(shape)
             ~ tidegauge._noise_and_bounds(shape)
             ~ tidegauge._hold_and_judge(shape)
         ) %}
-        {% do rendered.update({(era, shape.bucket): steps}) %}
+        {% set steps = (
+            steps
+            | replace("partition by series, judged, ", "partition by ")
+            | replace("partition by series, judged", "")
+            if one_lane
+            else steps
+        ) %}
+        {% do rendered.update({key: modules.re.sub("\n\\s+", "\n", steps)}) %}
     {% endif %}
-    {{ rendered[(era, shape.bucket)] }}
+    {{ rendered[key] }}
     estimates as (select * from learnt where bucket >= {{ span.first }}),
 {% endmacro %}
 
@@ -34,12 +47,11 @@
     {% set first_busy = (
         "min(case when observed > 0 then {0} end) over (partition by series, judged{1})"
     ) %}
-    calendar as (
+    copies as (
         select
             *,
             {{ tidegauge._modulo("step + 3", 7) if daily else 0 }} as weekday,
             {{ day_of_month.format("step") ~ " = 1" if daily else "false" }} as month_start,
-            {{ day_of_month.format("step + 1") ~ " = 1" if daily else "false" }} as month_end,
             {% if span.hourly %}
                 {{ tidegauge._modulo("cast(floor(wall / 3600.0) as bigint)", 24) }} as hour_of_day,
             {% elif span.grid.months %}
@@ -47,26 +59,25 @@
                     ({{ tidegauge._begins_sql(t, span.grid, "bucket + 1") }} - wall) / 2629800.0
                 ) as month_length,
             {% endif %}
-            count(case when observed > 0 then 1 end) over {{ tidegauge._previous(7, "series") }}
-            = 7 as after_7_busy
+            {{ day_of_month.format("step + 1") ~ " = 1" if daily else "false" }} as month_end,
+            {% if span.first_step == span.last_step %} {{ span.last_step }}
+            {% else %}
+                {{
+                    t.sql.series.format(
+                        "greatest(step, " ~ span.first_step ~ ")",
+                        "least(step + " ~ span.look_back ~ ", " ~ span.last_step ~ ")",
+                    )
+                }}
+            {% endif %} as judged
         from buckets
-    ),
-    copies as (
-        select
-            *,
-            {{
-                t.sql.series.format(
-                    "greatest(step, " ~ span.first_step ~ ")",
-                    "least(step + " ~ span.look_back ~ ", " ~ span.last_step ~ ")",
-                )
-            }} as judged
-        from calendar
     ),
     lanes as (
         select
             *,
             {{ first_busy.format("bucket", "") }} as since,
             {{ first_busy.format("step", ", era" if t.notes.accept else "") }} as era_since,
+            count(case when observed > 0 then 1 end) over {{ tidegauge._previous(7, "series, judged") }}
+            = 7 as after_7_busy,
             case when step < judged and not excluded then observed end as seen
         from copies
     ),
