@@ -76,7 +76,9 @@
             *,
             {{ first_busy.format("bucket", "") }} as since,
             {{ first_busy.format("step", ", era" if t.notes.accept else "") }} as era_since,
-            count(case when observed > 0 then 1 end) over {{ tidegauge._previous(7, "series, judged") }}
+            count(
+                case when observed > 0 then 1 end
+            ) over {{ tidegauge._previous(7, "series, judged") }}
             = 7 as after_7_busy,
             case when step < judged and not excluded then observed end as seen
         from copies
