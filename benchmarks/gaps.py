@@ -25,7 +25,7 @@ def main():
         lags = {
             f"lag {name}": [LAG.format(f"{project.schema}.{name}")] for name in list(TABLES)[:3]
         }
-        seconds = query_times(project, ours | lags)
+        seconds = query_times(project, ours | lags, 11)
     show(
         "Sequence gaps in 20 million rows; query time of all of a test's statements",
         [

@@ -13,7 +13,7 @@
 {% macro _neighbours_by_words(t, keys, probe) %}
     {% set word = t.sql.word %}
     {% set lead = keys | join(", ") ~ ", " if keys else "" %}
-    {% if probe %} {{ tidegauge._probe_sparse(keys) }} {% endif %}
+    {% if probe %} {{ tidegauge._probe_sparse(t, keys) }} {% endif %}
     words as (
         select
             {{ lead }} {{ word.number.format("n") }} as word,
@@ -55,10 +55,21 @@
 
 
 {# Folding is slow when nearly every number has a word to itself. The scan needs only
-   the first 101 gaps, so if the lowest numbers hold that many, it looks no further. #}
-{% macro _probe_sparse(keys) %}
+   the first 101 gaps, so if the lowest numbers hold that many, it looks no further.
+   A single sequence whose first rows run on unbroken is spared that search. #}
+{% macro _probe_sparse(t, keys) %}
     lowest as materialized(
-        select * from numbers order by {{ (keys + ["n"]) | join(", ") }} limit 2000
+        select *
+        from numbers
+        {% if not keys %}
+            where
+                (
+                    select cast(max(n) as {{ t.sql.wide }}) - min(n) > count(distinct n)
+                    from (select n from numbers limit 2000) first_rows
+                )
+        {% endif %}
+        order by {{ (keys + ["n"]) | join(", ") }}
+        limit 2000
     ),
     probe as materialized(
         select count(*) > 100 as enough
