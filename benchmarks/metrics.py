@@ -46,6 +46,7 @@ def main():
             big=[
                 declare("metrics", "together", checks=checks),
                 declare("metrics", "by_day", checks=checks, partition_by="day"),
+                declare("metrics", "rescan", checks=checks, partition_by="day", rescan_last=1000),
                 *(
                     declare("metrics", f"alone_{i}", {"tags": ["alone"]}, checks=[check])
                     for i, check in enumerate(checks)
@@ -60,12 +61,13 @@ def main():
             )
         project.dbt("test", "-s", "by_day")
         project.load(big=TABLE)
-        project.dbt("test", "-s", "by_day", "together", "--threads", "1", tidegauge_record=False)
+        timed = ("together", "by_day", "rescan")
+        project.dbt("test", "-s", *timed, "--threads", "1", tidegauge_record=False)
         by_hand = f"select {', '.join(aggregate for _, aggregate in CHECKS)} from {table}"
         seconds = query_times(
             project,
-            {name: project.statements(name) for name in ("together", "by_day")}
-            | {"hand": [by_hand]},
+            {name: project.statements(name) for name in timed} | {"hand": [by_hand]},
+            11,
         )
         jobs = {"one": "together", "alone": "tag:alone", "plain": "tag:plain"}
         project.dbt("parse")
@@ -87,12 +89,13 @@ def main():
                 "at most 1.2",
             ),
             ratio(
-                "a full scan against 100 stored partitions and 1 new",
+                "scanning all 101 partitions against 100 stored and 1 new",
                 seconds,
-                "together",
+                "rescan",
                 "by_day",
                 "at least 10",
             ),
+            ratio("no partition_by against the same", seconds, "together", "by_day", "at least 10"),
             ratio("20 metrics tests against 1, whole dbt test", seconds, "alone", "one", "aim 3"),
             ratio("20 plain SQL tests against 1, whole dbt test", seconds, "plain", "one", "aim 3"),
         ],

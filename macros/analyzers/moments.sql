@@ -16,11 +16,15 @@
 
 {% macro _correlation(plan, check) %}
     {% set x, y = tidegauge._numbers(plan, check) %}
-    {% set r = "{0} / nullif(sqrt({1}) * sqrt({2}), 0)".format(
-        tidegauge._covariance(plan, x, y),
-        tidegauge._covariance(plan, x, x),
-        tidegauge._covariance(plan, y, y),
-    ) %}
+    {% if plan.sql.correlation and not plan.partitioned %}
+        {% set r = tidegauge._state(plan, plan.sql.correlation.format(x, y)) %}
+    {% else %}
+        {% set r = "{0} / nullif(sqrt({1}) * sqrt({2}), 0)".format(
+            tidegauge._covariance(plan, x, y),
+            tidegauge._covariance(plan, x, x),
+            tidegauge._covariance(plan, y, y),
+        ) %}
+    {% endif %}
     {% do return("case when abs({0}) > 1 then sign({0}) else {0} end".format(r)) %}
 {% endmacro %}
 

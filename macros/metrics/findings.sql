@@ -21,6 +21,7 @@
         ) %}
     {% endfor %}
     {% set say = tidegauge._number_text %}
+    {% set rules = checks | map(attribute="rule") | select | list %}
     checks as (
         {{
             tidegauge._literal_rows(
@@ -69,7 +70,7 @@
                 cross join measured
             ) computing
     ),
-    {{ tidegauge._metric_forecast(t, checks | map(attribute="rule") | select | list) }}
+    {{ tidegauge._metric_forecast(t, rules) }}
     -- A difference in the last few bits of a float is not a breach.
     breaches as (
         select
@@ -94,6 +95,7 @@
     verdicts as {{ t.sql.once }} (
         select
             *,
+            case when breach = 'min' then lowest else highest end as bound,
             case
                 when {{ tidegauge._is_snoozed(t) }}
                 then 'excluded'
@@ -118,7 +120,10 @@
             || label
             || case
                 when spoilt > 0
-                then ' is unknown: NaN or infinity in ' || {{ say("spoilt") }} || ' of its values'
+                then
+                    ' is unknown: NaN or infinity in '
+                    || {{ t.sql.thousands.format("spoilt") }}
+                    || ' of its values'
                 when computed is null
                 then ' is unknown: there was nothing to measure'
                 when value is null
@@ -127,20 +132,21 @@
                     ' is '
                     || {{ say("value") }}
                     || case
-                        breach
-                        when 'min'
-                        then ', under min (' || {{ say("lowest") }} || ')'
-                        when 'max'
-                        then ', over max (' || {{ say("highest") }} || ')'
-                        else
-                            ', expected '
-                            || {{ say("expected") }}
-                            || ' (normal: '
-                            || {{ say("low") }}
-                            || ' to '
-                            || {{ say("high") }}
-                            || ')'
+                        when breach <> 'history'
+                        then
+                            case when breach = 'min' then ', under min (' else ', over max (' end
+                            || {{ say("bound") }}
+                        {% if rules %}
+                            else
+                                ', expected '
+                                || {{ say("expected") }}
+                                || ' (normal: '
+                                || {{ say("low") }}
+                                || ' to '
+                                || {{ say("high") }}
+                        {% endif %}
                     end
+                    || ')'
             end
             || '.' as message
         from verdicts

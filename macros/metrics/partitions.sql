@@ -79,7 +79,7 @@
             select
                 {% for name in names %}
                     cast(
-                        nullif(split_part(state, ',', {{ loop.index }}), '') as {{ t.sql.float }}
+                        {{ t.sql.nth_number.format("state", loop.index) }} as {{ t.sql.float }}
                     ){{ "," if not loop.last }}
                 {% endfor %}
             from ({{ tidegauge._latest_states_sql(t) }}) stored

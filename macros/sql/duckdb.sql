@@ -19,8 +19,10 @@
             finite="isfinite({0})",
             matches="regexp_matches({0}, {1})",
             first_match="nullif(regexp_extract({0}, {1}), '')",
+            nth_number="try_cast(string_split({0}, ',')[{1}] as double)",
             raise="error({0})",
             approx_quantile="approx_quantile({0}, {1})",
+            correlation="nullif(corr({0}, {1}), 'NaN')",
             once="materialized",
             word={
                 "size": 64,
