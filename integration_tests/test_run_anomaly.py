@@ -203,6 +203,26 @@ def test_a_weekly_pattern_and_a_full_refresh_are_no_faults(project):
     ]
 
 
+def test_one_odd_run_does_not_make_the_ordinary_ones_after_it_fail(project):
+    backs = range(41, 0, -1)
+    histories = {
+        # Wednesdays are quiet. Today's is less so, which warns.
+        "weekly": [(1, 300 if back % 7 == 0 else 1000) for back in backs],
+        # Two halved Tuesdays are no pattern, and do not excuse a doubled Wednesday.
+        "flat": [(1, 500 if back in (8, 15) else 1000) for back in backs],
+    }
+    ingest(project, histories)
+    project.test_models(**{name: [declare("run_anomaly", f"{name}_runs")] for name in histories})
+    project.models(weekly=model(project, 500), flat=model(project, 2000))
+    assert project.dbt("build", at=CLOCK, code=1).said == [
+        "FAIL flat: 2,000 rows after this run, against 1,000 in the last good run; 100% more.",
+        "WARN weekly: 500 rows after this run, against 1,000 in the last good run; 50% fewer,"
+        " where this weekday usually has about 300.",
+    ]
+    project.models(weekly=model(project), flat=model(project))
+    assert project.dbt("build", at=CLOCK + DAY).said == []
+
+
 def test_a_wrong_limit_is_named(project):
     project.models(m="select 1 as i")
     project.test_models(

@@ -23,7 +23,11 @@
             ~ t.sql.thousands.format("previous_rows")
             ~ " || ' in the last good run; ' || "
             ~ percent.format("abs(row_count_delta_pct) / 100")
-            ~ " || case when row_count_delta_pct < 0 then ' fewer' else ' more' end",
+            ~ " || case when row_count_delta_pct < 0 then ' fewer' else ' more' end"
+            ~ " || case when previous_weeks >= 3 and abs(previous_swing) >= 0.25"
+            ~ " then ', where this weekday usually has about ' || "
+            ~ t.sql.thousands.format("previous_rows * exp(previous_swing)")
+            ~ " else '' end",
             "sound_runs >= 3 and (change <= -0.38 or change >= 0.44)",
             "change <= -0.6 or " ~ rise ~ "0.64",
         ],
@@ -45,8 +49,8 @@
             "rejection_rate - coalesce(previous_rejection_rate, 0) >= 0.05",
         ],
     } %}
-    -- `change` is the row count's, in logarithms: the smallest that the last good run, the
-    -- last quiet run or the weekly pattern leaves to explain. A tiny table has none.
+    -- `change` is the row count's, in logarithms: what the last good run or the last quiet
+    -- one, whichever is nearer, leaves to explain beside the weekly pattern. A tiny table has none.
     featured as {{ t.sql.once }} (
         select
             *,
@@ -65,10 +69,6 @@
                 then -99
                 when greatest(rows_processed, previous_rows) < 10
                 then 0
-                when swing_weeks >= 3 and abs(swing) >= 0.25
-                then from_previous - swing
-                when abs(from_previous - swing) < least(abs(from_previous), abs(from_calm))
-                then from_previous - swing
                 when abs(from_calm) < abs(from_previous)
                 then from_calm
                 else from_previous
@@ -76,9 +76,22 @@
         from
             (
                 select
-                    *,
-                    ln(nullif(rows_processed, 0) / nullif(previous_rows, 0)) as from_previous,
-                    ln(nullif(rows_processed, 0) / nullif(calm_rows, 0)) as from_calm
+                    *
+                    {% for run in ["previous", "calm"] %}
+                        {% set step = (
+                            "ln(nullif(rows_processed, 0) / nullif("
+                            ~ run
+                            ~ "_rows, 0))"
+                        ) %},
+                        {{ step }} - case
+                            when
+                                {{ run }}_weeks >= 3
+                                and abs({{ run }}_swing) >= 0.25
+                                or abs({{ step }} - {{ run }}_swing) < abs({{ step }})
+                            then {{ run }}_swing
+                            else 0
+                        end as from_{{ run }}
+                    {% endfor %}
                 from compared
             ) ratios
         where not snoozed

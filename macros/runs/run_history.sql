@@ -81,6 +81,7 @@
     ),
     sound as (select * from earlier where processed is not null and verdict in ('pass', 'warn')),
     previous as (select * from sound order by age limit 1),
+    calm as (select * from sound where verdict = 'pass' order by age limit 1),
     {{ tidegauge._weekly_swing() }}
     {{ tidegauge._slow_bounds(rule) }}
     compared as {{ sql.once }} (
@@ -103,39 +104,40 @@
         cross join slow
         cross join swing
         left join previous on true
-        left join
-            (select processed from sound where verdict = 'pass' order by age limit 1) calm on true
+        left join calm on true
     ),
 {% endmacro %}
 
 
-{# The step `swing`: by how much, in logarithms, the row count went from the previous
-   run's weekday to this one's in the four weeks before. Runs that were flagged count,
-   but only if the table has since come right. #}
+{# The step `swing`: by how much, in logarithms, the row count went from the weekday of the
+   `previous` run, and of the `calm` one, to this run's in the five weeks before. Runs that
+   were flagged count, but only if the table has since come right. #}
 {% macro _weekly_swing() %}
     weeks as (
         select
-            case
-                when
-                    earlier.weekday = judged.weekday
-                    and judged.measured - earlier.measured between 518400 and 2505600
-                then ln(earlier.processed)
-            end as this_day,
-            case
-                when
-                    earlier.weekday = previous.weekday
-                    and previous.measured - earlier.measured between 518400 and 2505600
-                then ln(earlier.processed)
-            end as that_day
+            {% for run in ["judged", "previous", "calm"] %}
+                case
+                    when
+                        earlier.weekday = {{ run }}.weekday
+                        and {{ run }}.measured - earlier.measured between 6 * 86400 and 36 * 86400
+                    then ln(earlier.processed)
+                end as {{ run }}_day{{ "," if not loop.last }}
+            {% endfor %}
         from earlier
         cross join judged
         join previous on earlier.age >= previous.age
+        left join calm on true
         where earlier.processed > 0
     ),
     swing as (
         select
-            {{ tidegauge._quantile("this_day") }} - {{ tidegauge._quantile("that_day") }} as swing,
-            least(count(this_day), count(that_day)) as swing_weeks
+            {% for run in ["previous", "calm"] %}
+                {{ tidegauge._quantile("judged_day") }}
+                - {{ tidegauge._quantile(run ~ "_day") }} as {{ run }}_swing,
+                least(
+                    count(judged_day), count({{ run }}_day)
+                ) as {{ run }}_weeks{{ "," if not loop.last }}
+            {% endfor %}
         from weeks
     ),
 {% endmacro %}
