@@ -1,4 +1,4 @@
-"""Hourly buckets on simulated series, against 3 deviations by hour of week."""
+"""Hourly buckets on simulated series, against deviations by hour of week."""
 
 import numpy as np
 import pandas as pd
@@ -21,16 +21,17 @@ def simulate(seed):
     return pd.Series(rng.poisson([50, 5000][seed % 2] * shape * np.exp(noise)), hours)
 
 
-def by_hour_of_week(counts):
+def by_hour_of_week(counts, deviations):
     same = pd.concat([counts.shift(WEEK * weeks) for weeks in range(1, 9)], axis=1)
-    return around(same.mean(axis=1), 3 * same.std(axis=1))
+    return around(same.mean(axis=1), deviations * same.std(axis=1))
 
 
 def main():
     series = {f"s{seed}": simulate(seed) for seed in range(6)}
     verdicts = backtest(series, {name: {"bucket": "hour"} for name in series}, "timestamp")
     rules = {
-        "3 deviations of 8 same hours of the week": lambda name: by_hour_of_week(series[name]),
+        "3 deviations of 8 same hours of the week": lambda name: by_hour_of_week(series[name], 3),
+        "7 deviations of the same": lambda name: by_hour_of_week(series[name], 7),
         "tidegauge": lambda name: (verdicts[name].warn_low, verdicts[name].warn_high),
     }
     rows = []

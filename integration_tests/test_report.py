@@ -72,6 +72,12 @@ def test_it_opens_on_the_worst_and_shows_numbers_on_hover(demo, visit):
     command = "tidegauge snooze --select departures_volume --from 2013-02-08 --to 2013-02-08"
     assert page.evaluate("navigator.clipboard.readText()") == command
 
+    # The metric fell under a `min`, which accepting would not move.
+    assert page.locator("code", has_text="accept").all_text_contents() == [
+        "tidegauge accept --select departures_volume",
+        "tidegauge accept --select last_day_runs",
+    ]
+
     page.get_by_role("searchbox").fill("PLANTED missing")
     assert page.locator("article:visible td").all_text_contents() == ["10101", "10103", "3"]
     page.get_by_role("searchbox").fill("zzz")

@@ -95,7 +95,7 @@ def for_test(test: Declared, options: str) -> Card:
                 card.ranges.append(
                     [group, finding["gap_start"], finding["gap_end"], finding["missing"]]
                 )
-    if card.findings and test.kind in decisions.KINDS:
+    if card.findings and _can_accept(test):
         card.accept = f"tidegauge accept {select}"
     for note in test.notes["snooze"]:
         card.notes.append(
@@ -114,6 +114,17 @@ def for_test(test: Declared, options: str) -> Card:
     elif test.kind == "metrics":
         card.charts = _metric_charts(test)
     return card
+
+
+def _can_accept(test: Declared) -> bool:
+    """Whether history stands behind a finding: accepting does not move a limit set in YAML."""
+    if test.kind == "metrics" and test.outcome:
+        flagged = {(found["metric"], found["instance"]) for found in test.outcome["findings"]}
+        return any(
+            check.get("rule") and (check["metric"], check["instance"]) in flagged
+            for check in test.answer["checks"]
+        )
+    return test.kind in decisions.KINDS
 
 
 def _days_of(test: Declared, start: str) -> tuple[dt.date, dt.date]:
