@@ -14,7 +14,7 @@ def simulate(seed):
     rng = np.random.default_rng(seed)
     hours = pd.date_range("2024-01-01", periods=12 * WEEK, freq="h")
     shape = (1.1 + np.sin((hours.hour - 8) / 24 * 2 * np.pi)) * np.where(
-        hours.weekday > 4, rng.uniform(0.3, 1), 1
+        hours.day_of_week > 4, rng.uniform(0.3, 1), 1
     )
     days = np.cumsum(rng.normal(0.002, 0.01, 84)) + rng.normal(0, 0.03, 84)
     noise = np.repeat(days, 24) + rng.standard_t(5, len(hours)) * [0.02, 0.05, 0.1][seed % 3]
