@@ -135,12 +135,29 @@ def test_check_reads_new_statuses_and_source_freshness(built, project):
 
 
 @pytest.mark.only("duckdb")
+def test_check_says_which_durations_it_could_not_read(built, project, monkeypatch):
+    document = variant(built[1], 1, 5)
+    document["results"] = [
+        document["results"][0] | {"unique_id": f"model.shop.é{i}", "execution_time": seconds}
+        for i, seconds in enumerate(["50.5", float("nan"), None, "n/a"])
+    ]
+    project.write("now.json", json.dumps(document))
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (project.folder / "old").mkdir()
+    options = ("--history", "old", "--fail-seconds", "40")
+    said = project.tidegauge("check", "now.json", *options, code=1, cold=True).stdout
+    assert "\\xe90: the run took 50.5 s" in said
+    assert "NOTE No execution_time to judge for 3 models.\n" in said
+
+
+@pytest.mark.only("duckdb")
 @pytest.mark.parametrize("command", ["check", "ingest"])
 def test_a_bad_file_gets_one_line(built, command):
     project, document = built
     for name, content, cause in [
         ("cut.json", json.dumps(document)[:-40], "is cut short"),
         ("empty.json", " \n", "is empty"),
+        ("comma.json", json.dumps(document)[:-1] + ",}", "is not JSON"),
         ("page.json", "<html>", "is not JSON"),
         ("foreign.json", '{"a": [1]}', "run"),
         ("damaged.json", json.dumps(document | {"results": [1]}), "is damaged"),

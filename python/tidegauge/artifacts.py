@@ -37,7 +37,8 @@ def read_json(path: Path) -> list[Any]:
             values.append(value)
             at = space.match(text, at).end()  # type: ignore[union-attr]
     except json.JSONDecodeError as error:
-        cut_short = error.pos >= len(text) - 5 or error.msg.startswith("Unterminated")
+        rest = text[error.pos :]
+        cut_short = re.fullmatch(r"[^]}]{0,5}", rest) or error.msg.startswith("Unterminated")
         cause = "is cut short" if cut_short and text[0] in "{[" else "is not JSON"
         raise NotOurs(
             f"{path} {cause}: {error.msg.removesuffix(' at')} at line {error.lineno}"
@@ -113,15 +114,19 @@ class Invocation:
     def full_refresh(self) -> bool:
         return bool(self.args.get("full_refresh"))
 
+    def succeeded(self) -> list[Json]:
+        """The results of the models, seeds and snapshots that were built in full."""
+        return [
+            result
+            for result in ([] if self.is_partial else self.results)
+            if result["status"] == "success" and result["unique_id"].startswith(BUILT)
+        ]
+
     def durations(self) -> dict[str, float]:
-        """How long each model, seed and snapshot took that succeeded."""
         return {
             result["unique_id"]: seconds
-            for result in ([] if self.is_partial else self.results)
-            if result["status"] == "success"
-            and result["unique_id"].startswith(BUILT)
-            and isinstance(seconds := result.get("execution_time"), int | float)
-            and 0 <= seconds < 1e9
+            for result in self.succeeded()
+            if (seconds := seconds_of(result)) is not None
         }
 
     def started(self, result: Json) -> dt.datetime:
@@ -142,12 +147,21 @@ class Invocation:
                     "run_id": f"{self.id}:{node}",
                     "pipeline_name": node,
                     "start_time": self.started(result),
-                    "duration_seconds": result.get("execution_time"),
+                    "duration_seconds": seconds_of(result),
                     "status": "success" if status == "success" else "failed",
                     "rows_affected": int(affected) if affected.isdecimal() else None,
                     "full_refresh": self.full_refresh,
                     "message": str(result["message"])[:4000] if result.get("message") else None,
                 }
+
+
+def seconds_of(result: Json) -> float | None:
+    """A result's execution_time, or None where it holds no duration."""
+    try:
+        seconds = float(result["execution_time"])
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+    return seconds if 0 <= seconds < 1e9 else None
 
 
 def schema_of(result: Json) -> str | None:

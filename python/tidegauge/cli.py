@@ -3,6 +3,7 @@
 import argparse
 import datetime as dt
 import importlib
+import io
 import math
 import os
 import sys
@@ -173,6 +174,8 @@ def _parser() -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the locale
     try:
         args = _parser().parse_args(argv)
         given = vars(args)

@@ -29,6 +29,9 @@ def run(project: Project, args: Namespace) -> int:
         checked = [one for one in checked if one.unique_id in selected]
 
     notices = _judge_durations(project, args, path, invocation, checked)
+    built = {result["unique_id"] for result in invocation.succeeded()}
+    if untimed := sum(one.seconds is None and one.unique_id in built for one in checked):
+        notices.append(f"No execution_time to judge for {plural(untimed, 'model')}.")
     if not checked:
         notices.append("The invocation ran nothing, so there was nothing to check.")
     outcome = Outcome(invocation.id, checked, notices, args.warn_error)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from tidegauge.artifacts import FAILED, Invocation
+from tidegauge.artifacts import FAILED, Invocation, seconds_of
 from tidegauge.dbt import Json
 
 SEVERITY = ("fail", "warn", "pass", "skipped")
@@ -48,8 +48,8 @@ def from_results(invocation: Invocation) -> list[Checked]:
             one.flag("warn", f'dbt gave the status "{status}", which tidegauge does not know.')
         elif level in ("warn", "fail"):
             one.messages = _sentences(result) or [str(result.get("message") or status).strip()]
-        if level != "skipped" and isinstance(result.get("execution_time"), int | float):
-            one.seconds = result["execution_time"]
+        if level != "skipped":
+            one.seconds = seconds_of(result)
         checked.append(one)
     return checked
 
