@@ -35,8 +35,10 @@ def volume_against_not_null(tables):
             project.load(**dict.fromkeys(names, rows(project)))
             project.test_sources(**{name: [test] for name in names})
         seconds = paired({"volume": test_job(ours), "not_null": test_job(plain)}, ROUNDS)
-        sent = ours.statements(r"\w*_t1_created_at")
-    scans = sum("t1" in sql.replace("raw.t1", "") and "count(*)" in sql for sql in sent)
+        # The last test, because the adapter lists the schema under whichever comes first.
+        last = max(names)
+        sent = ours.statements(rf"\w*_{last}_created_at")
+    scans = sum(last in sql.replace(f"raw.{last}", "") and "count(*)" in sql for sql in sent)
     return [
         ratio(
             f"{tables} volume tests against not_null without the package",
@@ -59,7 +61,8 @@ def installed_and_unused(tables):
             project.dbt("run")
         for command in "run", "test":
             seconds = paired(
-                {name: shell(project, "dbt", command) for name, project in projects.items()}, ROUNDS
+                {name: shell(project, "dbt", command) for name, project in projects.items()},
+                2 * ROUNDS + 1,  # the difference is small beside the noise
             )
             found.append(
                 ratio(
