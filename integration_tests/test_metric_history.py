@@ -195,3 +195,35 @@ def test_partitions_are_scanned_once_and_merged(project, kind):
     assert build(without_6[1:]) == full_scan(without_6, distinct=6)
     assert build(without_6[1:], "--full-refresh") == full_scan(without_6[1:])
     assert build(without_6[1:]) == full_scan(without_6[1:])
+
+
+def test_a_full_refresh_drops_the_states_of_earlier_checks(project):
+    def build(first_day, metrics, *args, partition_by="day"):
+        project.load(orders=Table("day integer, x integer", [(1, first_day), (2, 10)]))
+        project.test_sources(
+            orders=[
+                declare(
+                    "metrics",
+                    metric,
+                    checks=[{"metric": metric, "column": "x"}],
+                    partition_by=partition_by,
+                )
+                for metric in metrics
+            ]
+        )
+        project.dbt("build", *args)
+        latest = "(select max(measured_at) from {schema}.tidegauge_metric_history)"
+        return dict(
+            project.rows(
+                f"select metric, value from {{schema}}.tidegauge_metric_history"
+                f" where measured_at = {latest}"
+            )
+        )
+
+    all_three = ["sum", "minimum", "mean"]
+    assert build(2, all_three) == {"sum": 12, "minimum": 2, "mean": 6}
+    assert build(4, ["minimum", "mean"], "--full-refresh") == {"minimum": 4, "mean": 7}
+    # Day 1 changes again, which only the test without stored states can see.
+    assert build(6, all_three) == {"sum": 16, "minimum": 4, "mean": 7}
+    assert build(8, ["sum"], "--full-refresh", partition_by=None) == {"sum": 18}
+    assert build(8, all_three) == {"sum": 18, "minimum": 8, "mean": 9}

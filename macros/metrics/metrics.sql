@@ -37,9 +37,7 @@
     ) %}
     {% if scan.ran %}
         {% do tidegauge._keep_measurements(t, checks, scan.facts, tags) %}
-        {% if partitions %}
-            {% do tidegauge._keep_states(t, partitions, scan.facts.states) %}
-        {% endif %}
+        {% do tidegauge._keep_states(t, partitions, scan.facts.states) %}
     {% endif %}
     {% do return(tidegauge._conclude(t, scan)) %}
 {% endmacro %}

@@ -47,7 +47,7 @@
             "states": states,
             "layout": layout,
             "kept": known[:count],
-            "again": known[count:],
+            "again": set(known[count:]),
         }
     ) %}
 {% endmacro %}
@@ -165,18 +165,18 @@
 {% endmacro %}
 
 
+{# Store what was scanned, and mark as gone what was due and not found. A full refresh
+   covers every layout, lest a return to earlier checks merge states from before it. #}
 {% macro _keep_states(t, partitions, scanned) %}
-    {% set rows = {} %}
-    {% for value, state in dict(dict.fromkeys(partitions.again), **dict(scanned)).items() %}
-        {% do rows.update(
-            {
-                (partitions.layout, value): {
-                    "layout": partitions.layout,
-                    "partition_value": value,
-                    "state": state,
-                }
-            }
-        ) %}
+    {% set states, rows = {}, {} %}
+    {% for layout, value in t.notes.partition if flags.FULL_REFRESH or layout == partitions.layout and value in partitions.again %}
+        {% do states.update({(layout, value): none}) %}
+    {% endfor %}
+    {% for value, state in scanned if partitions %}
+        {% do states.update({(partitions.layout, value): state}) %}
+    {% endfor %}
+    {% for id, state in states.items() %}
+        {% do rows.update({id: {"layout": id[0], "partition_value": id[1], "state": state}}) %}
     {% endfor %}
     {% do t.records.update(states=rows) %}
 {% endmacro %}

@@ -31,7 +31,8 @@
 
 
 {# Each test's outcome, and the rows it left in `records`. Two tests of one key measure
-   the same thing, so each of those rows is stored once, with the worse level. #}
+   the same thing, so each of those rows is stored once: with the worse level, and with
+   a partition's state if either scanned it. #}
 {% macro _test_records(results, stashed) %}
     {% set shared = {
         "measured_at": tidegauge._datetime(tidegauge._now()),
@@ -72,6 +73,7 @@
                 ) %}
                 {% if row.get("level") in ["warn", "fail"] and kept.level != "fail" %}
                     {% do kept.update(level=row.level) %}
+                {% elif row.get("state") %} {% do kept.update(state=row.state) %}
                 {% endif %}
             {% endfor %}
         {% endfor %}

@@ -19,7 +19,7 @@
         [],
         history_key=history_key,
         history=true,
-        also=partition_by and tidegauge._known_partitions_sql,
+        also=(partition_by or flags.FULL_REFRESH) and tidegauge._known_partitions_sql,
     ) %}
     {% set checks = tidegauge._checks(t, checks, metric_tags) %}
     {% set partition = partition_by and tidegauge._column(t, "partition_by", partition_by) %}
