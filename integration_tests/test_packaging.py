@@ -72,7 +72,8 @@ def test_a_new_project_gets_the_package_from_git(repository, tmp_path):
 @pytest.mark.packaging
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_the_demo_runs_from_a_clean_install(repository, tmp_path, origin):
-    url = f"git+{repository.as_uri()}"
+    # Older pips refuse a git URL that has no host.
+    url = repository.as_uri().replace("file://", "git+file://localhost")
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, repository, cwd=tmp_path)
         url = next(tmp_path.glob("*.whl")).as_uri()
