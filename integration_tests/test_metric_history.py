@@ -144,6 +144,12 @@ def test_a_histogram_keeps_its_1000_commonest_values(project):
     assert (bins["v = it's"], bins["v is null"], bins["v (other values)"]) == (7, 5, 202)
 
 
+def latest_values(project):
+    history = "{schema}.tidegauge_metric_history"
+    latest = f"(select max(measured_at) from {history})"
+    return dict(project.rows(f"select metric, value from {history} where measured_at = {latest}"))
+
+
 @pytest.mark.parametrize("kind", ["date", "text"])
 def test_partitions_are_scanned_once_and_merged(project, kind):
     def build(rows, *args):
@@ -153,13 +159,7 @@ def test_partitions_are_scanned_once_and_merged(project, kind):
         )
         project.load(orders=table)
         project.dbt("build", *args)
-        latest = "(select max(measured_at) from {schema}.tidegauge_metric_history)"
-        return dict(
-            project.rows(
-                f"select metric, value from {{schema}}.tidegauge_metric_history"
-                f" where measured_at = {latest}"
-            )
-        )
+        return latest_values(project)
 
     def full_scan(rows, distinct=None):
         x = np.array([x for _, x in rows])
@@ -212,13 +212,7 @@ def test_a_full_refresh_drops_the_states_of_earlier_checks(project):
             ]
         )
         project.dbt("build", *args)
-        latest = "(select max(measured_at) from {schema}.tidegauge_metric_history)"
-        return dict(
-            project.rows(
-                f"select metric, value from {{schema}}.tidegauge_metric_history"
-                f" where measured_at = {latest}"
-            )
-        )
+        return latest_values(project)
 
     all_three = ["sum", "minimum", "mean"]
     assert build(2, all_three) == {"sum": 12, "minimum": 2, "mean": 6}
