@@ -30,7 +30,7 @@ def main():
         "Sequence gaps in 20 million rows; query time of all of a test's statements",
         [
             ratio("lag against ours, dense", seconds, "lag dense", "dense", "at least 2"),
-            ratio("the same, in random order", seconds, "lag shuffled", "shuffled", ""),
+            ratio("the same, in random order", seconds, "lag shuffled", "shuffled", "at least 2"),
             ratio("ours against lag, sparse", seconds, "sparse", "lag sparse", "at most 1.5"),
             ratio("20 million against 2 million", seconds, "dense", "tenth", "at most 12"),
         ],
