@@ -55,7 +55,7 @@ def test_check_says_what_failed_in_each_format(built):
     sentence = "orders: 88 rows, expected 100 (normal: 91 to 109); 12% low."
     text = project.tidegauge("check", code=1).stdout
     assert text.startswith("FAIL model broken\n") and f"WARN test whole\n     {sentence}\n" in text
-    assert text.endswith("1 failed, 1 warned, 3 passed, 1 skipped.\n")
+    assert text.endswith("1 failed, 1 warned, 2 passed, 1 skipped.\n")
 
     options = ("check", "--history", project.folder / "models", "--format")
     results = json.loads(project.tidegauge(*options, "json", code=1).stdout)["results"]
@@ -65,7 +65,7 @@ def test_check_says_what_failed_in_each_format(built):
     suite = ElementTree.fromstring(
         project.tidegauge(*options, "junit", "--warn-error", code=1).stdout
     )[0]
-    assert (suite.get("tests"), suite.get("failures"), suite.get("skipped")) == ("6", "2", "1")
+    assert (suite.get("tests"), suite.get("failures"), suite.get("skipped")) == ("5", "2", "1")
     assert suite.find("testcase[@name='whole']/failure").get("message") == sentence
     assert project.tidegauge(*options, "text", "-s", "orders").stdout.endswith(
         "0 failed, 1 warned, 2 passed, 0 skipped.\n"

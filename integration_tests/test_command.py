@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from harness import CLOCK, ROOT, Project, daily, declare
-from tidegauge import __version__, cli, package
+from tidegauge import __version__, cli
+from tidegauge.project import package
 
 pytestmark = pytest.mark.only("duckdb")
 

@@ -3,7 +3,7 @@ import json
 import random
 
 from harness import CLOCK, declare
-from tidegauge import slow
+from tidegauge.judging import slow
 
 DAY = dt.timedelta(1)
 

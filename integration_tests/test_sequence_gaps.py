@@ -158,8 +158,8 @@ def test_past_100_findings_the_count_is_still_the_full_one(result, given, expect
         "report": (sequence_gaps([1], report="all"), 'report must be gaps or rows; got "all".'),
         "unknown": (
             sequence_gaps([1], steps=2),
-            "each argument must be column_name, step, group_by, report or accepted_gaps;"
-            ' got "steps".',
+            "each argument must be column_name, step, group_by, report, accepted_gaps or"
+            ' partition_filter_on; got "steps".',
         ),
         "column": (
             sequence_gaps([1], group_by="shp"),

@@ -6,7 +6,6 @@ import json
 import pytest
 
 from harness import CLOCK, ROOT, Table, daily, declare
-from harness.engines import ENGINE
 
 STAMP = {"timestamp_column": "created_at"}
 SIZE = [{"metric": "size", "anomaly": "auto"}]
@@ -141,15 +140,18 @@ def test_the_hook_costs_the_same_in_a_large_project(project):
 def test_2000_results_are_stored_in_short_statements(project):
     project.write(
         "macros/replay.sql",
-        """{% macro replay() %}{% set runs = [] %}
-        {% for i in range(2000) %}{% do runs.extend(tidegauge._run_records([{
-            "node": {"schema": "s", "unique_id": "model.shop.m" ~ i,
+        """{% macro replay() %}{% set results = [] %}
+        {% for i in range(2000) %}{% do results.append({
+            "node": {"database": none, "schema": "s", "unique_id": "model.shop.m" ~ i,
+                     "resource_type": "model",
                      "config": {"materialized": "table", "full_refresh": none}},
             "status": "error", "timing": [], "execution_time": 1,
             "message": "x" * (100000 if i == 0 else 1000),
             "adapter_response": [{"rows_affected": "-1"}, {"rows_affected": -1},
                                  {}, {"rows_affected": 3000000000}][i % 4],
-        }])) %}{% endfor %}{% do tidegauge._write({"runs": runs}) %}{% endmacro %}""",
+        }) %}{% endfor %}{% set builds = tidegauge._plain_results(results).builds %}
+        {% do tidegauge._write({"runs": tidegauge._run_records(builds, "i", "{}")}) %}
+        {% endmacro %}""",
     )
     project.dbt("run-operation", "replay")
     assert project.rows(
@@ -280,12 +282,11 @@ def test_a_store_of_format_1_still_opens(project):
             ),
         ],
     )
-    # DuckDB wrote the partitions' states. Another engine does not take them for its own.
-    size = 150 if ENGINE == "duckdb" else 50
+    # The partitions' states are of a table in another schema, so they are not merged.
     assert project.dbt("test", at=CLOCK, code=1, tidegauge_read_schema=project.schema).said == [
         "FAIL raw.orders: 50 rows on Tue 2024-03-12, expected 100 (normal: 91 to 109); 50% low.",
         "WARN raw.orders: lost the rows of 19 days that an earlier run saw (2024-02-22 to"
         " 2024-03-11). If that is meant, run `tidegauge accept`.",
-        f"FAIL raw.whole: size is {size}, expected 100 (normal: 90 to 110).",
+        "FAIL raw.whole: size is 50, expected 100 (normal: 90 to 110).",
         "FAIL raw.whole: 50 rows, expected 100 (normal: 91 to 109); 50% low.",
     ]

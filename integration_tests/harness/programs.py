@@ -36,9 +36,10 @@ def _main(program, args, folder, env, out, err):
     if program == "dbt":
         _dbt(args)
     else:
-        from tidegauge import cli, dbt
+        from tidegauge import cli
+        from tidegauge.project import process
 
-        with mock.patch.object(dbt, "subprocess", mock.Mock(Popen=_ForkedDbt)):
+        with mock.patch.object(process, "subprocess", mock.Mock(Popen=_ForkedDbt)):
             sys.exit(cli.main(args))
 
 
@@ -58,6 +59,7 @@ class _ForkedDbt:
         def child():
             os.dup2(writing, 1)
             os.dup2(writing, 2)
+            os.environ.clear()
             os.environ.update(env)
             _dbt(command[1:])
 

@@ -187,4 +187,5 @@ class Project:
         log = (self.folder / "logs/dbt.log").read_text().rsplit("=" * 30 + " ", 1)[-1]
         found = re.findall(rf"On \S*\b{node}\b\S*: (.*?)(?=\n\S*\d\d:\d\d:\d\d\.\d+ \[)", log, re.S)
         bare = [re.sub(r"/\*.*?\*/", "", sql, flags=re.S).strip() for sql in found]
-        return [sql for sql in bare if sql not in ADAPTERS_OWN and not sql.startswith("cache miss")]
+        once = re.compile(r"^cache miss|as unreadable_store_table")  # once an invocation
+        return [sql for sql in bare if sql not in ADAPTERS_OWN and not once.search(sql)]

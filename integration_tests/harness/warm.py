@@ -21,6 +21,7 @@ with tempfile.TemporaryDirectory() as folder:
         parsed = dbtRunner().invoke(
             ["parse", f"--project-dir={folder}", "--log-level=none", "--log-level-file=none"]
         )
+    assert parsed.success, parsed.exception
     for macro in parsed.result.macros.values():
         template_cache.get_node_template(macro)
 gc.freeze()

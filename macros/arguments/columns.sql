@@ -1,61 +1,215 @@
-{# The tested table's column of this name: its `name`, `sql`, `type` and `family`.
-   An exact match wins, then one that ignores case. Under `dbt compile` the table is
-   not looked at, and the column is taken to be of the first family allowed. #}
-{% macro _column(t, argument, value, families=none) %}
+{# The column that `value` names: its `name`, `sql`, `type` and `family`. `table` is as
+   checks/open.sql describes it. Under `dbt compile` the table is not looked at, and the column
+   is taken to be of the first family allowed. #}
+{% macro _column(table, argument, value, families=none) %}
     {% if value is not string and value is not number or value is boolean %}
-        {% do tidegauge._refuse(t, argument, "a column name", value) %}
+        {% do tidegauge._refuse(table.who, argument, "a column name", value) %}
     {% endif %}
-    {% set wanted = modules.re.sub('^(["`])(.*)\\1$', "\\2", value | string | trim) %}
-    {% set assumed = {"integer": "bigint", "timestamp": t.sql.timestamp}.get(
-        families and families[0], t.sql.text
-    ) %}
-    {% set known = t.columns if t.live else [[wanted, assumed]] %}
-    {% set found = known | selectattr("0", "in", [value, wanted]) | list %}
-    {% for column in known if not found and column[0].lower() == wanted.lower() %}
-        {% do found.append(column) %}
-    {% endfor %}
-    {% if not found %}
-        {% set names = known | map(attribute=0) | join(", ") | truncate(300) %}
-        {% do tidegauge._refuse(t, argument, "one of its columns (" ~ names ~ ")", value) %}
+    {% set text = value | string | trim %}
+    {% set found = tidegauge._own_column(table.columns, value) %}
+    {% set is_sql = not found and tidegauge._is_sql(text) %}
+    {% set name, type = found or [
+        text if is_sql else text | trim('"`'),
+        table.expressions.get(text),
+    ] %}
+    {% if table.columns is none %}
+        {% set type = {"integer": "bigint", "timestamp": table.sql.timestamp}.get(
+            families and families[0], table.sql.text
+        ) %}
+    {% elif not type %}
+        {% set names = table.columns | map(attribute=0) | join(", ") | truncate(300) %}
+        {% do tidegauge._refuse(table.who, argument, "one of its columns (" ~ names ~ ")", value) %}
     {% endif %}
-    {% set name, type = found[0] %}
+
     {% set family = tidegauge._type_family(type) %}
     {% if families and family not in families %}
-        {% set kinds = "numbers" if "integer" in families else "dates or timestamps" %}
+        {% set kinds = "numbers" if families[0] == "integer" else "dates or timestamps" %}
+        {% set hint = (
+            "; for a time held as a number, set timestamp_format"
+            if families[0] == "timestamp" and family in ["integer", "decimal", "float"]
+            else ""
+        ) %}
         {% do tidegauge._stop(
-            t,
-            "{0} must be a column of {1}; {2} is {3}".format(
-                argument, kinds ~ (", or text" if "text" in families else ""), name, type
-            ),
+            table.who,
+            argument
+            ~ " must be a column of "
+            ~ kinds
+            ~ (", or text" if "text" in families else "")
+            ~ "; "
+            ~ name
+            ~ " is "
+            ~ type
+            ~ hint,
         ) %}
     {% endif %}
     {% do return(
-        {"name": name, "sql": tidegauge._identifier(name), "type": type, "family": family}
+        {
+            "name": name,
+            "sql": (
+                tidegauge._condition(table.who, argument, text)
+                if is_sql
+                else tidegauge._identifier(name)
+            ),
+            "type": type,
+            "family": family,
+            "is_sql": true if is_sql else false,
+        }
     ) %}
 {% endmacro %}
 
 
-{% macro _time_column(t, argument, value) %}
+{# The [name, type] among `columns` that is meant: an exact match, then one that ignores quotes,
+   then case. #}
+{% macro _own_column(columns, value) %}
+    {% set wanted = modules.re.sub('^"(.*)"$|^`(.*)`$', "\\1\\2", value | string | trim) %}
+    {% for column in columns or [] if column[0] in [value, wanted] %}
+        {% do return(column) %}
+    {% endfor %}
+    {% for column in columns or [] if column[0].lower() == wanted.lower() %}
+        {% do return(column) %}
+    {% endfor %}
+    {% do return(none) %}
+{% endmacro %}
+
+
+{# Whether text that is none of the table's columns is SQL: it has a dot, bracket or operator. #}
+{% macro _is_sql(text) %}
+    {% set is_quoted = modules.re.search('^("[^"]*"|`[^`]*`)$', text) %}
     {% do return(
-        tidegauge._column(t, argument, value, ["timestamp", "instant", "date", "text"])
+        true
+        if not is_quoted
+        and modules.re.search("[-.()\\[\\]+*/%|&<>=:^~]|(?i:^case\\s.*\\send$)", text)
+        else false
     ) %}
 {% endmacro %}
 
 
 {# One column or a list of them, without repeats. #}
-{% macro _columns(t, argument, value) %}
+{% macro _columns(table, argument, value) %}
     {% set columns = [] %}
     {% for name in tidegauge._listed(value) %}
-        {% set column = tidegauge._column(t, argument, name) %}
+        {% set column = tidegauge._column(table, argument, name) %}
         {% if column not in columns %} {% do columns.append(column) %} {% endif %}
     {% endfor %}
     {% do return(columns) %}
 {% endmacro %}
 
 
+{# The same for columns that findings carry, which need names. An item may be {name, sql}, and a
+   struct's field is named after its last part. #}
+{% macro _groups(table, argument, value) %}
+    {% set groups = [] %}
+    {% for item in tidegauge._listed(value) %}
+        {% if item is mapping %}
+            {% do tidegauge._only_keys(table.who, argument, item, ["name", "sql"]) %}
+            {% if not (item.get("name") and item.get("sql")) %}
+                {% do tidegauge._refuse(
+                    table.who, "each item of " ~ argument, "a column or {name, sql}", item
+                ) %}
+            {% endif %}
+        {% endif %}
+        {% set column = tidegauge._column(
+            table, argument, tidegauge._column_texts(item)[0] if item is mapping else item
+        ) %}
+        {% if item is mapping %} {% do column.update(name=item.name | string) %}
+        {% elif column.is_sql %}
+            {% set field = tidegauge._captures('[\\w"`.:]*[.:]["`]?(\\w+)["`]?', column.name, 1) if "::" not in column.name %}
+            {% do column.update(
+                name=(
+                    field[0]
+                    if field
+                    else modules.re.sub("\\W+", "_", column.name) | trim("_")
+                )
+            ) %}
+        {% endif %}
+        {% if column not in groups %} {% do groups.append(column) %} {% endif %}
+    {% endfor %}
+    {% do return(groups) %}
+{% endmacro %}
+
+
+{# The text of each column in an argument. The `sql` of {name, sql} is SQL whatever it holds. #}
+{% macro _column_texts(value) %}
+    {% set texts = [] %}
+    {% for item in tidegauge._listed(value) if item is not none %}
+        {% if item is mapping and item.get("sql") %}
+            {% do texts.append(
+                item.sql | string | trim
+                if modules.re.search("^\\w+$", item.sql | string)
+                else "(" ~ item.sql | string | trim ~ ")"
+            ) %}
+        {% elif item is not mapping %} {% do texts.append(item | string) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(texts) %}
+{% endmacro %}
+
+
 {# Column names as a history key holds them, so that case and quotes make no difference. #}
 {% macro _key_names(value) %}
     {% do return(
-        tidegauge._listed(value) | map("string") | map("trim", ' "`') | map("lower") | list
+        []
+        if value is none
+        else tidegauge._column_texts(value) | map("trim", ' "`') | map("lower") | list
     ) %}
+{% endmacro %}
+
+
+{# A column of times, with how it holds them. `given` has the test's arguments.
+
+   held       date, timestamp, instant, text (ISO 8601), number (since 1970) or yyyymmdd
+   per_second how many of a number make a second
+   is_date    it has no time of day, and no zone shifts it
+   zone       the zone in which a zoneless time was written
+   partition  the column of `partition_filter_on`, or none
+
+   It must be fine enough for the `grid`. #}
+{% macro _time_column(table, argument, value, given, grid=none) %}
+    {% set sizes = {
+        "seconds": 1,
+        "milliseconds": 1000,
+        "microseconds": 1000000,
+        "yyyymmdd": none,
+    } %}
+    {% set format = given.timestamp_format and tidegauge._choice(
+        table.who, "timestamp_format", given.timestamp_format, sizes
+    ) %}
+    {% set column = tidegauge._column(
+        table,
+        argument ~ (", with timestamp_format," if format else ""),
+        value,
+        (
+            ["integer", "decimal", "float", "text"]
+            if format
+            else ["timestamp", "instant", "date", "text"]
+        ),
+    ) %}
+    {% set held = format if format == "yyyymmdd" else "number" if format else column.family %}
+    {% if grid and not grid.whole_days and held in ["date", "yyyymmdd"] %}
+        {% do tidegauge._stop(
+            table.who,
+            "bucket must be a day or longer, because " ~ column.name ~ " is a DATE",
+        ) %}
+    {% endif %}
+    {% set zone = tidegauge._zone(table.who, "stored_timezone", given.stored_timezone) %}
+    {% do return(
+        dict(
+            column,
+            held=held,
+            per_second=sizes[format] if format else none,
+            is_date=held in ["date", "yyyymmdd"],
+            zone=zone if held in ["timestamp", "text"] else "UTC",
+            partition=tidegauge._partition_filter(table, given.partition_filter_on),
+            table=table.name,
+        )
+    ) %}
+{% endmacro %}
+
+
+{% macro _partition_filter(table, value) %}
+    {% if value is none %} {% do return(none) %} {% endif %}
+    {% set column = tidegauge._column(
+        table, "partition_filter_on", value, ["date", "timestamp", "instant"]
+    ) %}
+    {% do return(dict(column, held=column.family, is_date=column.family == "date", zone="UTC")) %}
 {% endmacro %}

@@ -1,32 +1,29 @@
-{# Stop with an error that names the test, the argument and what is allowed. `t` is the
-   open test, or none for a var. #}
-{% macro _refuse(t, argument, allowed, got) %}
-    {% if got is string %} {% set shown = '"' ~ got ~ '"' %}
-    {% elif got is none %} {% set shown = "nothing" %}
-    {% elif got is boolean %} {% set shown = got | lower %}
-    {% else %} {% set shown = got | string %}
-    {% endif %}
-    {% do tidegauge._stop(
-        t, argument ~ " must be " ~ allowed ~ "; got " ~ shown | truncate(200, true)
-    ) %}
+{# Stop with an error that names the argument and what is allowed. Throughout this folder `who`
+   is how an error begins: "tidegauge.volume on orders", or for a var "tidegauge". #}
+{% macro _refuse(who, argument, allowed, got) %}
+    {% do tidegauge._stop(who, tidegauge._must_be(argument, allowed, got)) %}
 {% endmacro %}
 
 
-{% macro _stop(t, problem) %}
-    {% set who = "tidegauge." ~ t.kind ~ " on " ~ t.name if t else "tidegauge" %}
-    {% do exceptions.raise_compiler_error(who ~ ": " ~ problem ~ ".") %}
+{% macro _must_be(argument, allowed, got) %}
+    {% set shown = (
+        '"' ~ got ~ '"'
+        if got is string
+        else "nothing" if got is none else got | lower if got is boolean else got | string
+    ) %}
+    {% do return(argument ~ " must be " ~ allowed ~ "; got " ~ shown | truncate(200, true)) %}
 {% endmacro %}
 
 
 {# Refuse any key of the mapping `given` that is not `allowed`. #}
-{% macro _only_keys(t, argument, given, allowed) %}
+{% macro _only_keys(who, argument, given, allowed) %}
     {% if given is not mapping %}
         {% do tidegauge._refuse(
-            t, argument, "a mapping with " ~ tidegauge._either(allowed), given
+            who, argument, "a mapping with " ~ tidegauge._either(allowed), given
         ) %}
     {% endif %}
     {% for key in given if key not in allowed %}
-        {% do tidegauge._refuse(t, "each key of " ~ argument, tidegauge._either(allowed), key) %}
+        {% do tidegauge._refuse(who, "each key of " ~ argument, tidegauge._either(allowed), key) %}
     {% endfor %}
 {% endmacro %}
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from tidegauge import __version__
-from tidegauge.errors import CannotRun, notify
-from tidegauge.project import Project
-from tidegauge.times import parse_time
+from tidegauge.project.project import Project
+from tidegauge.text.errors import CannotRun, notify
+from tidegauge.text.times import parse_time
 
 
 class Parser(argparse.ArgumentParser):
@@ -54,7 +54,9 @@ def _parser() -> Parser:
             add = sub.add_argument_group("options that mean what dbt's do").add_argument
             add("--project-dir", metavar="DIR", help="where dbt_project.yml is")
             add("--profiles-dir", metavar="DIR", help="where profiles.yml is")
+            add("--profile", help="in place of the project's own")
             add("-t", "--target", help="the profile's target")
+            add("--target-path", metavar="DIR", help="where dbt wrote its artifacts")
             add("--vars", metavar="YAML", help="such as '{tidegauge_as_of: 2024-12-25}'")
             add(
                 "-s",
@@ -122,7 +124,7 @@ def _parser() -> Parser:
         nargs="?",
         type=Path,
         metavar="RUN_RESULTS",
-        help="default: target/run_results.json",
+        help="default: the run_results.json that dbt wrote last",
     )
     add(
         "--history",
@@ -181,7 +183,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         given = vars(args)
         if given.get("first") and given.get("last") and args.first > args.last:
             raise CannotRun(f"--from {args.first} is after --to {args.last}")
-        options = ("project_dir", "profiles_dir", "target", "vars", "select")
+        options = (
+            "project_dir",
+            "profiles_dir",
+            "profile",
+            "target",
+            "target_path",
+            "vars",
+            "select",
+        )
         # Imported late, so that `check` does not wait for libraries that it never uses.
         command = importlib.import_module(f"tidegauge.commands.{args.command}")
         with Project(**{name: given[name] for name in options if name in given}) as project:

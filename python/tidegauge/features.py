@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from tidegauge.slow import mean_and_deviation
-from tidegauge.times import UTC, parse_time
+from tidegauge.judging.slow import mean_and_deviation
+from tidegauge.text.times import UTC, parse_time
 
 __all__ = ["FEATURE_REGISTRY", "Feature", "FeatureExtractor", "FeatureRegistry", "PipelineRun"]
 

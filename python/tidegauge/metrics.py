@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from tidegauge import store
-from tidegauge.errors import CannotRun
-from tidegauge.project import Project
-from tidegauge.times import parse_time
+from tidegauge.project import store
+from tidegauge.project.project import Project
+from tidegauge.text.errors import CannotRun
+from tidegauge.text.times import parse_time
 
 __all__ = ["CannotRun", "load_history"]
 
@@ -40,9 +40,14 @@ def load_history(
     variables = json.dumps(vars, default=str) if vars else None
     with Project(project_dir, profiles_dir, target, variables, _listed(select)) as project:
         nodes = project.selected_ids()
-        rows = store.read(
-            project, "metric_history", metric=metrics, node_id=nodes, since=times[0], until=times[1]
-        )
+        rows = store.operate(
+            project,
+            "read_metric_history",
+            metric=metrics,
+            node_id=nodes,
+            since=times[0],
+            until=times[1],
+        )["rows"]
 
     wanted = {
         str(k): str(v).lower() if isinstance(v, bool) else str(v) for k, v in (tags or {}).items()

@@ -5,25 +5,23 @@
     fail_after=none,
     group_by=none,
     timezone=none,
-    column_name=none
+    column_name=none,
+    timestamp_format=none,
+    stored_timezone=none,
+    partition_filter_on=none
 ) %}
-    {% set t = tidegauge._open_test("freshness", model, kwargs, timezone) %}
-    {% if not t %} {% do return("") %} {% endif %}
-    {% set timestamp_column = timestamp_column or column_name %}
-    {% set warn = tidegauge._duration(t, "warn_after", warn_after) %}
-    {% set fail = tidegauge._duration(t, "fail_after", fail_after) %}
-    {% if warn is none and fail is none %}
-        {% do tidegauge._stop(
-            t, "warn_after or fail_after is needed, as a duration such as 6 hours"
-        ) %}
-    {% elif warn and fail is not none and warn > fail %}
-        {% do tidegauge._refuse(
-            t, "warn_after", "at most fail_after (" ~ fail_after ~ ")", warn_after
-        ) %}
-    {% endif %}
-
-    {% do tidegauge._look(t, [tidegauge._key_names(timestamp_column), t.zone], group_by) %}
-    {% set column = tidegauge._time_column(t, "timestamp_column", timestamp_column) %}
-    {% if t.task %} {% do return(tidegauge._answer(t, {})) %} {% endif %}
-    {% do return(tidegauge._freshness(t, column, warn, fail)) %}
+    {% set given = {
+        "timestamp_column": timestamp_column,
+        "warn_after": warn_after,
+        "fail_after": fail_after,
+        "group_by": group_by,
+        "timezone": timezone,
+        "column_name": column_name,
+        "timestamp_format": timestamp_format,
+        "stored_timezone": stored_timezone,
+        "partition_filter_on": partition_filter_on,
+    } %}
+    {% do return(
+        tidegauge._run_test("freshness", tidegauge._check_freshness, model, given, kwargs)
+    ) %}
 {% endtest %}

@@ -1,23 +1,23 @@
 {% test has_no_sequence_gaps(
-    model, column_name=none, step=1, group_by=none, report="gaps", accepted_gaps=none
+    model,
+    column_name=none,
+    step=1,
+    group_by=none,
+    report="gaps",
+    accepted_gaps=none,
+    partition_filter_on=none
 ) %}
-    {% set t = tidegauge._open_test("has_no_sequence_gaps", model, kwargs) %}
-    {% if not t %} {% do return("") %} {% endif %}
-    {% set step = (
-        tidegauge._exact(step)
-        if tidegauge._number(t, "step", step, "positive")
-        else tidegauge._exact(1)
+    {% set given = {
+        "column_name": column_name,
+        "step": step,
+        "group_by": group_by,
+        "report": report,
+        "accepted_gaps": accepted_gaps,
+        "partition_filter_on": partition_filter_on,
+    } %}
+    {% do return(
+        tidegauge._run_test(
+            "has_no_sequence_gaps", tidegauge._check_sequence_gaps, model, given, kwargs
+        )
     ) %}
-    {% set report = tidegauge._choice(t, "report", report, ["gaps", "rows"]) %}
-    {% if step.places > 10 or step.units >= 2**63 %}
-        {% do tidegauge._stop(t, "step must fit a BIGINT and have at most 10 decimal places") %}
-    {% endif %}
-
-    {% do tidegauge._look(t, tidegauge._key_names(column_name), group_by) %}
-    {% set column = tidegauge._column(
-        t, "column_name", column_name, ["integer", "decimal", "float", "text"]
-    ) %}
-    {% set accepted = tidegauge._accepted_numbers(t, column, step, accepted_gaps) %}
-    {% if t.task %} {% do return(tidegauge._answer(t, {})) %} {% endif %}
-    {% do return(tidegauge._sequence_gaps(t, column, step, accepted, report == "rows")) %}
 {% endtest %}

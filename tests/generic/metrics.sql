@@ -4,25 +4,16 @@
     metric_tags=none,
     partition_by=none,
     rescan_last=1,
-    history_key=none
+    history_key=none,
+    partition_filter_on=none
 ) %}
-    {% set t = tidegauge._open_test("metrics", model, kwargs) %}
-    {% if not t %} {% do return("") %} {% endif %}
-    {% set tags = tidegauge._tags(t, metric_tags) %}
-    {% set rescan_last = tidegauge._number(t, "rescan_last", rescan_last, "not negative") %}
-    {% if rescan_last is not integer %}
-        {% do tidegauge._refuse(t, "rescan_last", "a whole number, 0 or more", rescan_last) %}
-    {% endif %}
-
-    {% do tidegauge._look(
-        t,
-        [],
-        history_key=history_key,
-        history=true,
-        also=(partition_by or flags.FULL_REFRESH) and tidegauge._known_partitions_sql,
-    ) %}
-    {% set checks = tidegauge._checks(t, checks, metric_tags) %}
-    {% set partition = partition_by and tidegauge._column(t, "partition_by", partition_by) %}
-    {% if t.task %} {% do return(tidegauge._answer_with_history(t, checks)) %} {% endif %}
-    {% do return(tidegauge._metrics(t, checks, tags, partition, rescan_last)) %}
+    {% set given = {
+        "checks": checks,
+        "metric_tags": metric_tags,
+        "partition_by": partition_by,
+        "rescan_last": rescan_last,
+        "history_key": history_key,
+        "partition_filter_on": partition_filter_on,
+    } %}
+    {% do return(tidegauge._run_test("metrics", tidegauge._check_metrics, model, given, kwargs)) %}
 {% endtest %}

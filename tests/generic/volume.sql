@@ -16,35 +16,32 @@
     holidays=none,
     exclude=none,
     history_key=none,
-    column_name=none
+    column_name=none,
+    timestamp_format=none,
+    stored_timezone=none,
+    partition_filter_on=none
 ) %}
-    {% if execute and timestamp_column %} {% do tidegauge._compile_together() %} {% endif %}
-    {% set t = tidegauge._open_test("volume", model, kwargs, timezone) %}
-    {% if not t %} {% do return("") %} {% endif %}
-    {% set timestamp_column = timestamp_column or column_name %}
-    {% set rule = tidegauge._volume_rule(t, baseline, warn, fail, min_rows, max_rows, direction) %}
-    {% set timing = tidegauge._volume_timing(
-        t, timestamp_column, bucket, judge_last, delay, holidays
-    ) %}
-    {% set excluded = tidegauge._periods(t, "exclude", exclude) %}
-
-    {% set measures = [
-        tidegauge._key_names([timestamp_column or "", count_column or ""]),
-        timing.grid.name,
-        t.zone,
-    ] %}
-    {% do tidegauge._look(
-        t,
-        measures,
-        group_by,
-        history_key,
-        history=true,
-        also=timestamp_column and tidegauge._memo_sql,
-    ) %}
-    {% do rule.update(tidegauge._volume_amount(t, count_column)) %}
-    {% if timestamp_column %}
-        {% set column = tidegauge._time_column(t, "timestamp_column", timestamp_column) %}
-        {% do return(tidegauge._volume_by_bucket(t, rule, column, timing, excluded)) %}
-    {% else %} {% do return(tidegauge._volume_by_run(t, rule, excluded)) %}
-    {% endif %}
+    {% set given = {
+        "timestamp_column": timestamp_column,
+        "bucket": bucket,
+        "baseline": baseline,
+        "warn": warn,
+        "fail": fail,
+        "min_rows": min_rows,
+        "max_rows": max_rows,
+        "direction": direction,
+        "judge_last": judge_last,
+        "delay": delay,
+        "count_column": count_column,
+        "group_by": group_by,
+        "timezone": timezone,
+        "holidays": holidays,
+        "exclude": exclude,
+        "history_key": history_key,
+        "column_name": column_name,
+        "timestamp_format": timestamp_format,
+        "stored_timezone": stored_timezone,
+        "partition_filter_on": partition_filter_on,
+    } %}
+    {% do return(tidegauge._run_test("volume", tidegauge._check_volume, model, given, kwargs)) %}
 {% endtest %}

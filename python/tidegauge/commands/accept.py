@@ -6,12 +6,14 @@ from argparse import Namespace
 from statistics import median
 from zoneinfo import ZoneInfo
 
-from tidegauge import decisions, store
-from tidegauge.dbt import Json
-from tidegauge.errors import notify
-from tidegauge.project import Project
-from tidegauge.series import Declared, by_series, declared
-from tidegauge.times import from_seconds
+from tidegauge.commands import decisions
+from tidegauge.judging.verdicts import by_series
+from tidegauge.project import store
+from tidegauge.project.project import Project
+from tidegauge.project.tests import DECISION_KINDS, Declared, declared
+from tidegauge.text import Json
+from tidegauge.text.errors import notify
+from tidegauge.text.times import from_seconds
 
 AFTER_EVERYTHING = 1e11
 
@@ -24,7 +26,7 @@ def run(project: Project, args: Namespace) -> int:
 
     buckets = dict.fromkeys(["auto", "fitted", "fixed"], 1)
     first = args.first and str(args.first)
-    tests = declared(project, decisions.KINDS, buckets=buckets, first=first, history=True)
+    tests = declared(project, DECISION_KINDS, buckets=buckets, first=first, history=True)
     if not project.select and not args.first:
         tests = [test for test in tests if _flagged_now(test) or _flagged_last(test)]
     if not tests:
@@ -39,7 +41,7 @@ def run(project: Project, args: Namespace) -> int:
             "clock": test.answer["now"],
             "reason": args.reason,
         }
-        notes.append(test.note(note_id, "accept", **body))
+        notes.append(test.decision(note_id, "accept", **body))
         if test.rule.get("kind") == "fitted" and (medians := _new_medians(test, args.first)):
             notes.append(test.note(note_id, "baseline", medians=medians))
         if test.rule.get("kind") == "fixed" and _flagged_now(test):
@@ -86,7 +88,9 @@ def _new_medians(test: Declared, first: dt.date | None) -> dict[str, float]:
     """A fitted test's baselines, with those that are flagged moved to the new level."""
     medians = dict(test.notes.get("baseline", {}).get("medians", {}))
     since = test.verdicts if first and test.grid else test.current
-    for series, verdicts in by_series(v for v in since if v.level != "excluded").items():
+    for series, verdicts in by_series(
+        v for v in since if v.level != "excluded" and v.is_known
+    ).items():
         if first or any(verdict.flagged for verdict in verdicts):
             counts = [v.observed for v in verdicts if first or v.flagged]
             medians[series] = median(counts)

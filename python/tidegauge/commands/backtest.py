@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from tidegauge.display import number, print_table
-from tidegauge.errors import CannotRun, notify
-from tidegauge.project import Project
-from tidegauge.series import BOUNDS, Declared, declared, group_name
+from tidegauge.judging.verdicts import BOUNDS, group_name
+from tidegauge.project.project import Project
+from tidegauge.project.tests import Declared, declared_and_broken
+from tidegauge.text.display import number, print_table, shortened
+from tidegauge.text.errors import CannotRun, notify
 
 BUCKETS = 90
 MOST_ALARMS = 30
@@ -18,7 +19,7 @@ MOST_ALARMS = 30
 def run(project: Project, args: Namespace) -> int:
     if args.csv and not args.csv.parent.is_dir():
         raise CannotRun(f"--csv: the folder {args.csv.parent} does not exist")
-    tests = declared(
+    tests, broken = declared_and_broken(
         project,
         ["volume"],
         buckets=dict.fromkeys(["auto", "fitted", "fixed"], BUCKETS),
@@ -43,7 +44,8 @@ def run(project: Project, args: Namespace) -> int:
         _write_csv(args.csv, tests)
 
     headers = ["table", "test", "judged", "warn", "fail", "alarm rate", "smallest drop caught"]
-    print_table(headers, map(_summary, tests))
+    unjudged = [[one["table"], shortened(one["test"], 48), "broken", *"----"] for one in broken]
+    print_table(headers, [*map(_summary, tests), *unjudged])
     for test in tests:
         _print_alarms(test)
     return 0
@@ -55,7 +57,7 @@ def _summary(test: Declared) -> list[str]:
     drops = [1 - v.warn_low / v.expected for v in judged if v.expected and v.warn_low is not None]
     return [
         test.table,
-        test.name if len(test.name) <= 48 else test.name[:45] + "...",
+        shortened(test.name, 48),
         f"{len(judged):,} of {len(test.verdicts):,}",
         f"{warns:,}",
         f"{fails:,}",
@@ -90,7 +92,11 @@ def _write_csv(path: Path, tests: Sequence[Declared]) -> None:
         writer.writerow(["test", "group", "bucket_start", "observed", "expected", *BOUNDS, "level"])
         for test in tests:
             for v in sorted(test.verdicts, key=lambda v: v.series):
-                numbers = [v.observed, v.expected, *(getattr(v, bound) for bound in BOUNDS)]
+                numbers = [
+                    v.observed if v.is_known else None,
+                    v.expected,
+                    *(getattr(v, bound) for bound in BOUNDS),
+                ]
                 cells = ["" if n is None else int(n) if n.is_integer() else n for n in numbers]
                 names = map(_as_text, (test.name, group_name(v.series)))
                 writer.writerow([*names, test.label(v), *cells, v.level])

@@ -3,23 +3,20 @@
 from argparse import Namespace
 from pathlib import Path
 
-from tidegauge import slow
-from tidegauge.artifacts import Invocation, NotOurs, read_beside
-from tidegauge.dbt import Json
-from tidegauge.display import plural
-from tidegauge.errors import CannotRun, notify
-from tidegauge.gate import history, verdicts
+from tidegauge.artifacts.files import NotOurs, read_beside
+from tidegauge.artifacts.invocation import Invocation
+from tidegauge.gate import history, latest, verdicts
 from tidegauge.gate.formats import FORMATS, Outcome
-from tidegauge.project import Project
+from tidegauge.judging import slow
+from tidegauge.project.project import Project
+from tidegauge.text import Json
+from tidegauge.text.display import plural
+from tidegauge.text.errors import notify
 
 
 def run(project: Project, args: Namespace) -> int:
-    target = Path("target") if args.run_results or not project.folder else project.target_path
-    path = args.run_results or target
-    path = path / "run_results.json" if path.is_dir() or not args.run_results else path
-    if not path.exists():
-        raise CannotRun(f"{path} does not exist; run `dbt build` first, or name a run_results.json")
-    invocation = Invocation.read(path)
+    path, invocation, selected_count = latest.find(project, args.run_results)
+    manifest = _beside(path, "manifest")
     checked = verdicts.from_results(invocation) + verdicts.from_sources(
         _beside(path, "sources") or {}
     )
@@ -28,13 +25,20 @@ def run(project: Project, args: Namespace) -> int:
         selected = {node["unique_id"] for node in nodes}
         checked = [one for one in checked if one.unique_id in selected]
 
-    notices = _judge_durations(project, args, path, invocation, checked)
+    if missing := latest.count_missing(invocation, selected_count, manifest):
+        said = f"it stopped early, and left {plural(missing, 'selected node')} with no result."
+        name = f"dbt {invocation.command}"
+        checked.append(
+            verdicts.Checked(invocation.id, name, "invocation", "stopped", "fail", None, [said])
+        )
+
+    notices = _judge_durations(project, args, manifest, invocation, checked)
     built = {result["unique_id"] for result in invocation.succeeded()}
     if untimed := sum(one.seconds is None and one.unique_id in built for one in checked):
         notices.append(f"No execution_time to judge for {plural(untimed, 'model')}.")
     if not checked:
         notices.append("The invocation ran nothing, so there was nothing to check.")
-    outcome = Outcome(invocation.id, checked, notices, args.warn_error)
+    outcome = Outcome(invocation, checked, notices, args.warn_error)
     print(FORMATS[args.format](outcome))
     return int(outcome.failed)
 
@@ -50,7 +54,7 @@ def _beside(path: Path, name: str) -> Json | None:
 def _judge_durations(
     project: Project,
     args: Namespace,
-    path: Path,
+    manifest: Json | None,
     invocation: Invocation,
     checked: list[verdicts.Checked],
 ) -> list[str]:
@@ -59,7 +63,6 @@ def _judge_durations(
     timed = [one for one in checked if one.unique_id in durations]
     if not timed and not args.history:
         return []
-    manifest = _beside(path, "manifest")
     if args.history:
         earlier = history.from_folder(args.history, invocation, manifest)
     elif project.folder or args.project_dir:
@@ -74,7 +77,10 @@ def _judge_durations(
         if node not in earlier.snoozed:
             learning += len(earlier.durations[node]) < slow.FEWEST_RUNS
             verdict = slow.judge(
-                durations[node], earlier.durations[node], earlier.limits.get(node, flags)
+                durations[node],
+                earlier.durations[node],
+                earlier.limits.get(node, flags),
+                earlier.accepted[node],
             )
             if verdict:
                 one.flag(verdict[0], f"{one.name}: {verdict[1]}")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import yaml
 
-from tidegauge import dbt, package
 from tidegauge.commands import refit, report
-from tidegauge.errors import CannotRun
-from tidegauge.project import Project
+from tidegauge.project import package, process
+from tidegauge.project.project import Project
+from tidegauge.text.errors import CannotRun
 
 TEMPLATE = Path(__file__).resolve().parents[1] / "demo_project"
 MARKER = ".tidegauge-demo"
@@ -24,7 +24,7 @@ def run(_: Project, args: Namespace) -> int:
     os.environ["DO_NOT_TRACK"] = "1"
     for name in [name for name in os.environ if name.startswith("DBT_")]:
         del os.environ[name]  # they are meant for the user's own project
-    dbt.find_dbt()
+    process.find_dbt()
     _create(folder)
 
     print("LaGuardia's real departures of 2013, in a dbt project on DuckDB.")
@@ -44,8 +44,8 @@ def run(_: Project, args: Namespace) -> int:
     with Project(folder, folder) as project:
         report.run(project, Namespace(output=folder / "tidegauge-report.html"))
 
-    programs = Path(dbt.find_dbt()).parent
-    on_path = shutil.which("dbt") == dbt.find_dbt()
+    programs = Path(process.find_dbt()).parent
+    on_path = shutil.which("dbt") == process.find_dbt()
     print(f"\nThe project is in {folder}, and its tests are in models/schema.yml. Try next:")
     print("" if on_path else f'  export PATH={shlex.quote(str(programs))}:"$PATH"\n', end="")
     print(f"  cd {shlex.quote(str(folder))}")
@@ -86,7 +86,7 @@ def _create(folder: Path) -> None:
 def _build(folder: Path, *options: str) -> str:
     """Print, and return, the lines in which tidegauge and dbt sum the build up."""
     args = ["build", f"--project-dir={folder}", f"--profiles-dir={folder}", *options]
-    messages = [event.get("info", {}).get("msg", "") for event in dbt.events(args, {}, fine=(0, 1))]
+    messages = process.run(args, fine=(0, 1))
     said = "\n".join(text for text in messages if text.startswith(("tidegauge ", "Done.")))
     print(said, flush=True)
     if " ERROR=" not in said or any(" Error in " in text for text in messages):

@@ -1,24 +1,42 @@
 """tidegauge ingest: load earlier runs into the store, all of them or none."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
-from tidegauge import artifacts, run_files
-from tidegauge.dbt import Json
-from tidegauge.display import plural
-from tidegauge.errors import CannotRun, notify
-from tidegauge.project import Project
-from tidegauge.times import stored
+from tidegauge.artifacts import run_files
+from tidegauge.artifacts.files import (
+    NotOurs,
+    files_in,
+    parse_json,
+    read_beside,
+    read_text,
+    schema_name,
+)
+from tidegauge.artifacts.invocation import Invocation
+from tidegauge.project import store
+from tidegauge.project.project import Project
+from tidegauge.text import Json
+from tidegauge.text.display import plural
+from tidegauge.text.errors import CannotRun, notify
+from tidegauge.text.times import stored
 
 MOST_RUNS = 1_000_000
+TOO_MANY = f"one ingest takes at most {MOST_RUNS:,} runs; give fewer at a time"
+Nodes = Callable[[], dict[str, Json]]
 
 
 def run(project: Project, args: Namespace) -> int:
     project.require_package()
     runs: dict[tuple[str, str], Json] = {}
     files = 0
-    for path, found in _files(args.paths):
+
+    @cache
+    def own_nodes() -> dict[str, Json]:
+        return {n["unique_id"]: n for n in project.nodes("model", required=False, selected=False)}
+
+    for path, found in _files(args.paths, own_nodes):
         files += 1
         for one in found:
             if runs.setdefault((one["pipeline_name"], one["run_id"]), one) != one:
@@ -27,9 +45,7 @@ def run(project: Project, args: Namespace) -> int:
                     " with different values"
                 )
         if len(runs) > MOST_RUNS:
-            raise CannotRun(
-                f"one ingest takes at most {MOST_RUNS:,} runs; give fewer files at a time"
-            )
+            raise CannotRun(TOO_MANY)
     if not files:
         raise CannotRun(
             f"no run_results.json or file of runs was found in {', '.join(map(str, args.paths))}"
@@ -41,7 +57,7 @@ def run(project: Project, args: Namespace) -> int:
         for one in runs.values()
         if not nodes or one["pipeline_name"] in nodes
     ]
-    new = project.operate("store_records", records={"runs": rows})[0]["new_runs"] if rows else 0
+    new = store.operate(project, "store_runs", runs=rows)["new_runs"] if rows else 0
     print(
         f"Stored {plural(new, 'new run')} from {plural(files, 'file')};"
         f" {len(rows) - new:,} already there."
@@ -49,26 +65,34 @@ def run(project: Project, args: Namespace) -> int:
     return 0
 
 
-def _files(paths: list[Path]) -> Iterator[tuple[Path, list[Json]]]:
+def _files(paths: list[Path], own_nodes: Nodes) -> Iterator[tuple[Path, list[Json]]]:
     """A file that is named must be readable. In a folder, what is not ours is skipped."""
     for given in paths:
-        for path in artifacts.files_in(given) if given.is_dir() else [given]:
+        for path in files_in(given) if given.is_dir() else [given]:
             try:
-                yield path, _runs(path)
-            except artifacts.NotOurs as error:
+                yield path, _runs(path, own_nodes)
+            except NotOurs as error:
                 if path == given:
                     raise
                 notify(f"skipped: {error}")
 
 
-def _runs(path: Path) -> list[Json]:
-    values = artifacts.read_json(path)
-    if not artifacts.schema_name(values):
+def _runs(path: Path, own_nodes: Nodes) -> list[Json]:
+    """Which models are incremental is told by the manifest beside the file, else by the project."""
+    text = read_text(path)
+    if run_files.holds_more_than(text, MOST_RUNS):
+        raise CannotRun(TOO_MANY)
+    values = parse_json(path, text)
+    if not schema_name(values):
         return list(run_files.runs_in(path, values))
-    invocation = artifacts.Invocation.parse(path, values)
+    invocation = Invocation.parse(path, values)
     if invocation.is_partial:
         notify(f"{path} is from a run with --empty or --sample, which is not history")
     try:
-        return list(invocation.runs())
+        nodes = (read_beside(path, "manifest") or {}).get("nodes")
+    except NotOurs:
+        nodes = None
+    try:
+        return list(invocation.runs(nodes or own_nodes()))
     except (ValueError, TypeError, AttributeError) as error:
-        raise artifacts.NotOurs(f"{path} is damaged: {error}") from None
+        raise NotOurs(f"{path} is damaged: {error}") from None

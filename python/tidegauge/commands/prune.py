@@ -2,12 +2,13 @@
 
 from argparse import Namespace
 
-from tidegauge.display import plural
-from tidegauge.project import Project
+from tidegauge.project import store
+from tidegauge.project.project import Project
+from tidegauge.text.display import plural
 
 
 def run(project: Project, args: Namespace) -> int:
-    [answer] = project.operate("prune", keep=args.keep, nodes=project.selected_ids())
+    answer = store.operate(project, "prune", keep=args.keep, nodes=project.selected_ids())
     removed = {table: count for table, count in answer["removed"].items() if count}
     parts = ", ".join(f"{count:,} from tidegauge_{table}" for table, count in removed.items())
     print(

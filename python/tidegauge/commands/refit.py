@@ -1,18 +1,19 @@
 """tidegauge refit: fit baselines, calibrate bounds and store holiday calendars."""
 
-import json
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tidegauge import fitting, store
-from tidegauge.calendars import calendar
-from tidegauge.calibration import calibrate
-from tidegauge.dbt import Json
-from tidegauge.display import number, plural, print_table
-from tidegauge.errors import notify
-from tidegauge.project import Project
-from tidegauge.series import Declared, Verdict, declared, group_name
+from tidegauge.calibrating import fitting
+from tidegauge.calibrating.calibration import calibrate
+from tidegauge.judging.calendars import calendar
+from tidegauge.judging.verdicts import Verdict, group_name
+from tidegauge.project import store
+from tidegauge.project.project import Project
+from tidegauge.project.tests import Declared, declared
+from tidegauge.text import Json
+from tidegauge.text.display import number, plural, print_table
+from tidegauge.text.errors import notify
 
 CALIBRATION_WINDOW = 365
 MOST_SHOWN = 200
@@ -60,7 +61,7 @@ def run(project: Project, args: Namespace) -> int:
                 "source_schema": None,
                 "note_id": note_id,
                 "kind": "calendar",
-                "body": json.dumps(days),
+                "body": days,
             }
         )
         rows.append(

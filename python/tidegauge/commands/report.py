@@ -3,12 +3,12 @@
 import shlex
 from argparse import Namespace
 
-from tidegauge import store
-from tidegauge.display import plural
-from tidegauge.errors import CannotRun
-from tidegauge.project import Project
+from tidegauge.project import store
+from tidegauge.project.project import Project
+from tidegauge.project.tests import declared_and_broken
 from tidegauge.report import cards, page
-from tidegauge.series import declared
+from tidegauge.text.display import plural
+from tidegauge.text.errors import CannotRun
 
 KINDS = (
     "volume",
@@ -24,20 +24,23 @@ def run(project: Project, args: Namespace) -> int:
     if not args.output.parent.is_dir():
         raise CannotRun(f"--output: the folder {args.output.parent} does not exist")
     buckets = dict.fromkeys(["auto", "fitted", "fixed"], cards.POINTS)
-    tests = declared(
-        project, KINDS, required=False, buckets=buckets, history=True, charts=True, most_groups=4
+    drawn = {"points": cards.POINTS, "most_groups": 4}
+    tests, broken = declared_and_broken(
+        project, KINDS, required=False, buckets=buckets, history=True, **drawn
     )
-    nodes = project.selected_ids(required=not tests)
+    nodes = project.selected_ids(required=not (tests or broken))
     shown = {*(nodes or []), *(test.answer["node_id"] for test in tests)}
     runs = [
         run
-        for run in store.read(project, "runs", newest=cards.POINTS, before=None)
+        for run in store.operate(project, "read_runs", newest=cards.POINTS, before=None)["rows"]
         if nodes is None or run["pipeline_name"] in shown
     ]
 
     options = f" --target {shlex.quote(project.target)}" if project.target else ""
     found = [cards.for_test(test, options) for test in tests] + cards.for_models(runs, tests)
+    found += map(cards.for_broken, broken)
     args.output.write_text(page.render(project.settings.get("name", ""), found), encoding="utf-8")
     attention = sum(card.needs_attention for card in found)
-    print(f"Wrote {args.output}: {plural(len(tests), 'test')}, {attention:,} needing attention.")
+    count = plural(len(tests) + len(broken), "test")
+    print(f"Wrote {args.output}: {count}, {attention:,} needing attention.")
     return 0

@@ -2,10 +2,11 @@
 
 from argparse import Namespace
 
-from tidegauge import decisions, store
-from tidegauge.errors import CannotRun
-from tidegauge.project import Project
-from tidegauge.series import declared
+from tidegauge.commands import decisions
+from tidegauge.project import store
+from tidegauge.project.project import Project
+from tidegauge.project.tests import DECISION_KINDS, declared
+from tidegauge.text.errors import CannotRun
 
 
 def run(project: Project, args: Namespace) -> int:
@@ -16,9 +17,9 @@ def run(project: Project, args: Namespace) -> int:
     if not args.first or not args.last:
         raise CannotRun("snooze needs --from and --to; both days are included")
 
-    tests, note_id = declared(project, decisions.KINDS), store.new_id()
+    tests, note_id = declared(project, DECISION_KINDS), store.new_id()
     body = {"from": str(args.first), "to": str(args.last), "reason": args.reason}
-    store.write_notes(project, [test.note(note_id, "snooze", **body) for test in tests])
+    store.write_notes(project, [test.decision(note_id, "snooze", **body) for test in tests])
     print(f"Snoozed {args.first} to {args.last} for {decisions.described(tests)}.")
     print(f"To undo it: tidegauge snooze --undo {note_id}")
     return 0

@@ -10,12 +10,12 @@ from textwrap import indent
 
 import yaml
 
-from tidegauge import dbt
-from tidegauge.dbt import Json
-from tidegauge.errors import CannotRun, notify
-from tidegauge.gate.verdicts import name_of
-from tidegauge.project import Project
-from tidegauge.suggestions import Suggestion, suggest
+from tidegauge.artifacts.invocation import Invocation, name_of, status_of
+from tidegauge.calibrating.suggestions import Suggestion, suggest
+from tidegauge.project import process, scratch, store
+from tidegauge.project.project import Project
+from tidegauge.text import Json
+from tidegauge.text.errors import CannotRun, notify
 
 
 def run(project: Project, args: Namespace) -> int:
@@ -37,7 +37,7 @@ def run(project: Project, args: Namespace) -> int:
         for id_, node in sorted(nodes.items())
     ]
     found = {}
-    for profile in project.operate("profile", tables=tables):
+    for profile in store.operate(project, "profile", tables=tables)["profiles"]:
         if suggestions := suggest(profile) if profile["values"] else []:
             found[profile["id"]] = suggestions
         else:
@@ -66,17 +66,15 @@ def _drop_what_fails(
             arguments = one.arguments | ({"column_name": one.column} if one.column else {})
             tests.append({f"tidegauge.{one.test}": {"name": name, "arguments": arguments}})
         query = f"select * from {{% raw %}}{nodes[id_]['relation_name']}{{% endraw %}}"
-        models[f"table_{index}.sql"] = "{{ config(materialized='ephemeral') }}" + query
+        models[f"models/table_{index}.sql"] = "{{ config(materialized='ephemeral') }}" + query
         listed.append({"name": f"table_{index}", "data_tests": tests})
-    options = project.scratch(
-        {"tidegauge_record": False}, {**models, "schema.yml": json.dumps({"models": listed})}
+    models["models/schema.yml"] = json.dumps({"models": listed})
+    folder = scratch.create(project, {"tidegauge_record": False}, models)
+    process.run(
+        ["test", *project.options(folder, folder / "target")], {"DBT_FAIL_FAST": "false"}, (0, 1)
     )
-
-    statuses = {
-        event["data"]["node_info"]["node_name"]: event["data"]["node_info"]["node_status"]
-        for event in dbt.events(["test", *options, "--no-fail-fast"], {}, fine=(0, 1))
-        if event.get("info", {}).get("name") == "LogTestResult"
-    }
+    results = Invocation.read(folder / "target/run_results.json").results
+    statuses = {name_of(result["unique_id"]): status_of(result) for result in results}
     for name, (id_, one) in trials.items():
         if statuses.get(name) != "pass":
             found[id_].remove(one)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from tidegauge import artifacts, store
-from tidegauge.artifacts import Invocation
-from tidegauge.dbt import Json
-from tidegauge.errors import CannotRun, notify
-from tidegauge.project import Project
-from tidegauge.series import Declared, declared
-from tidegauge.slow import Limits
+from tidegauge.artifacts.files import NotOurs, files_in
+from tidegauge.artifacts.invocation import Invocation, place_of
+from tidegauge.judging.slow import RUNS_BEYOND_WINDOW, Limits
+from tidegauge.project import store
+from tidegauge.project.project import Project
+from tidegauge.project.tests import Declared, declared
+from tidegauge.text import Json
+from tidegauge.text.errors import CannotRun, notify
 
 
 @dataclass
@@ -20,6 +21,7 @@ class History:
     """Durations are oldest first, and of runs like the one judged: full refreshes or not."""
 
     durations: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    accepted: dict[str, int] = field(default_factory=lambda: defaultdict(int))
     limits: dict[str, Limits] = field(default_factory=dict)
     snoozed: set[str] = field(default_factory=set)
 
@@ -28,10 +30,10 @@ def from_folder(folder: Path, current: Invocation, manifest: Json | None) -> His
     if not folder.is_dir():
         raise CannotRun(f"--history: {folder} is not a folder")
     earlier = {}
-    for path in artifacts.files_in(folder):
+    for path in files_in(folder):
         try:
             one = Invocation.read(path)
-        except artifacts.NotOurs as error:
+        except NotOurs as error:
             notify(f"skipped: {error}")
             continue
         if one.id != current.id and one.finished <= current.finished:
@@ -52,24 +54,32 @@ def from_store(project: Project, current: Invocation, manifest: Json | None) -> 
         node for node, test in tests.items() if _is_snoozed(test, test.answer["now"])
     }
 
-    schemas = {result["unique_id"]: artifacts.schema_of(result) for result in current.results}
     window = max((limits.window for limits in history.limits.values()), default=30)
-    runs = store.read(project, "runs", newest=2 * window + 30, before=current.finished.timestamp())
-    for run in sorted(runs, key=lambda run: float(run["start_time"])):
+    newest = 2 * window + RUNS_BEYOND_WINDOW
+    stored = store.operate(project, "read_runs", newest=newest, before=current.finished.timestamp())
+    places = {result["unique_id"]: _place(result, stored["database"]) for result in current.results}
+    known = (manifest or {}).get("nodes", {})
+    for run in sorted(stored["rows"], key=lambda run: float(run["start_time"])):
         node = run["pipeline_name"]
-        alike = (run["full_refresh"] == "true") == current.full_refresh or not _is_incremental(
+        is_refresh = current.refreshes(node, known.get(node))
+        alike = (run["is_full_refresh"] == "true") == is_refresh or not _is_incremental(
             node, manifest
         )
-        here = (
-            run["any_schema"] == "true"
-            or len({run["source_schema"], schemas.get(node)} - {None}) < 2
-        )
+        here = stored["any_schema"] or len({run["place"], places.get(node)} - {None}) < 2
         timed = run["status"] == "success" and run["duration_seconds"] is not None
         if alike and here and timed and run["invocation_id"] != current.id:
-            test = tests.get(node)
-            if not test or _counts(test, run):
+            kept, accepted = _standing(tests[node], run) if node in tests else (True, False)
+            if kept:
                 history.durations[node].append(float(run["duration_seconds"]))
+                history.accepted[node] += accepted
     return history
+
+
+def _place(result: Json, store_database: str | None) -> str | None:
+    """Where a node was built, as the macro _place spells it."""
+    database, schema = place_of(result)
+    elsewhere = store_database and database and database.lower() != store_database.lower()
+    return f"{database}.{schema}" if elsewhere else schema
 
 
 def _is_incremental(node: str, manifest: Json | None) -> bool:
@@ -83,17 +93,16 @@ def _is_snoozed(test: Declared, seconds: float) -> bool:
     return any(note["from"] <= day <= note["to"] for note in test.notes["snooze"])
 
 
-def _counts(test: Declared, run: Json) -> bool:
-    """Whether a run is still history, as the macro _acceptance decides it."""
+def _standing(test: Declared, run: Json) -> tuple[bool, bool]:
+    """Whether a run is kept as history, and whether it was accepted (macros/store/history.sql)."""
     measured, recorded = float(run["measured_at"]), float(run["recorded_at"])
     due = [note for note in test.notes["accept"] if note["due"] <= test.answer["now"]]
     last = max(due, key=lambda note: note["made"], default=None)
-    kept = (
-        not last
-        or measured >= last["since"] - 0.001
-        or (not last["due"] and recorded > last["made"])
-    )
-    return kept and not _is_snoozed(test, measured)
+    if not last:
+        return not _is_snoozed(test, measured), False
+    since, later = measured >= last["since"] - 0.001, recorded > last["made"]
+    kept = since or (later and not last["due"])
+    return kept and not _is_snoozed(test, measured), since and not later
 
 
 def _manifest_limits(manifest: Json) -> dict[str, Limits]:

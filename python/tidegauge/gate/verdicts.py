@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from tidegauge.artifacts import FAILED, Invocation, seconds_of
-from tidegauge.dbt import Json
+from tidegauge.artifacts.invocation import FAILED, Invocation, name_of, seconds_of, status_of
+from tidegauge.text import Json
 
 SEVERITY = ("fail", "warn", "pass", "skipped")
 LEVELS = {
@@ -26,38 +26,47 @@ class Checked:
     level: str
     seconds: float | None = None
     messages: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     def flag(self, level: str, message: str) -> None:
         self.level = min(self.level, level, key=SEVERITY.index)
         self.messages.append(message)
 
 
-def name_of(unique_id: str) -> str:
-    """test.shop.name.1a2b is `name`; model.shop.orders.v2 is `orders.v2`."""
-    kind, *rest = unique_id.split(".")
-    return ".".join(rest[1:2] if kind == "test" else rest[1:]) or unique_id
-
-
 def from_results(invocation: Invocation) -> list[Checked]:
+    """A hook counts only if it went wrong."""
     checked = []
     for result in invocation.results:
         node, status = result["unique_id"], str(result["status"])
         level = LEVELS.get(status.lower())
         one = Checked(node, name_of(node), node.split(".")[0], status, level or "pass")
+        said = _heading(result)
+        one.notes = [text for kind, text in said if kind == "note"]
+        if one.kind == "operation" and level in ("pass", "skipped"):
+            continue
         if not level:
             one.flag("warn", f'dbt gave the status "{status}", which tidegauge does not know.')
         elif level in ("warn", "fail"):
-            one.messages = _sentences(result) or [str(result.get("message") or status).strip()]
+            one.messages = _sentences(result, said) or [
+                str(result.get("message") or status).strip()
+            ]
         if level != "skipped":
             one.seconds = seconds_of(result)
         checked.append(one)
     return checked
 
 
-def _sentences(result: Json) -> list[str]:
-    """Our tests leave their first findings as comments at the top of their compiled SQL."""
-    code = result.get("compiled_code") if result["status"] != "error" else None
-    found = re.findall(r"-- tidegauge (?:warn|fail): (.*)", str(code or ""))
+def _heading(result: Json) -> list[tuple[str, str]]:
+    """Our tests begin their compiled SQL with their first findings and their notes, as comments.
+    What follows holds the user's data, and is not read."""
+    is_judged = result["unique_id"].startswith("test.") and status_of(result) != "error"
+    code = str(result.get("compiled_code")) if is_judged else ""
+    block = re.search(r"(?:-- tidegauge (?:(?:warn|fail|note): .*|end)\n)+", code)
+    return re.findall(r"(?m)^-- tidegauge (\w+): (.*)", block[0]) if block else []
+
+
+def _sentences(result: Json, said: list[tuple[str, str]]) -> list[str]:
+    found = [text for kind, text in said if kind != "note"]
     failures = result.get("failures")
     more = failures - len(found) if found and isinstance(failures, int) else 0
     return found + [f"And {more:,} more."] * (more > 0 and len(found) == 5)
@@ -69,7 +78,7 @@ def from_sources(sources: Json) -> list[Checked]:
     for result in sources.get("results") or []:
         node, status = str(result.get("unique_id")), str(result.get("status"))
         one = Checked(node, name_of(node), "source", status, "pass")
-        if status != "pass":
+        if status_of(result) != "pass":
             age = result.get("max_loaded_at_time_ago_in_s")
             cause = (
                 f"its newest row was {age / 3600:,.1f} hours old at"
@@ -77,6 +86,6 @@ def from_sources(sources: Json) -> list[Checked]:
                 if isinstance(age, int | float)
                 else f"its freshness could not be checked ({result.get('error') or status})"
             )
-            one.flag(LEVELS.get(status, "warn"), f"{one.name}: {cause}.")
+            one.flag(LEVELS.get(status_of(result), "warn"), f"{one.name}: {cause}.")
         checked.append(one)
     return checked

@@ -8,13 +8,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
-from tidegauge import decisions, slow
-from tidegauge.dbt import Json
+from tidegauge.artifacts.invocation import name_of
 from tidegauge.gate.history import declared_limits
-from tidegauge.gate.verdicts import name_of
-from tidegauge.series import Declared, Verdict, by_series, group_name
+from tidegauge.judging import slow
+from tidegauge.judging.verdicts import Verdict, by_series, group_name
+from tidegauge.project.tests import DECISION_KINDS, Declared
+from tidegauge.text import Json
 
 POINTS = 90
+GAP = ("level", "message", "gap_start", "gap_end", "missing")
 STATUSES = ("fail", "error", "warn", "not run", "pass")
 MARKS = {"fail": "f", "warn": "w", "excluded": "s", "learning": "l"}
 
@@ -56,7 +58,10 @@ def chart(
     """`columns` are the values, then optionally expected, low and high. `marks` has a letter for
     each point: fail, warn, snoozed, learning, holiday, or a space; a capital adds a holiday."""
     rounded = [
-        [None if n is None else int(n) if n == int(n) else float(f"{n:.6g}") for n in column]
+        [
+            None if n is None or math.isnan(n) else int(n) if n == int(n) else float(f"{n:.6g}")
+            for n in column
+        ]
         for column in columns
     ]
     return {
@@ -87,11 +92,11 @@ def for_test(test: Declared, options: str) -> Card:
                 Finding(
                     finding["level"],
                     finding["message"],
-                    snooze if test.kind in decisions.KINDS else None,
+                    snooze if test.kind in DECISION_KINDS else None,
                 )
             )
             if finding.get("gap_start"):
-                group = ", ".join(str(value) for value in list(finding.values())[5:])
+                group = ", ".join(str(value) for name, value in finding.items() if name not in GAP)
                 card.ranges.append(
                     [group, finding["gap_start"], finding["gap_end"], finding["missing"]]
                 )
@@ -116,15 +121,20 @@ def for_test(test: Declared, options: str) -> Card:
     return card
 
 
+def for_broken(answer: Json) -> Card:
+    note = f"This test is broken: {answer['broken']}"
+    return Card(answer["table"], answer["kind"], answer["test"], "error", notes=[note])
+
+
 def _can_accept(test: Declared) -> bool:
     """Whether history stands behind a finding: accepting does not move a limit set in YAML."""
     if test.kind == "metrics" and test.outcome:
         flagged = {(found["metric"], found["instance"]) for found in test.outcome["findings"]}
         return any(
-            check.get("rule") and (check["metric"], check["instance"]) in flagged
+            check["anomaly"] and (check["metric"], check["instance"]) in flagged
             for check in test.answer["checks"]
         )
-    return test.kind in decisions.KINDS
+    return test.kind in DECISION_KINDS
 
 
 def _days_of(test: Declared, start: str) -> tuple[dt.date, dt.date]:
@@ -164,9 +174,8 @@ def _point(verdict: Verdict, whole: bool) -> tuple[float | None, ...]:
 
 
 def _metric_charts(test: Declared) -> list[Json]:
-    history, points = test.answer["history"], defaultdict(list)
-    for row in history["rows"]:
-        point = dict(zip(history["columns"], row, strict=True))
+    points = defaultdict(list)
+    for point in test.answer["history"]:
         points[point["series"]].append(point)
 
     charts = []
@@ -186,7 +195,7 @@ def _metric_charts(test: Declared) -> list[Json]:
 def for_models(runs: Sequence[Json], tests: Sequence[Declared]) -> list[Card]:
     pipelines = defaultdict(list)
     for run in sorted(runs, key=lambda run: float(run["start_time"])):
-        pipelines[run["pipeline_name"], run["source_schema"]].append(run)
+        pipelines[run["pipeline_name"], run["place"]].append(run)
     limits = {
         t.answer["node_id"]: declared_limits(t.rule) for t in tests if t.kind == "run_anomaly"
     }
@@ -202,7 +211,7 @@ def _for_model(node: str, schema: str | None, runs: Sequence[Json], limits: slow
     verdicts: list[tuple[str, str] | None] = []
     seconds = [_number(run, "duration_seconds") for run in runs]
     for run, took in zip(runs, seconds, strict=True):
-        alike = earlier[run["full_refresh"] == "true"]
+        alike = earlier[run["is_full_refresh"] == "true"]
         if run["status"] != "success":
             verdicts.append(("fail", f"its latest run failed. {run['message'] or ''}"))
         else:

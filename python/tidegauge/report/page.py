@@ -9,7 +9,7 @@ import jinja2
 
 from tidegauge import __version__
 from tidegauge.report.cards import STATUSES, Card
-from tidegauge.times import UTC, from_seconds
+from tidegauge.text.times import UTC, from_seconds
 
 HERE = Path(__file__).parent
 

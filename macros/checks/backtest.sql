@@ -1,0 +1,202 @@
+{# Answer the command's task with the verdict on each bucket that it asks for. #}
+{% macro _backtest(test, plan) %}
+    {% set task, rule, country = test.task, plan.rule, plan.holidays.country %}
+    {% set about = {
+        "rule": rule,
+        "grid": plan.grid,
+        "judged": plan.judged,
+        "last": plan.last,
+        "country": country,
+        "accepted": tidegauge._accepted_buckets(test, plan.grid),
+        "rows": [],
+    } %}
+    {% set wanted = task.buckets.get(rule.kind) %}
+    {% if wanted and country and not tidegauge._supplied_calendar(country) %}
+        {% do return(tidegauge._answer(test, dict(about, needs_calendar=true))) %}
+    {% endif %}
+    {% set first, last = (
+        tidegauge._backtest_range(test, plan, [wanted, plan.judged] | max)
+        if wanted
+        else [1, 0]
+    ) %}
+    {# `refit` compares a baseline with the newest buckets, wherever its window lies. #}
+    {% set last = plan.last if wanted and task.get("refit") and rule.kind == "fitted" else last %}
+    {% if first > last %} {% do return(tidegauge._answer(test, about)) %} {% endif %}
+
+    {% set span, charted = tidegauge._span(plan.grid, first, last), tidegauge._charted(test) %}
+    {% set query %}
+        with {{ tidegauge._bucket_verdicts(test, plan, span, tidegauge._holiday_days(test, plan, span).days, charted.groups) }}
+        verdict_lines as (select fact, {{ tidegauge._verdict_line(test.sql, "on_holiday", "has_rows") }} as line from verdicts)
+        select fact, line from verdict_lines
+    {% endset %}
+    {% set rows = tidegauge._fetch(query) %}
+    {% for count, _ in rows | selectattr("0") %}
+        {% do tidegauge._refuse_many_groups(test, count | int, plan.most_groups) %}
+    {% endfor %}
+    {% do return(
+        tidegauge._answer(
+            test,
+            dict(
+                about, rows=rows | rejectattr("0") | map("last") | list, **charted.details
+            ),
+        )
+    ) %}
+{% endmacro %}
+
+
+{# The first and last bucket that the task's `first`, `last` and `all` ask for; otherwise the
+   newest `wanted`. #}
+{% macro _backtest_range(test, plan, wanted) %}
+    {% set task, grid, ends = test.task, plan.grid, {"last": plan.last} %}
+    {% if task.get("all") %}
+        {% set extent = tidegauge._bucket_extent(
+            test.sql, test.source, plan.column, grid, plan.last
+        ) %}
+        {% if not extent %} {% do return([1, 0]) %} {% endif %}
+        {% do ends.update(first=extent[0], last=extent[1]) %}
+    {% endif %}
+    {% for end, side in [["first", 0], ["last", 1]] if task.get(end) %}
+        {% set bucket = tidegauge._bucket_at(
+            grid, tidegauge._spells(test.who, end, task[end], test.zone)[0][side]
+        ) %}
+        {% do ends.update({end: [bucket, plan.last] | min if side else bucket}) %}
+    {% endfor %}
+    {% set first = ends.get("first", ends["last"] - wanted + 1) %}
+    {% if ends["last"] - first >= 100000 %}
+        {% do tidegauge._stop(
+            test.who,
+            "a backtest covers at most 100,000 buckets, and this one would begin on "
+            ~ tidegauge._bucket_name(grid, first)
+            ~ "; give a later --from",
+        ) %}
+    {% endif %}
+    {% do return([first, ends["last"]]) %}
+{% endmacro %}
+
+
+{# The same for a table that is counted whole: what each recorded run said, and the verdict now. #}
+{% macro _recorded_runs(test, rule, steps, excluded) %}
+    {% set sql, history = test.sql, test.history %}
+    {% set about = {"rule": rule, "grid": none, "rows": [], "current": [], "accepted": []} %}
+    {% for note in history.notes.accept %}
+        {% do about.accepted.append([note.since, note.clock] | min) %}
+    {% endfor %}
+    {% if not test.task.buckets.get(rule.kind) %}
+        {% do return(tidegauge._answer(test, about)) %}
+    {% endif %}
+
+    {% set charted = tidegauge._charted(test) %}
+    {% set line = tidegauge._verdict_line(sql, "false", "true") %}
+    {% set current = tidegauge._fetch(
+        "with "
+        ~ steps
+        ~ " verdict_lines as (select group_count, series, "
+        ~ line
+        ~ " as line, observed from verdicts) select * from verdict_lines"
+    ) %}
+    {% do tidegauge._refuse_many_groups(test, current[0][0] | int, tidegauge._most_groups()) %}
+    {% set largest = (
+        current
+        | selectattr("3")
+        | sort(attribute="3", reverse=true)
+        | map(attribute="1")
+        | list
+    ) %}
+    {% set wanted = (
+        "series in ("
+        ~ tidegauge._texts(
+            charted.groups.series + largest[: charted.groups.largest] + [""]
+        )
+        ~ ")"
+        if charted.groups
+        else "true"
+    ) %}
+    {% set values = tidegauge._recorded_values_sql(
+        history,
+        "volume",
+        wanted ~ " and measured_at <= " ~ tidegauge._timestamp(sql, test.now + 0.001),
+        test.task.get("points"),
+    ) %}
+    {% set measured = tidegauge._epoch(sql, "measured_at") %}
+    {% set recorded %}
+        select {{ line }} as line
+        from
+            (
+                select
+                    series,
+                    recorded_at,
+                    {{ measured }} as bucket,
+                    {{ tidegauge._convert(sql, test.zone, "to_local", measured) }} as wall,
+                    value as observed,
+                    {{ tidegauge._bound_names() | join(", ") }},
+                    case when {{ tidegauge._within("floor(" ~ measured ~ ")", excluded + history.filter.snoozed) }} then 'excluded' else level end as level
+                from ({{ values }}) recorded
+            ) runs
+        order by bucket, recorded_at
+    {% endset %}
+    {% do return(
+        tidegauge._answer(
+            test,
+            dict(
+                about,
+                rows=tidegauge._fetch(recorded) | map("first") | list,
+                current=current | map(attribute="2") | list,
+                **charted.details
+            ),
+        )
+    ) %}
+{% endmacro %}
+
+
+{# SQL for a verdict as python/tidegauge/judging/verdicts.py reads it. One text a row is much the
+   quickest for dbt to fetch. #}
+{% macro _verdict_line(sql, on_holiday, has_rows) %}
+    {% set parts = [] %}
+    {% for flag in [on_holiday, has_rows] %}
+        {% do parts.append("case when " ~ flag ~ " then 'true' else '' end") %}
+    {% endfor %}
+    {% do parts.append("coalesce(level, '')") %}
+    {% for name in ["bucket", "wall", "observed"] + tidegauge._bound_names() %}
+        {% do parts.append(
+            "coalesce("
+            ~ tidegauge._as_text(sql, "cast(" ~ name ~ " as " ~ sql.float ~ ")", "float")
+            ~ ", '')"
+        ) %}
+    {% endfor %}
+    {% do return((parts + ["series"]) | join(" || '|' || ")) %}
+{% endmacro %}
+
+
+{# The few `groups` that the report charts, or none for all: the `series` that were last flagged,
+   and so many of the `largest`. `details` keeps the answer from reading the outcome again. #}
+{% macro _charted(test) %}
+    {% set most = test.task.get("most_groups") %}
+    {% if not (test.groups and most) %} {% do return({"groups": none, "details": {}}) %} {% endif %}
+    {% set outcome, flagged = tidegauge._last_outcome(test.history, test.id, test.kind), [] %}
+    {% set names = (
+        tidegauge._finding_columns(
+            test.sql,
+            tidegauge._explain_volume(
+                test.sql,
+                test.name,
+                {"type": "bigint", "min_rows": none, "max_rows": none},
+            ),
+            test.groups,
+            test.columns,
+        )[0 - test.groups | length :]
+        | map(attribute="name")
+        | list
+    ) %}
+    {% for finding in (outcome.findings if outcome else [])[:most] %}
+        {% set parts = [] %}
+        {% for name in names %}
+            {% do parts.append(
+                "\u001f" ~ ("" if finding.get(name) is none else "=" ~ finding[name])
+            ) %}
+        {% endfor %}
+        {% do flagged.append(parts | join) %}
+    {% endfor %}
+    {% do return(
+        {"groups": {"series": flagged, "largest": most}, "details": {"outcome": outcome}}
+    ) %}
+{% endmacro %}

@@ -1,0 +1,69 @@
+{# How this engine spells types and functions: a table of templates, built once an invocation.
+   docs/adapters.md says what each entry must do. None where the adapter has no dialect of its
+   own: a parent's, or the default, might run and give wrong verdicts. #}
+{% macro _dialect() %}
+    {% set memory = tidegauge._memory() %}
+    {% if "dialect" not in memory %}
+        {% set found = adapter.dispatch("dialect", "tidegauge") %}
+        {% do memory.update(
+            dialect=(
+                tidegauge._completed(found())
+                if tidegauge._is_adapters_own(found, "dialect")
+                else none
+            )
+        ) %}
+    {% endif %}
+    {% do return(memory.dialect) %}
+{% endmacro %}
+
+
+{% macro _unsupported(adapter_name) %}
+    {% do return(
+        "there is no dialect for the "
+        ~ adapter_name
+        ~ " adapter; docs/adapters.md lists the engines, and says how to add one"
+    ) %}
+{% endmacro %}
+
+
+{# The `columns` of `source` as [name, type], and the `rows` of `rows_sql` (three text columns,
+   or none). Most engines answer both in one statement, which keeps a test at three: this, its
+   scan, and dbt's own. #}
+{% macro _inspect(source, rows_sql) %}
+    {% do return(adapter.dispatch("inspect", "tidegauge")(source, rows_sql)) %}
+{% endmacro %}
+
+
+{# Begin the store's write transaction, and wait for other writers. Says which of the store's
+   relations are `present`, whether it `has_schema`, and any `obstacle` to writing. It may add
+   each table's `columns`, the tables `denied` to this role, and whether it `may_create`. #}
+{% macro _lock_store(schema) %}
+    {% do return(adapter.dispatch("lock_store", "tidegauge")(schema)) %}
+{% endmacro %}
+
+
+{# The store's tables that are there, and that this role may not read. #}
+{% macro _unreadable(schema) %}
+    {% do return(adapter.dispatch("unreadable_store_tables", "tidegauge")(schema)) %}
+{% endmacro %}
+
+
+{# The step `next_values`: each row of `source` with the next `value` among its keys. #}
+{% macro _next_values(source, keys, value, carried) %}
+    {% do return(adapter.dispatch("next_values", "tidegauge")(source, keys, value, carried)) %}
+{% endmacro %}
+
+
+{# Delete the rows that meet `condition`. #}
+{% macro _delete(relation, condition) %}
+    {% do adapter.dispatch("delete", "tidegauge")(relation, condition) %}
+{% endmacro %}
+
+
+{# A query's rows, as lists. #}
+{% macro _fetch(query) %}
+    {% set sql = tidegauge._dialect() %}
+    {% if sql.bare_cursor %} {% do return(tidegauge._query_by_cursor(query).rows) %} {% endif %}
+    {% set header = "" if sql.sessions else tidegauge._sql_header() %}
+    {% do return(tidegauge._query(header ~ sql.before_query ~ query).rows) %}
+{% endmacro %}

@@ -1,0 +1,91 @@
+{% macro duckdb__dialect() %}
+    {% set is_core = not tidegauge._is_dbt_2() %}
+    {% do return(
+        dict(
+            tidegauge._standard_dialect(),
+            text="varchar",
+            float="double",
+            tiny="tinyint",
+            wide="hugeint",
+            timestamp="timestamp",
+            casts_anything=true,
+            nul="chr(0)",
+            epoch="(epoch_us({0}) / 1e6)",
+            timestamp_at="make_timestamp(cast({0} as bigint) * 1000000)",
+            date_at="(date '1970-01-01' + cast({0} as integer))",
+            to_local="epoch(timezone({1}, to_timestamp({0})))",
+            to_utc="epoch(timezone({1}, make_timestamp(cast({0} as bigint) * 1000000)))",
+            timestamp_text="strftime({0}, '%Y-%m-%d %H:%M:%S')",
+            thousands="printf('%,.0f', cast({0} as double))",
+            series="unnest(generate_series({0}, {1}))",
+            quotient="({0} // {1})",
+            finite="isfinite({0})",
+            matches="regexp_matches({0}, {1})",
+            first_match="nullif(regexp_extract({0}, {1}), '')",
+            nth_number="try_cast(string_split({0}, ',')[{1}] as double)",
+            raise="error({0})",
+            approx_quantile="approx_quantile({0}, {1})",
+            correlation="nullif(corr({0}, {1}), 'NaN')",
+            once="materialized",
+            word={
+                "size": 64,
+                "number": "({0} >> 6)",
+                "bit": "(cast(1 as ubigint) << cast({0} & 63 as ubigint))",
+                "full": "cast(18446744073709551615 as ubigint)",
+            },
+            probe_sparse=true,
+            bare_cursor=is_core,
+            transactions=is_core,
+        )
+    ) %}
+{% endmacro %}
+
+
+{% macro duckdb__inspect(source, rows_sql) %}
+    {% set query %}
+        select 'column' as kind, column_name, column_type
+        from (describe select * from {{ source }})
+        {% if rows_sql %}
+            union all
+            select *
+            from ({{ rows_sql }}) stored
+        {% endif %}
+    {% endset %}
+    {% set found = {"columns": [], "rows": []} %}
+    {% for row in tidegauge._fetch(query) %}
+        {% if row[0] == "column" %} {% do found.columns.append(row[1:]) %}
+        {% else %} {% do found.rows.append(row) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
+{# One process holds the file, so there is nobody to wait for. #}
+{% macro duckdb__lock_store(schema) %}
+    {% set database = tidegauge._store_database() %}
+    {% set query %}
+        select c.table_name, c.column_name, d.readonly
+        from duckdb_databases() d
+        left join
+            duckdb_columns() c
+            on c.database_name = d.database_name
+            and lower(c.schema_name) = lower({{ tidegauge._text(schema) }})
+            and lower(c.table_name) in ({{ tidegauge._texts(tidegauge._store_names()) }})
+        where lower(d.database_name) = lower({{ tidegauge._text(database) }})
+    {% endset %}
+    {% set rows = tidegauge._query(query, begin=true).rows %}
+    {% set columns = tidegauge._columns_by_relation(rows) %}
+    {% do return(
+        {
+            "present": columns | list,
+            "columns": columns,
+            "has_schema": columns != {},
+            "obstacle": (
+                "no database called " ~ database ~ " is attached"
+                if not rows
+                else "the database is open read-only" if rows[0][2] else none
+            ),
+        }
+    ) %}
+{% endmacro %}

@@ -1,0 +1,46 @@
+{# `value` as a SQL string, whatever it holds. #}
+{% macro _text(value) %} {% do return(tidegauge._tuples([[value]])[0][0]) %} {% endmacro %}
+
+
+{# `values` as SQL strings with commas between them. #}
+{% macro _texts(values) %}
+    {% do return(tidegauge._tuples([values])[0] | join(", ")) %}
+{% endmacro %}
+
+
+{# Each row as a list of SQL strings; none becomes NULL. Few engines can hold the character
+   NUL, so its picture, U+2400, stands for it. #}
+{% macro _tuples(rows) %}
+    {% set sql = tidegauge._dialect() %}
+    {% set escapes = [["\u0000", "\u2400"]] + sql.escapes %}
+    {% set tuples = [] %}
+    {% set cell = namespace(text="") %}
+    {% for row in rows %}
+        {% set cells = [] %}
+        {% for value in row %}
+            {% set cell.text = value | lower if value is boolean else value | string %}
+            {% for plain, escaped in escapes if plain in cell.text %}
+                {% set cell.text = cell.text | replace(plain, escaped) %}
+            {% endfor %}
+            {% do cells.append(
+                "null"
+                if value is none
+                else (sql.escape_prefix if "\\" in cell.text else "")
+                ~ "'"
+                ~ cell.text
+                ~ "'"
+            ) %}
+        {% endfor %}
+        {% do tuples.append(cells) %}
+    {% endfor %}
+    {% do return(tuples) %}
+{% endmacro %}
+
+
+{% macro _identifier(name) %}
+    {% set sql = tidegauge._dialect() %}
+    {% do return(
+        sql.quote ~ name
+        | replace(sql.quote, sql.get("quote_in_name", sql.quote ~ sql.quote)) ~ sql.quote
+    ) %}
+{% endmacro %}

@@ -1,0 +1,121 @@
+{# The command reaches the store by compiling a model that calls this, in a scratch project whose
+   var holds the arguments. Each operation is a macro (sql, given) that returns its answer. #}
+{% macro _operate(operation) %}
+    {% if not execute %} {% do return("select 1") %} {% endif %}
+    {% set sql, settings = tidegauge._supported_dialect(), tidegauge._settings() %}
+    {% if settings.clock_problem %}
+        {% do tidegauge._stop("tidegauge", settings.clock_problem) %}
+    {% endif %}
+    {% do return(tidegauge._reply(operation(sql, tidegauge._payload()))) %}
+{% endmacro %}
+
+
+{# Write for the command, which, unlike the hook, must fail if it cannot. #}
+{% macro _write_or_stop(records, deletions={}) %}
+    {% set settings = tidegauge._settings() %}
+    {% set obstacle = (
+        settings.problem if settings.recording else "the var tidegauge_record is false"
+    ) %}
+    {% set written = (
+        {"problem": obstacle}
+        if obstacle
+        else tidegauge._write(records, deletions, only_new_runs=true)
+    ) %}
+    {% if written.problem %}
+        {% do tidegauge._stop("tidegauge", "nothing was stored: " ~ written.problem) %}
+    {% endif %}
+    {% do return(written) %}
+{% endmacro %}
+
+
+{% macro _store_notes(sql, given) %}
+    {% do tidegauge._write_or_stop({"notes": given.notes}) %} {% do return({}) %}
+{% endmacro %}
+
+
+{# Store runs, and answer how many were new. #}
+{% macro _store_runs(sql, given) %}
+    {% set settings = tidegauge._settings() %}
+    {% set relation, tags = tidegauge._store_relation(settings.schema, "runs"), tojson(
+        settings.tags, sort_keys=true
+    ) %}
+    {% set before = (
+        tidegauge._count(relation)
+        if tidegauge._existing(settings.database, settings.schema, ["tidegauge_runs"])
+        else 0
+    ) %}
+    {% for run in given.runs %}
+        {% set database = run.pop("database", none) %}
+        {% do run.update(tags=tags) %}
+        {% if settings.names_database %}
+            {% do run.update(source_schema=tidegauge._place(database, run.get("source_schema"))) %}
+        {% endif %}
+    {% endfor %}
+    {% do tidegauge._write_or_stop({"runs": given.runs}) %}
+    {% do return({"new_runs": tidegauge._count(relation) - before}) %}
+{% endmacro %}
+
+
+{# Delete history older than `keep`, and answer how many rows went from each table. #}
+{% macro _prune(sql, given) %}
+    {% set settings = tidegauge._settings() %}
+    {% set before = tidegauge._before(
+        "UTC", settings.now, tidegauge._duration("tidegauge", "--keep", given.keep)
+    ) %}
+    {% set has_store = tidegauge._existing(
+        settings.database, settings.schema, ["tidegauge_format"]
+    ) %}
+    {% do return(
+        {
+            "removed": (
+                tidegauge._write_or_stop(
+                    {}, tidegauge._expired(sql, settings.schema, before, given.nodes)
+                ).deleted
+                if has_store
+                else {}
+            ),
+            "before": tidegauge._stamp(before)[:16],
+        }
+    ) %}
+{% endmacro %}
+
+
+{% macro _read_runs(sql, given) %}
+    {% do tidegauge._require_readable_store() %}
+    {% set settings = tidegauge._settings() %}
+    {% do return(
+        {
+            "rows": tidegauge._newest_runs(sql, given.newest, given.before),
+            "any_schema": settings.reads_any_schema,
+            "database": settings.database if settings.names_database else none,
+        }
+    ) %}
+{% endmacro %}
+
+
+{% macro _read_metric_history(sql, given) %}
+    {% do tidegauge._require_readable_store() %}
+    {% do return(
+        {
+            "rows": tidegauge._metric_history(
+                sql, given.metric, given.node_id, given.since, given.until
+            )
+        }
+    ) %}
+{% endmacro %}
+
+
+{# For `tidegauge suggest`: a profile of each of the `tables` that exists. #}
+{% macro _profile(sql, given) %}
+    {% set profiles = [] %}
+    {% for table in given.tables %}
+        {% set exists = table.is_source or tidegauge._existing(
+            table.database, table.schema, [table.identifier]
+        ) %}
+        {% set profile = (
+            tidegauge._table_profile(sql, table.relation) if exists else {"values": none}
+        ) %}
+        {% do profiles.append(dict(profile, id=table.id, now=tidegauge._settings().now)) %}
+    {% endfor %}
+    {% do return({"profiles": profiles}) %}
+{% endmacro %}

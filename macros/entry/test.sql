@@ -1,0 +1,5 @@
+{# What each public test calls: `check` is its macro in macros/checks. #}
+{% macro _run_test(kind, check, relation, given, unknown) %}
+    {% set test = tidegauge._open(kind, relation, given, unknown) %}
+    {% do return(tidegauge._unbuilt(test) or check(test, given) if test else "") %}
+{% endmacro %}

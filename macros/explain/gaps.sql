@@ -1,0 +1,165 @@
+{% macro _explain_sequence_gaps(sql, name, groups, column, step, is_small) %}
+    {% set digits = (step.units | string).zfill(step.places + 1) %}
+    {% set size = (
+        digits[: 0 - step.places] ~ "." ~ digits[0 - step.places :]
+        if step.places
+        else digits
+    ) %}
+    {% set type = (
+        sql.decimal.format(38, step.places)
+        if step.places
+        else "bigint" if is_small else sql.wide
+    ) %}
+    {% set value, spelt = {}, {} %}
+    {% for end in ["before_gap", "first_missing", "last_missing", "after_gap"] %}
+        {% set factor = (
+            "cast('"
+            ~ size
+            ~ "' as "
+            ~ sql.decimal.format(digits | length, step.places)
+            ~ ")"
+        ) %}
+        {% set number = (
+            end
+            if size == "1"
+            else "cast("
+            ~ end
+            ~ " as "
+            ~ (sql.decimal.format(28, 0) if step.places else sql.wide)
+            ~ ") * "
+            ~ factor
+        ) %}
+        {% set text = "cast(" ~ number ~ " as " ~ sql.text ~ ")" %}
+        {% set id = (
+            "prefix || lpad("
+            ~ text
+            ~ ", cast(greatest(width, length("
+            ~ text
+            ~ ")) as integer), '0') || suffix"
+        ) %}
+        {% do value.update({end: "cast(" ~ number ~ " as " ~ type ~ ")"}) %}
+        {% do spelt.update({end: id if column.family == "text" else text}) %}
+    {% endfor %}
+    {% set message %}
+        {{ spelt.first_missing }}
+        || case
+            when absent = 1 then ' is missing'
+            else ' to ' || {{ spelt.last_missing }} || ' are missing (' || cast(absent as {{ sql.text }}) || ' values)'
+        end
+        || ', between ' || {{ spelt.before_gap }} || ' and ' || {{ spelt.after_gap }} || '.'
+    {% endset %}
+    {% do return(
+        {
+            "verdicts": "verdicts",
+            "helpers": {
+                "series": tidegauge._series_sql(sql, groups),
+                "absent": "cast(last_missing as " ~ sql.wide ~ ") - first_missing + 1",
+            },
+            "subject": name ~ "." ~ column.name,
+            "message": message,
+            "columns": [
+                ["gap_start", type, value.first_missing],
+                ["gap_end", type, value.last_missing],
+                ["missing", sql.wide, "absent"],
+            ],
+            "order": (
+                ([tidegauge._series_sql(sql, groups)] if groups else [])
+                + ["first_missing"]
+            )
+            | join(", "),
+        }
+    ) %}
+{% endmacro %}
+
+
+{# With `counted`, the verdicts say themselves how many buckets are `missing`. #}
+{% macro _explain_time_gaps(sql, name, column, grid, counted) %}
+    {% set first, last = tidegauge._bucket_text(sql, grid, "first_wall"), tidegauge._bucket_text(
+        sql, grid, "last_wall"
+    ) %}
+    {% set message %}
+        'no rows '
+        || case
+            when absent = 1 then {{ "'on '" if grid.name == "day" else "'in '" }} || {{ first }}
+            else 'from ' || {{ first }} || ' to ' || {{ last }} || ' (' || {{ sql.thousands.format("absent") }} || {{ "' " ~ grid.name ~ "s)'" }}
+        end
+        || '.'
+    {% endset %}
+    {% do return(
+        {
+            "verdicts": "verdicts",
+            "helpers": {
+                "absent": "cast("
+                ~ ("missing" if counted else "last_missing - first_missing + 1")
+                ~ " as bigint)",
+                "first_wall": tidegauge._begins_sql(sql, grid, "first_missing"),
+                "last_wall": tidegauge._begins_sql(sql, grid, "last_missing"),
+            },
+            "subject": name ~ "." ~ column.name,
+            "message": message,
+            "columns": [
+                tidegauge._time_finding(sql, "gap_start", "first_wall", grid.whole_days),
+                tidegauge._time_finding(sql, "gap_end", "last_wall", grid.whole_days),
+                ["missing", "bigint", "absent"],
+            ],
+            "order": "series, first_missing",
+        }
+    ) %}
+{% endmacro %}
+
+
+{# The notices, if any, on why a gap test compared nothing. `levels` are those of its verdicts,
+   and `alone` says why no value has a neighbour. #}
+{% macro _uncompared_notices(levels, column, where, alone) %}
+    {% if "fail" in levels or "pass" in levels %} {% do return([]) %} {% endif %}
+    {% set cause = (
+        alone
+        if "alone" in levels
+        else (
+            column.name ~ " has no value in any row"
+            if levels
+            else "no row meets the test's `where`" if where else "it has no rows"
+        )
+    ) %}
+    {% do return([cause ~ ", so nothing was compared."]) %}
+{% endmacro %}
+
+
+{# For `report: rows`: a `query` for each row of the last bucket before a gap, with the table's own
+   `columns` after the finding's. `rows` gives the table with those as column_1, column_2, ... #}
+{% macro _rows_before_gaps(
+    sql, steps, explanation, finding_columns, groups, rows, table_columns, is_id
+) %}
+    {% set columns = finding_columns[:5] %}
+    {% set selected = columns | map(attribute="sql") | list %}
+    {% for name, type in table_columns %}
+        {% do columns.append(
+            dict(
+                tidegauge._carried(name, columns, table_columns),
+                type=type,
+                value="column_" ~ loop.index,
+            )
+        ) %}
+        {% do selected.append(columns[-1].value ~ " as " ~ columns[-1].sql) %}
+    {% endfor %}
+    {% set keys = ["series as gap_series", "shape as gap_shape", "before_gap", "first_missing"] %}
+    {% set query %}
+        with
+            {{ steps }}
+            {{ tidegauge._findings(explanation, columns[:5], keys) }},
+            -- Accepted values can cut a gap in several. Its rows are listed once.
+            pieces as (
+                select *, row_number() over (partition by gap_series, gap_shape, before_gap order by first_missing) as piece
+                from findings
+            ),
+            table_rows as ({{ rows }})
+        select {{ selected | join(", ") }}
+        from table_rows
+        join pieces
+            on piece = 1
+            and before_gap = n
+            and gap_series = {{ tidegauge._series_sql(sql, groups) }}
+            {{ "and gap_shape = prefix || '#' || suffix" if is_id }}
+    {% endset %}
+    {% do return({"query": query, "columns": columns}) %}
+{% endmacro %}

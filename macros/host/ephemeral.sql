@@ -1,0 +1,103 @@
+{# dbt adds an ephemeral model's SQL only after the test has compiled, which is too late for our
+   own statements. So add it to `steps` here, after the ephemeral models that it selects from. #}
+{% macro _render_ephemeral(who, node, steps) %}
+    {% for id in node.depends_on.nodes if id in graph.nodes and id not in steps %}
+        {% if graph.nodes[id].config.materialized == "ephemeral" %}
+            {% do tidegauge._render_ephemeral(who, graph.nodes[id], steps) %}
+        {% endif %}
+    {% endfor %}
+    {% if modules.re.search("\\{[{%][^}]*\\bconfig\\.", node.raw_code) %}
+        {% do tidegauge._stop(
+            who,
+            "the ephemeral model "
+            ~ node.name
+            ~ " reads its own config, which a test cannot see as the model does; make it a view, or read model.config instead",
+        ) %}
+    {% endif %}
+    {% set query = (
+        tidegauge._render_in_dbt_2(node)
+        if tidegauge._is_dbt_2()
+        else tidegauge._render_in_dbt_core(node)
+    ) %}
+    {% do steps.update(
+        {node.unique_id: tidegauge._ephemeral_name(node) ~ " as (\n" ~ query ~ "\n)"}
+    ) %}
+{% endmacro %}
+
+
+{% macro _ephemeral_name(node) %}
+    {% do return(
+        "__dbt__cte__" ~ node.name
+        if tidegauge._is_dbt_2()
+        else api.Relation.add_ephemeral_prefix(node.alias)
+    ) %}
+{% endmacro %}
+
+
+{# For the while, the test borrows the model's `this`, `model` and `config`, which the macros
+   that it calls read too, and its dependencies, without which ref() would not answer. #}
+{% macro _render_in_dbt_core(node) %}
+    {% set real = builtins.ref.manifest.nodes[node.unique_id] %}
+    {% set own = {"this": this, "model": model, "config": config} %}
+    {% set dependencies = builtins.ref.model.depends_on.nodes %}
+    {% do dependencies.extend(node.depends_on.nodes) %}
+    {% do context.update(
+        this=api.Relation.create_from(adapter.config, real),
+        model=node,
+        config=namespace(
+            get=real.config.get,
+            require=real.config.get,
+            meta_get=real.config.meta.get,
+            meta_require=real.config.meta.get,
+        ),
+        tidegauge_config=config,
+    ) %}
+    {% set query = render("{" ~ "% set config = tidegauge_config %" ~ "}" ~ node.raw_code) %}
+    {% do context.update(own) %}
+    {% for _ in node.depends_on.nodes %} {% do dependencies.pop() %} {% endfor %}
+    {% do return(query) %}
+{% endmacro %}
+
+
+{# Here nothing can be borrowed, so the model's text is given names of its own. #}
+{% macro _render_in_dbt_2(node) %}
+    {% set given = "graph.nodes[" ~ tojson(node.unique_id) ~ "]" %}
+    {% set preamble = [] %}
+    {% for statement in [
+        "set model= " ~ given,
+        "set this= api.Relation.create(database=model.database, schema=model.schema, identifier=model.alias)",
+        "macro ref()",
+        "do return(tidegauge._parent_in_dbt_2(" ~ given ~ ", varargs, kwargs))",
+        "endmacro",
+        "macro source()",
+        "do return(tidegauge._parent_in_dbt_2(" ~ given ~ ", varargs, kwargs))",
+        "endmacro",
+    ] %}
+        {% do preamble.append("{" ~ "% " ~ statement ~ " %" ~ "}") %}
+    {% endfor %}
+    {% do return(render(preamble | join ~ node.raw_code)) %}
+{% endmacro %}
+
+
+{% macro _parent_in_dbt_2(node, names, options) %}
+    {% set version = options.get("v", options.get("version")) %}
+    {% for id in node.depends_on.nodes %}
+        {% set parent = graph.nodes.get(id) or graph.sources[id] %}
+        {% set is_named = parent.name == names[-1] and (
+            names | length == 1
+            and id in graph.nodes
+            or names[0] == parent.get("source_name", parent.package_name)
+        ) %}
+        {% if is_named and (version is none or version | string == parent.version | string) %}
+            {% do return(
+                tidegauge._ephemeral_name(parent)
+                if parent.config.get("materialized") == "ephemeral"
+                else api.Relation.create(
+                    database=parent.database,
+                    schema=parent.schema,
+                    identifier=parent.get("identifier") or parent.alias,
+                )
+            ) %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}

@@ -1,0 +1,93 @@
+{# What this invocation's threads share: whatever is worked out once, and in `outcomes` what
+   each test leaves for the hook. Tests must not write to the warehouse themselves: their
+   creates would collide, and PostgreSQL rolls their inserts back. #}
+{% macro _memory() %}
+    {% set key = "tidegauge " ~ invocation_id %}
+    {% if key not in graph %}
+        {% do graph.setdefault(key, {"outcomes": {}, "steps": {}, "layouts": {}}) %}
+    {% endif %}
+    {% do return(graph[key]) %}
+{% endmacro %}
+
+
+{# `partial_data` is true under --empty and --sample. `task` is what the tidegauge command asks
+   of the tests, if it is the caller. #}
+{% macro _invocation() %}
+    {% do return(
+        {
+            "id": invocation_id,
+            "command": flags.WHICH,
+            "adapter": target.type,
+            "started": run_started_at.timestamp(),
+            "full_refresh": true if flags.FULL_REFRESH else false,
+            "partial_data": (
+                true
+                if invocation_args_dict.get("empty") or invocation_args_dict.get("sample")
+                else false
+            ),
+            "task": (
+                fromjson(env_var("TIDEGAUGE_TASK", "null"))
+                if flags.WHICH == "compile"
+                else none
+            ),
+        }
+    ) %}
+{% endmacro %}
+
+
+{# A country's holidays, if the command has brought them. #}
+{% macro _supplied_calendar(country) %}
+    {% do return(fromjson(env_var("TIDEGAUGE_CALENDAR_" ~ country | replace("-", "_"), "null"))) %}
+{% endmacro %}
+
+
+{# An operation's arguments: JSON, with « and » for the braces that var() would render. #}
+{% macro _payload() %}
+    {% do return(fromjson(var("tidegauge_payload") | replace("«", "{") | replace("»", "}"))) %}
+{% endmacro %}
+
+
+{% macro _selected_count() %} {% do return(selected_resources | length) %} {% endmacro %}
+
+
+{# dbt 2 is another program, with its own Jinja and none of dbt-core's Python objects. #}
+{% macro _is_dbt_2() %} {% do return(not dbt_version.startswith("1.")) %} {% endmacro %}
+
+
+{# One of our vars. Tests run in the user's package and the hook in ours, so var() alone
+   would show each a different value when one is scoped under a package's name. #}
+{% macro _setting(name, default=none) %}
+    {% set is_core = dbt_version.startswith("1.") %}
+    {% set given = adapter.config.cli_vars if is_core else invocation_args_dict.get("vars") or {} %}
+    {% for scope in ["tidegauge", adapter.config.project_name if is_core else project_name] if name not in given %}
+        {% set scoped = adapter.config.vars.to_dict().get(scope) if is_core else var(scope, none) %}
+        {% if scoped is mapping and name in scoped %}
+            {% do return(render(scoped[name]) if scoped[name] is string else scoped[name]) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(var(name, default)) %}
+{% endmacro %}
+
+
+{% macro _target_schema() %} {% do return(target.schema) %} {% endmacro %}
+
+
+{% macro _store_database() %}
+    {% set named = tidegauge._setting("tidegauge_database") %}
+    {% do return(named | string if named else target.get("database")) %}
+{% endmacro %}
+
+
+{# Stop the node that is running. `who` begins the error, as in "tidegauge.volume on orders". #}
+{% macro _stop(who, problem) %}
+    {% do exceptions.raise_compiler_error(who ~ ": " ~ problem ~ ".") %}
+{% endmacro %}
+
+
+{# Whether `found`, which dispatch gave for `name`, was written for this very adapter. Dispatch
+   also falls back on a parent adapter's macro, and on the default. #}
+{% macro _is_adapters_own(found, name) %}
+    {% set own = adapter.type() ~ "__" ~ name %}
+    {% if tidegauge._is_dbt_2() %} {% do return(tidegauge[own] is defined) %} {% endif %}
+    {% do return(found.macro.name == own or found.macro.package_name != "tidegauge") %}
+{% endmacro %}

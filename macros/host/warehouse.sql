@@ -1,0 +1,67 @@
+{% macro _execute(statement) %} {% do adapter.execute(statement) %} {% endmacro %}
+
+
+{# A query's `rows` as lists, and its column `names`. `begin` opens dbt's transaction. #}
+{% macro _query(query, begin=false) %}
+    {% set table = adapter.execute(query, auto_begin=begin, fetch=true)[1] %}
+    {% do return({"names": table.column_names | list, "rows": table.rows | map("list") | list}) %}
+{% endmacro %}
+
+
+{# The same straight from the driver, which spares dbt's table-building, with the driver's
+   `description` of the columns. #}
+{% macro _query_by_cursor(query) %}
+    {% set cursor = adapter.add_query(query, false)[1] %}
+    {% do return(
+        {"description": cursor.description, "rows": cursor.fetchall() | map("list") | list}
+    ) %}
+{% endmacro %}
+
+
+{% macro _commit() %} {% do adapter.commit() %} {% endmacro %}
+
+
+{# A table, or without `name` its schema, quoted as the project quotes. #}
+{% macro _relation(database, schema, name=none) %}
+    {% set relation = (
+        api.Relation.create(database=database, schema=schema, identifier=name or "x")
+        if tidegauge._is_dbt_2()
+        else api.Relation.create(
+            database=database,
+            schema=schema,
+            identifier=name or "x",
+            quote_policy=adapter.config.quoting,
+        )
+    ) %}
+    {% do return(relation if name else relation.without_identifier()) %}
+{% endmacro %}
+
+
+{# Which of the `names` a schema holds. dbt answers from its cache. #}
+{% macro _existing(database, schema, names) %}
+    {% set present = [] %}
+    {% for name in names if adapter.get_relation(database, schema, name) %}
+        {% do present.append(name) %}
+    {% endfor %}
+    {% do return(present) %}
+{% endmacro %}
+
+
+{% macro _column_names(relation) %}
+    {% do return(
+        adapter.get_columns_in_relation(relation)
+        | map(attribute="name")
+        | map("lower")
+        | list
+    ) %}
+{% endmacro %}
+
+
+{# A query's columns as [name, type], as the adapter reads them. #}
+{% macro _described(query) %}
+    {% set columns = [] %}
+    {% for column in adapter.get_column_schema_from_query(query) %}
+        {% do columns.append([column.name, column.data_type]) %}
+    {% endfor %}
+    {% do return(columns) %}
+{% endmacro %}

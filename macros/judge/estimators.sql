@@ -1,0 +1,73 @@
+{# The estimators that all judges share. Each is SQL over a window, written out in full, since
+   not every engine has named ones. #}
+{# A window's definition. `keys` are its partition, and `frame` is [from, to]. #}
+{% macro _window(keys, order=none, frame=none) %}
+    {% do return(
+        "("
+        ~ ("partition by " ~ keys | join(", ") if keys else "")
+        ~ (" order by " ~ order if order else "")
+        ~ (" rows between " ~ frame[0] ~ " and " ~ frame[1] if frame else "")
+        ~ ")"
+    ) %}
+{% endmacro %}
+
+
+{# The window of the `rows` rows before this one. #}
+{% macro _previous(rows, keys, order="bucket") %}
+    {% do return(tidegauge._window(keys, order, [rows ~ " preceding", "1 preceding"])) %}
+{% endmacro %}
+
+
+{# The mean of `value` less its highest and lowest. It stands in for the median, which few engines
+   have as a window function. #}
+{% macro _trimmed_mean(value, window) %}
+    {% set over = "(" ~ value ~ ") over " ~ window %}
+    {% do return(
+        "coalesce(\n(sum"
+        ~ over
+        ~ "\n- min"
+        ~ over
+        ~ "\n- max"
+        ~ over
+        ~ ")\n/ nullif(greatest(count"
+        ~ over
+        ~ " - 2, 0), 0),\navg"
+        ~ over
+        ~ "\n)"
+    ) %}
+{% endmacro %}
+
+
+{# The `value` nearest 0, or 0 if their signs differ: as much as a very few values can be trusted
+   to say. #}
+{% macro _nearest_zero(value, window) %}
+    {% set over = "(" ~ value ~ ") over " ~ window %}
+    {% do return("coalesce(greatest(min" ~ over ~ ", 0) + least(max" ~ over ~ ", 0), 0)") %}
+{% endmacro %}
+
+
+{# A quantile takes two steps. The first selects this, each value's standing among its `keys`
+   from 0 to `name`_last. #}
+{% macro _standing(value, keys, name) %}
+    row_number()
+    over {{ tidegauge._window(keys, "case when " ~ value ~ " is null then 1 else 0 end, " ~ value) }}
+    - 1 as {{ name }},
+    count({{ value }}) over {{ tidegauge._window(keys) }} - 1 as {{ name }}_last
+{% endmacro %}
+
+
+{# The second sums this, which interpolates between the two values nearest the `share`. #}
+{% macro _quantile_term(sql, value, standing, share=0.5) %}
+    {% do return(
+        value
+        ~ " * greatest(1 - abs("
+        ~ standing
+        ~ " - "
+        ~ share
+        ~ " * cast("
+        ~ standing
+        ~ "_last as "
+        ~ sql.float
+        ~ ")), 0)"
+    ) %}
+{% endmacro %}

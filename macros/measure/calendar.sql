@@ -1,0 +1,72 @@
+{# What to read so as to judge the buckets `first` to `last`. A judge moves in periods: a bucket,
+   or for hours a local day, since each hour is compared with the same hour of earlier days. #}
+{% macro _span(grid, first, last) %}
+    {% set hourly = grid.name == "hour" %}
+    {% set periods = (
+        tidegauge._grid({"months": 0, "seconds": 86400}, grid.zone, 0) if hourly else grid
+    ) %}
+    {% set look_back = {"hour": 56, "day": 91, "week": 52, "month": 36}[grid.name] %}
+    {% set first_period = (
+        tidegauge._bucket_at(periods, tidegauge._bucket_begins(grid, first))
+        if hourly
+        else first
+    ) %}
+    {% set last_period = (
+        tidegauge._bucket_at(periods, tidegauge._bucket_begins(grid, last))
+        if hourly
+        else last
+    ) %}
+    {% set opens = tidegauge._bucket_begins(periods, first_period - look_back) %}
+    {% do return(
+        {
+            "grid": grid,
+            "periods": periods,
+            "hourly": hourly,
+            "look_back": look_back,
+            "first": first,
+            "last": last,
+            "first_period": first_period,
+            "last_period": last_period,
+            "opens": opens,
+            "oldest": tidegauge._bucket_at(grid, opens),
+        }
+    ) %}
+{% endmacro %}
+
+
+{# SQL on `period` that is true `on` one of the holidays `days`, and `beside` one: the day before
+   or after, or a weekend day within two. A week with a holiday counts as beside one, and months
+   ignore them. #}
+{% macro _holiday_conditions(span, days) %}
+    {% set weekly = span.grid.name == "week" %}
+    {% set size = 7 if weekly else 1 %}
+    {% set near = (
+        []
+        if span.grid.months
+        else days
+        | select("ge", (span.first_period - span.look_back) * size - 5)
+        | select("le", span.last_period * size + 5)
+        | list
+    ) %}
+    {% set beside = [] %}
+    {% for day in near %}
+        {% if weekly %} {% do beside.append((day + 3) // 7) %}
+        {% else %}
+            {% for other in range(day - 2, day + 3) if other not in near and ((other - day) | abs == 1 or (other + 3) % 7 >= 5) %}
+                {% do beside.append(other) %}
+            {% endfor %}
+        {% endif %}
+    {% endfor %}
+    {% do return(
+        {
+            "on": (
+                "period in (" ~ near | join(", ") ~ ")"
+                if near and not weekly
+                else "false"
+            ),
+            "beside": (
+                "period in (" ~ beside | unique | join(", ") ~ ")" if beside else "false"
+            ),
+        }
+    ) %}
+{% endmacro %}

@@ -1,0 +1,94 @@
+{# For each table, the condition on what `prune` removes: history from `before` an instant, of
+   the given `nodes` or all. Notes stay, and so does each partition's newest state. So does a
+   value that a test is still failing against: without it, the fault would become the baseline.
+   No condition is correlated, since few engines allow that in a delete. #}
+{% macro _expired(sql, schema, before, nodes) %}
+    {% set cutoff = tidegauge._timestamp(sql, before) %}
+    {% set tables = {} %}
+    {% for table in tidegauge._store_columns(sql) %}
+        {% do tables.update({table: tidegauge._store_relation(schema, table) | string}) %}
+    {% endfor %}
+    {% set conditions = {"outcomes": "measured_at < " ~ cutoff} %}
+
+    {% for table, keys in [
+        ["measurements", ["history_key", "source_schema", "series"]],
+        ["run_measures", ["history_key", "source_schema"]],
+    ] %}
+        {% set condition %}
+            measured_at < {{ cutoff }}
+            and {{ tidegauge._row_id(sql, keys, "measured_at") }} not in (
+                select {{ tidegauge._row_id(sql, keys, "last_good") }}
+                from
+                    (
+                        select
+                            {{ keys | join(", ") }},
+                            max(case when level in ('pass', 'learning', 'warn') then measured_at end) as last_good,
+                            max(case when level = 'fail' then measured_at end) as last_failure
+                        from {{ tables[table] }}
+                        group by {{ keys | join(", ") }}
+                    ) histories
+                where last_failure > last_good and last_failure >= {{ cutoff }}
+            )
+        {% endset %}
+        {% do conditions.update({table: condition}) %}
+    {% endfor %}
+
+    {% set unmeasured %}
+        start_time < {{ cutoff }}
+        and run_id in (
+            select runs.run_id
+            from {{ tables.runs }} runs
+            left join {{ tables.run_measures }} measures on measures.run_id = runs.run_id
+            where runs.start_time < {{ cutoff }} and measures.run_id is null
+        )
+    {% endset %}
+    {% set keys = ["history_key", "source_schema", "layout", "partition_value"] %}
+    {% set superseded %}
+        recorded_at < {{ cutoff }}
+        and {{ tidegauge._row_id(sql, keys, "recorded_at") }} in (
+            select {{ tidegauge._row_id(sql, keys, "recorded_at") }}
+            from (select *, max(recorded_at) over (partition by {{ keys | join(", ") }}) as newest from {{ tables.states }}) states
+            where recorded_at < newest
+        )
+    {% endset %}
+    {% do conditions.update({"runs": unmeasured}) %}
+    {% do conditions.update({"states": superseded}) %}
+
+    {% if not nodes %}
+        {% set unused = (
+            "invocation_id not in (select invocation_id from "
+            ~ tables.runs
+            ~ " where invocation_id is not null and recorded_at < "
+            ~ cutoff
+            ~ ")"
+        ) %}
+        {% do return(dict(conditions, clocks="recorded_at < " ~ cutoff ~ " and " ~ unused)) %}
+    {% endif %}
+    {% set selected = {} %}
+    {% for table, condition in conditions.items() %}
+        {% do selected.update(
+            {
+                table: condition
+                ~ " and "
+                ~ ("pipeline_name" if table == "runs" else "node_id")
+                ~ " in ("
+                ~ tidegauge._texts(nodes)
+                ~ ")"
+            }
+        ) %}
+    {% endfor %}
+    {% do return(selected) %}
+{% endmacro %}
+
+
+{% macro _row_id(sql, keys, time) %}
+    {% do return(
+        "coalesce(" ~ keys
+        | join(", '') || '|' || coalesce(")
+        ~ ", '') || '|' || cast("
+        ~ time
+        ~ " as "
+        ~ sql.text
+        ~ ")"
+    ) %}
+{% endmacro %}

@@ -1,0 +1,165 @@
+{# A test's scope with its own `notes`, of `all_notes` under its key, and the one `filter` that
+   says which of its records are history:
+
+   snoozed     spells that are neither judged nor learnt from
+   since       what was measured earlier is dropped, by the newest acceptance that is due
+   made        what had been recorded by then, and is not dropped, counts as good
+   reopens     true if all that is recorded later is kept, whenever it was measured
+
+   `is_snoozed` says that the clock itself lies in a snooze. #}
+{% macro _history(scope, all_notes, test_id, zone, series=[]) %}
+    {% set notes = dict(
+        all_notes,
+        snooze=all_notes.snooze
+        and tidegauge._meant_for(all_notes.snooze, test_id, series),
+        accept=all_notes.accept
+        and tidegauge._meant_for(all_notes.accept, test_id, series),
+    ) %}
+    {% set filter = {"snoozed": [], "since": none, "made": none, "reopens": false} %}
+    {% for note in notes.snooze %}
+        {% do filter.snoozed.extend(
+            tidegauge._spells(
+                "tidegauge", "a snooze", {"from": note["from"], "to": note["to"]}, zone
+            )
+        ) %}
+    {% endfor %}
+    {% for note in notes.accept | sort(attribute="made") if note.due <= scope.now and note.since is not none %}
+        {% do filter.update(since=note.since - 0.001, made=note.made, reopens=not note.due) %}
+    {% endfor %}
+    {% do return(
+        dict(
+            scope,
+            all_notes=all_notes,
+            notes=notes,
+            filter=filter,
+            is_snoozed=filter.snoozed != []
+            and tidegauge._is_within(scope.now // 1, filter.snoozed),
+        )
+    ) %}
+{% endmacro %}
+
+
+{# The filter as SQL on `measured` and `recorded`: whether a record is `kept` as history, and
+   whether it was `accepted`. `excluded` are more spells to drop. #}
+{% macro _history_conditions(history, excluded=[]) %}
+    {% set filter = history.filter %}
+    {% set kept = "not " ~ tidegauge._within("floor(measured)", filter.snoozed + excluded) %}
+    {% if filter.since is none %} {% do return({"kept": kept, "accepted": "false"}) %} {% endif %}
+    {% set since = "measured >= " ~ filter.since %}
+    {% do return(
+        {
+            "kept": kept
+            ~ " and ("
+            ~ since
+            ~ (" or recorded > " ~ filter.made if filter.reopens else "")
+            ~ ")",
+            "accepted": "(" ~ since ~ " and recorded <= " ~ filter.made ~ ")",
+        }
+    ) %}
+{% endmacro %}
+
+
+{# The step `history`: the values that a `kind` of test recorded in the last 400 days and that
+   count, as series, measured, recorded, observed, level and accepted. `aliases` maps the series
+   under which a value may have been stored to its present one. #}
+{% macro _measurement_history(history, kind, excluded=[], aliases={}) %}
+    {% set sql = history.sql %}
+    {% set conditions = tidegauge._history_conditions(history, excluded) %}
+    history as (
+        select *, {{ conditions.accepted }} as accepted
+        from
+            (
+                select
+                    {% if aliases %}
+                        case
+                            series
+                            {% for stored, present in aliases.items() %}
+                                when {{ "'" ~ stored ~ "'" }} then {{ "'" ~ present ~ "'" }}
+                            {% endfor %}
+                            else series
+                        end as
+                    {% endif %}
+                    series,
+                    {{ tidegauge._epoch(sql, "measured_at") }} as measured,
+                    {{ tidegauge._epoch(sql, "recorded_at") }} as recorded,
+                    value as observed,
+                    level
+                from {{ tidegauge._stored(sql, "measurements", history.live) }} measurements
+                where
+                    {{ history.own }}
+                    and kind = {{ "'" ~ kind ~ "'" }}
+                    and measured_at > {{ tidegauge._timestamp(sql, history.now - 400 * 86400) }}
+                    and measured_at <= {{ tidegauge._timestamp(sql, history.now) }}
+                    and value is not null
+            ) measured_values
+        where {{ conditions.kept }}
+    ),
+{% endmacro %}
+
+
+{# The step `history` for a node's runs up to the clock: the newest `most`, from `age` 1, each
+   with what run_anomaly measured of it and whether it is `kept` and `accepted`. With `renamed`,
+   runs that were measured under this key count whatever their node. #}
+{% macro _run_history(history, node_id, renamed, most) %}
+    {% set sql = history.sql %}
+    {% set conditions = tidegauge._history_conditions(history) %}
+    {% set is_own = "pipeline_name = " ~ tidegauge._text(node_id) ~ " and " ~ history.here %}
+    {% set runs = (
+        "(select * from "
+        ~ tidegauge._stored(sql, "runs", history.live)
+        ~ " runs where "
+        ~ ("true" if renamed else is_own)
+        ~ ")"
+    ) %}
+    history as (
+        select *, {{ conditions.kept }} as kept, {{ conditions.accepted }} as accepted
+        from
+            (
+                select
+                    run_id,
+                    row_number() over (order by start_time desc, run_id desc) as age,
+                    {{ tidegauge._epoch(sql, "measured_at") }} as measured,
+                    {{ tidegauge._epoch(sql, "recorded_at") }} as recorded,
+                    status,
+                    duration_seconds,
+                    coalesce(full_refresh, false) as full_refresh,
+                    cast(rows_processed as {{ sql.float }}) as processed,
+                    rows_rejected as rejected,
+                    null_rate_max as null_rate,
+                    coalesce(level, 'pass') as level
+                from
+                    (
+                        {{
+                            tidegauge._measured_runs_sql(
+                                runs,
+                                tidegauge._stored(sql, "run_measures", history.live),
+                                history.live and tidegauge._survey().tables.get("clocks"),
+                                history.own,
+                            )
+                        }}
+                    ) measured_runs
+                where
+                    status <> 'skipped'
+                    and measured_at <= {{ tidegauge._timestamp(sql, history.now) }}
+                    {% if renamed %} and ({{ is_own }} or level is not null) {% endif %}
+            ) aged
+        where age <= {{ most }}
+    ),
+{% endmacro %}
+
+
+{# The newest `most` values of each of the `wanted` series, for a chart. `wanted` is SQL. #}
+{% macro _recorded_values_sql(history, kind, wanted, most) %}
+    select *
+    from
+        (
+            select
+                *,
+                row_number() over (
+                    partition by series order by measured_at desc, recorded_at desc
+                ) as age
+            from {{ tidegauge._stored(history.sql, "measurements") }} measurements
+            where {{ history.own }} and kind = {{ "'" ~ kind ~ "'" }} and {{ wanted }}
+        ) ranked
+    {% if most %} where age <= {{ most }} {% endif %}
+{% endmacro %}

@@ -1,0 +1,123 @@
+{# A query for what a test must know before it writes its scan, as rows of kind, id and JSON:
+   the format, the snoozes and acceptances not undone, the newest baseline and calibration, the
+   calendar of its `country`, and the rows of the query `also`. None while there is no store. #}
+{% macro _notes_sql(scope, country=none, also=none) %}
+    {% set tables = tidegauge._survey().tables %}
+    {% if "notes" not in tables %} {% do return(none) %} {% endif %}
+    select 'format' as kind, '' as id, cast(max(format_version) as {{ scope.sql.text }}) as body
+    from {{ tables["format"] }}
+    union all
+    select kind, note_id, body
+    from
+        (
+            select *, row_number() over (partition by kind order by recorded_at desc) as age
+            from
+                (
+                    select
+                        *,
+                        count(case when kind = 'undo' then 1 end) over (
+                            partition by note_id
+                        ) as undone
+                    from {{ tables.notes }} notes
+                    where
+                        {{ scope.own }}
+                        {% if country %}
+                            or kind = 'calendar' and history_key = {{ tidegauge._text(country) }}
+                        {% endif %}
+                ) own
+            where undone = 0
+        ) ranked
+    where kind in ('snooze', 'accept') or age = 1
+    {% if also %}
+        union all
+        select *
+        from ({{ also }}) also_wanted
+    {% endif %}
+{% endmacro %}
+
+
+{# Those rows by kind. #}
+{% macro _parse_notes(who, rows) %}
+    {% set notes = {"snooze": [], "accept": [], "partition": [], "stale": []} %}
+    {% for kind, id, body in rows %}
+        {% if kind == "format" %}
+            {% set problem = tidegauge._format_problem(tidegauge._settings().read_schema, body) %}
+            {% if problem %} {% do tidegauge._stop(who, problem) %} {% endif %}
+        {% elif kind in ["partition", "stale"] %} {% do notes[kind].append([id, body]) %}
+        {% elif kind in ["snooze", "accept"] %}
+            {% do notes[kind].append(dict(fromjson(body), id=id)) %}
+        {% else %} {% do notes.update({kind: fromjson(body)}) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(notes) %}
+{% endmacro %}
+
+
+{# The snoozes or acceptances that are meant for this test, of those under its key. Each names
+   its test. Editing a test gives it a new id, so one whose test is gone passes to the tests of
+   that key which measure any of the same `series`. #}
+{% macro _meant_for(notes, test_id, series) %}
+    {% set meant = {} %}
+    {% for note in notes %}
+        {% set is_heir = note.get("test") != test_id and not (
+            note.get("test") and tidegauge._is_declared(note.test)
+        ) %}
+        {% set overlaps = not note.get("series") or note.series | select("in", series) | list %}
+        {% if note.get("test") == test_id or is_heir and overlaps and note.id not in meant %}
+            {% do meant.update({note.id: note}) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(meant.values() | list) %}
+{% endmacro %}
+
+
+{# A query for the memo that this test's previous run left. #}
+{% macro _memo_sql(scope, node_id) %}
+    select 'memo' as kind, '' as id, memo
+    from {{ tidegauge._stored(scope.sql, "outcomes") }} outcomes
+    where
+        {{ scope.own }}
+        and memo is not null
+        and measured_at <= {{ tidegauge._timestamp(scope.sql, scope.now) }}
+    order by measured_at desc, recorded_at desc
+    limit 1
+{% endmacro %}
+
+
+{# What a test's latest run left in the store, or none. #}
+{% macro _last_outcome(scope, test_id, kind) %}
+    {% set sql, id = scope.sql, tidegauge._text(test_id) %}
+    {% set rest %}
+        from {{ tidegauge._stored(sql, "outcomes") }} outcomes
+        where ({{ scope.own }} or history_key is null and test_id = {{ id }}) and kind = {{ tidegauge._text(kind) }}
+        order by case when test_id = {{ id }} then 0 else 1 end, recorded_at desc
+        limit 1
+    {% endset %}
+    {% for row in tidegauge._fetch_stored(
+        sql, ["status", "failures", "findings", "notices"], [], ["measured_at"], rest
+    ) %}
+        {% do return(
+            {
+                "status": row.status,
+                "failures": row.failures | int,
+                "findings": fromjson(row.findings),
+                "notices": fromjson(row.notices),
+                "measured": row.measured_at | float,
+            }
+        ) %}
+    {% endfor %}
+    {% do return(none) %}
+{% endmacro %}
+
+
+{# Rows whose `plain` columns, `floats` and `times` (in seconds since 1970) all come as text. #}
+{% macro _fetch_stored(sql, plain, floats, times, rest) %}
+    {% set columns = {} %}
+    {% for name in plain + floats + times %}
+        {% set value = tidegauge._epoch(sql, name) if name in times else name %}
+        {% do columns.update(
+            {name: tidegauge._as_text(sql, value, "text" if name in plain else "float")}
+        ) %}
+    {% endfor %}
+    {% do return(tidegauge._fetch_named(none, columns, rest)) %}
+{% endmacro %}

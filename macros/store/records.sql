@@ -1,0 +1,167 @@
+{# The rows of tidegauge_measurements, by series, for checks and their verdicts. Checks of one
+   series share a row, which has the worse level. `bins` are those of the histograms. #}
+{% macro _metric_records(judged, bins, tags) %}
+    {% set rows, severity = {}, ["excluded", "pass", "learning", "warn", "fail"] %}
+    {% for check, verdict in judged %}
+        {% set row = rows.setdefault(
+            check.series,
+            {
+                "kind": "metrics",
+                "tags": tags,
+                "series": check.series,
+                "metric": check.metric,
+                "entity": check.entity,
+                "instance": check.instance,
+                "value": verdict.observed,
+                "level": verdict.level,
+            },
+        ) %}
+        {% do row.update(
+            level=severity[
+                [severity.index(row.level), severity.index(verdict.level)] | max
+            ]
+        ) %}
+        {% for name, bound in [["expected", verdict.expected], [check.level ~ "_low", verdict.low], [check.level ~ "_high", verdict.high]] if bound %}
+            {% do row.update({name: bound}) %}
+        {% endfor %}
+        {% for bin in bins if bin.bucket == verdict.bucket %}
+            {% set label = (
+                " (other values)"
+                if bin.packed == "-1"
+                else " is null" if bin.label is none else " = " ~ bin.label
+            ) %}
+            {% do rows.update(
+                {
+                    check.series
+                    ~ "/"
+                    ~ loop.index: {
+                        "kind": "metrics",
+                        "tags": tags,
+                        "series": check.series ~ "/" ~ loop.index,
+                        "metric": "histogram_bin",
+                        "entity": "column",
+                        "instance": check.instance ~ label,
+                        "value": bin.computed,
+                        "level": "pass",
+                    }
+                }
+            ) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{# The rows of tidegauge_states for what was `scanned`. What was due and not found is marked as
+   gone, and so is all that is `stale` in any layout, lest a return to earlier checks merge it. #}
+{% macro _state_records(partitions, scanned, stale) %}
+    {% set rows = {} %}
+    {% for layout, value in stale %}
+        {% do rows.update(
+            {layout ~ value: {"layout": layout, "partition_value": value, "state": none}}
+        ) %}
+    {% endfor %}
+    {% for value in partitions.again if partitions %}
+        {% do rows.update(
+            {
+                partitions.layout
+                ~ value: {
+                    "layout": partitions.layout,
+                    "partition_value": value,
+                    "state": none,
+                }
+            }
+        ) %}
+    {% endfor %}
+    {% for row in scanned %}
+        {% do rows.update(
+            {
+                partitions.layout
+                ~ row.label: {
+                    "layout": partitions.layout,
+                    "partition_value": row.label,
+                    "state": row.packed,
+                }
+            }
+        ) %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{# The rows of tidegauge_runs for an invocation's `builds`. `rows_affected` is kept, but never
+   taken for a table's size: adapters report nothing, -1, text or a wrong number. #}
+{% macro _run_records(builds, invocation_id, tags) %}
+    {% set runs = [] %}
+    {% for build in builds %}
+        {% do runs.append(
+            {
+                "source_schema": tidegauge._place(build.database, build.schema),
+                "invocation_id": invocation_id,
+                "tags": tags,
+                "run_id": invocation_id ~ ":" ~ build.node_id,
+                "pipeline_name": build.node_id,
+                "start_time": build.started,
+                "duration_seconds": build.seconds,
+                "status": "success" if build.status == "success" else "failed",
+                "rows_affected": build.rows_affected if build.rows_affected >= 0 else none,
+                "full_refresh": build.full_refresh,
+                "message": build.message,
+            }
+        ) %}
+    {% endfor %}
+    {% do return(runs) %}
+{% endmacro %}
+
+
+{# The rows, by table, for an invocation's `tests` and the `outcomes` that they left. Two tests of
+   one key measure the same thing, so each of those rows is stored once: with the worse level,
+   and with a partition's state if either scanned it. Outcomes come last: where a write is not
+   atomic, a test is then never on record without what it measured. #}
+{% macro _test_records(tests, outcomes, shared) %}
+    {% set unique, rows = {}, [] %}
+    {% for test in tests %}
+        {% set outcome = outcomes.get(test.id, {}) %}
+        {% set keyed = {
+            "history_key": outcome.get("key"),
+            "source_schema": outcome.get("place", tidegauge._target_schema()),
+            "node_id": test.node_id,
+        } %}
+        {% do rows.append(
+            dict(
+                shared,
+                kind=test.kind,
+                test_id=test.id,
+                test_name=test.name,
+                status=test.status,
+                failures=test.failures,
+                findings=tojson(outcome.get("findings", [])),
+                notices=tojson(
+                    [test.message]
+                    if test.status == "error"
+                    else outcome.get("notices", [])
+                ),
+                memo=tojson(outcome.memo) if outcome.get("memo") else none,
+                **keyed
+            )
+        ) %}
+        {% for table, own in outcome.get("records", {}).items() %}
+            {% set common = keyed if table == "states" else dict(shared, **keyed) %}
+            {% for id, row in own.items() %}
+                {% set kept = unique.setdefault(table, {}).setdefault(
+                    outcome.key ~ " " ~ outcome.place ~ " " ~ id, dict(common, **row)
+                ) %}
+                {% if row.get("level") in ["warn", "fail"] and kept.level != "fail" %}
+                    {% do kept.update(level=row.level) %}
+                {% elif row.get("state") %} {% do kept.update(state=row.state) %}
+                {% endif %}
+            {% endfor %}
+        {% endfor %}
+    {% endfor %}
+    {% set records = {} %}
+    {% for table, own in unique.items() %}
+        {% do records.update({table: own.values() | list}) %}
+    {% endfor %}
+    {% do records.update(outcomes=rows) %}
+    {% do return(records) %}
+{% endmacro %}

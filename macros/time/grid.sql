@@ -1,0 +1,78 @@
+{# A grid numbers the buckets of time, so that the rest is whole-number arithmetic. A bucket is
+   a number of `months`, or of `seconds` after adding `shift`. Buckets of up to an hour follow
+   `real` time, so a clock change neither skips nor doubles one; longer ones follow the zone's
+   clocks. `length` is a duration. #}
+{% macro _grid(length, zone, now) %}
+    {% set months, seconds = length.months or none, length.seconds or none %}
+    {% set real = not months and seconds <= 3600 %}
+    {% set weekly = not months and seconds % 604800 == 0 %}
+    {% set names = (
+        {1: "month", 3: "quarter", 12: "year"}
+        if months
+        else {3600: "hour", 86400: "day", 604800: "week"}
+    ) %}
+    {% do return(
+        {
+            "name": names.get(months or seconds, "bucket"),
+            "months": months,
+            "seconds": seconds,
+            "real": real,
+            "whole_days": true if months else seconds % 86400 == 0,
+            "shift": (
+                (tidegauge._wall(zone, now // 1) - now // 1) % 3600
+                if real
+                else 3 * 86400 if weekly else 0
+            )
+            | int,
+            "zone": zone,
+        }
+    ) %}
+{% endmacro %}
+
+
+{% macro _bucket_at(grid, instant) %}
+    {% set time = (
+        instant
+        if grid.real or grid.zone == "UTC"
+        else tidegauge._wall(grid.zone, instant)
+    ) %}
+    {% if grid.months %} {% do return(tidegauge._month_of(time) // grid.months) %} {% endif %}
+    {% do return(((time + grid.shift) // grid.seconds) | int) %}
+{% endmacro %}
+
+
+{# The instant at which a bucket begins. #}
+{% macro _bucket_begins(grid, bucket) %}
+    {% set time = (
+        tidegauge._first_day(bucket * grid.months) * 86400
+        if grid.months
+        else bucket * grid.seconds - grid.shift
+    ) %}
+    {% do return(
+        time if grid.real or grid.zone == "UTC" else tidegauge._instant(grid.zone, time)
+    ) %}
+{% endmacro %}
+
+
+{# The newest bucket that ended at least the duration `delay` before `now`. #}
+{% macro _last_finished(grid, now, delay) %}
+    {% do return(tidegauge._bucket_at(grid, tidegauge._before(grid.zone, now, delay)) - 1) %}
+{% endmacro %}
+
+
+{# The buckets that [first, last] instants touch, as [first, last] pairs. #}
+{% macro _bucket_ranges(grid, spells) %}
+    {% set ranges = [] %}
+    {% for first, last in spells %}
+        {% do ranges.append(
+            [tidegauge._bucket_at(grid, first), tidegauge._bucket_at(grid, last)]
+        ) %}
+    {% endfor %}
+    {% do return(ranges) %}
+{% endmacro %}
+
+
+{% macro _bucket_name(grid, bucket) %}
+    {% set wall = tidegauge._wall(grid.zone, tidegauge._bucket_begins(grid, bucket)) %}
+    {% do return(tidegauge._stamp(wall)[: 10 if grid.whole_days else 16]) %}
+{% endmacro %}

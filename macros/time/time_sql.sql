@@ -1,0 +1,69 @@
+{# SQL that turns an instant into the zone's wall time (`to_local`) or back (`to_utc`). #}
+{% macro _convert(sql, zone, direction, seconds) %}
+    {% if zone == "UTC" %} {% do return(seconds) %} {% endif %}
+    {% if not sql[direction] %}
+        {% do tidegauge._stop(
+            "tidegauge",
+            "a time zone needs the entry " ~ direction ~ " in this adapter's dialect",
+        ) %}
+    {% endif %}
+    {% do return(sql[direction].format(seconds, "'" ~ zone ~ "'")) %}
+{% endmacro %}
+
+
+{# SQL for a date, an instant or a zoneless timestamp in seconds since 1970. #}
+{% macro _epoch(sql, value, family="timestamp") %}
+    {% do return(
+        "cast("
+        ~ sql.get("epoch_of_" ~ family, sql.epoch).format(value)
+        ~ " as "
+        ~ sql.float
+        ~ ")"
+    ) %}
+{% endmacro %}
+
+
+{# A zoneless timestamp's literal. #}
+{% macro _timestamp(sql, seconds) %}
+    {% do return(sql.naive.format(tidegauge._stamp(seconds))) %}
+{% endmacro %}
+
+
+{# SQL for the bucket that holds a time: an instant on a `real` grid, else a wall time. #}
+{% macro _bucket_sql(sql, grid, time) %}
+    {% if grid.months %}
+        {% set date = sql.date_at.format(tidegauge._whole_times(sql, time, 86400)) %}
+        {% set time = (
+            "extract(year from " ~ date ~ ") * 12 + extract(month from " ~ date ~ ") - 1"
+        ) %}
+    {% elif grid.shift %} {% set time = time ~ " + " ~ grid.shift %}
+    {% endif %}
+    {% do return(tidegauge._whole_times(sql, time, grid.months or grid.seconds)) %}
+{% endmacro %}
+
+
+{# SQL for the wall time at which a bucket begins. #}
+{% macro _begins_sql(sql, grid, bucket) %}
+    {% if grid.months %}
+        {% set month = "cast(" ~ bucket ~ " as bigint) * " ~ grid.months %}
+        {% set date = sql.month_start.format(
+            tidegauge._whole_times(sql, month, 12), "mod(" ~ month ~ ", 12) + 1"
+        ) %}
+        {% do return(tidegauge._epoch(sql, date, "date")) %}
+    {% endif %}
+    {% set time = (
+        "(cast("
+        ~ bucket
+        ~ " as bigint) * "
+        ~ grid.seconds
+        ~ (" - " ~ grid.shift if grid.shift else "")
+        ~ ")"
+    ) %}
+    {% do return(tidegauge._convert(sql, grid.zone, "to_local", time) if grid.real else time) %}
+{% endmacro %}
+
+
+{# SQL for the weekday of a wall time, Monday 0. #}
+{% macro _weekday_sql(sql, wall) %}
+    {% do return(tidegauge._modulo(tidegauge._whole_times(sql, wall, 86400) ~ " + 3", 7)) %}
+{% endmacro %}

@@ -1,0 +1,1 @@
+"""Reading what dbt and other pipelines leave on disk."""

@@ -1,0 +1,42 @@
+"""What dbt's log file says of its invocations, even of those that wrote no results."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tidegauge.artifacts.invocation import COMMANDS
+
+OTHER_COMMANDS = ("compile", "docs", "ls", "list", "parse", "run-operation", "show", "source")
+
+
+@dataclass(frozen=True)
+class Logged:
+    """`selected` is how many nodes it meant to run, if it got that far."""
+
+    id: str
+    command: str
+    target_path: str | None
+    selected: int | None
+
+    def has_id(self, invocation_id: str) -> bool:
+        """dbt blanks out whatever looks like a secret, even part of an id."""
+        pattern = ".+".join(map(re.escape, self.id.split("*****")))
+        return bool(re.fullmatch(pattern, invocation_id))
+
+
+def read_log(path: Path) -> list[Logged]:
+    """The invocations that run models or tests, oldest first."""
+    text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    parts = re.split(r"(?m)^={30} \S+ \| (\S+) ={30}$", text)
+    found = []
+    for id_, lines in zip(parts[1::2], parts[2::2], strict=True):
+        typed = re.search(r"""'invocation_command': ['"](.*?)['"][,}]""", lines)
+        words = typed[1].split() if typed else []
+        command = next((word for word in words if word in COMMANDS + OTHER_COMMANDS), None)
+        if command in COMMANDS:
+            target = re.search(r"'target_path': '(?!None')(.*?)'", lines)
+            count = re.search(
+                r"\[Thread[^\]]*\]: [\d*]+ of (\d+) START (?!hook|batch)", lines, re.I
+            )
+            found.append(Logged(id_, command, target and target[1], count and int(count[1])))
+    return found

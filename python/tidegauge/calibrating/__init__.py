@@ -1,0 +1,1 @@
+"""From a table's past to its baselines, its bounds and the tests that it might be given."""

@@ -1,0 +1,69 @@
+"""Which results to check, and whether they are the whole of the latest invocation."""
+
+from pathlib import Path
+
+from tidegauge.artifacts.invocation import Invocation
+from tidegauge.artifacts.log import read_log
+from tidegauge.project.project import Project
+from tidegauge.text import Json
+from tidegauge.text.errors import CannotRun
+
+RUNS = {
+    "build": ("model", "seed", "snapshot", "test", "unit_test"),
+    "run": ("model",),
+    "seed": ("seed",),
+    "snapshot": ("snapshot",),
+    "test": ("test", "unit_test"),
+}
+NARROWING = ("select", "exclude", "selector", "resource_types", "exclude_resource_types")
+
+
+def find(project: Project, named: Path | None) -> tuple[Path, Invocation, int | None]:
+    """The results' file, its invocation, and how many nodes the log says that it selected."""
+    logged = read_log(project.log_file)
+    latest = logged[-1] if logged else None
+    last_written = project.artifacts_in(latest.target_path if latest else None) / "run_results.json"
+    if named:
+        path = named / "run_results.json" if named.is_dir() else named
+    else:
+        path = project.artifacts_in(project.given_target_path) / "run_results.json"
+        path = last_written if latest and not project.given_target_path else path
+    if not path.exists():
+        raise CannotRun(f"{path} does not exist; run `dbt build` first, or name a run_results.json")
+
+    invocation = Invocation.read(path)
+    own = next((one for one in logged if one.has_id(invocation.id)), None)
+    if latest and own is not latest and path.resolve() == last_written.resolve():
+        is_later = own or project.log_file.stat().st_mtime > path.stat().st_mtime
+        if is_later:
+            raise CannotRun(
+                f"{path} is from {invocation.described}, and a later `dbt {latest.command}`"
+                f" left no results; see {project.log_file}"
+            )
+    return path, invocation, own.selected if own else None
+
+
+def count_missing(invocation: Invocation, selected: int | None, manifest: Json | None) -> int:
+    """How many selected nodes have no result, as after an interrupt. Without the log's count,
+    the manifest can tell for an invocation that selected everything."""
+    ran = {id_ for result in invocation.results if not _is_hook(id_ := result["unique_id"])}
+    if selected is not None:
+        return max(selected - len(ran), 0)
+    if (
+        not manifest
+        or manifest["metadata"].get("invocation_id") != invocation.id
+        or manifest.get("selectors")
+        or any(invocation.args.get(name) for name in NARROWING)
+    ):
+        return 0
+    return sum(
+        id_.split(".")[0] in RUNS.get(invocation.command, ())
+        and node["config"].get("materialized") != "ephemeral"
+        and node["config"].get("enabled", True)
+        and id_ not in ran
+        for id_, node in {**manifest["nodes"], **manifest.get("unit_tests", {})}.items()
+    )
+
+
+def _is_hook(unique_id: str) -> bool:
+    return unique_id.startswith("operation.")

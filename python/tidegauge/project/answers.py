@@ -1,0 +1,80 @@
+"""What the macros answer under `dbt compile` (macros/checks/answer.sql)."""
+
+import hashlib
+import json
+import re
+import shutil
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from tidegauge.artifacts.invocation import name_of
+from tidegauge.project import process
+from tidegauge.project.project import Project
+from tidegauge.text import Json
+from tidegauge.text.errors import CannotRun
+
+MOST_BROKEN = 25
+
+
+def read(target: Path) -> list[Json]:
+    """The results have them all. When dbt stops early, the files that it compiled have some."""
+    results = target / "run_results.json"
+    listed = json.loads(results.read_bytes())["results"] if results.is_file() else []
+    texts = [result["compiled_code"] for result in listed if result.get("compiled_code")] or [
+        file.read_text(encoding="utf-8") for file in (target / "compiled").rglob("*.sql")
+    ]
+    found = (re.search(r"^-- tidegauge answer (.*)", text, re.MULTILINE) for text in texts)
+    return [json.loads(answer[1]) for answer in found if answer]
+
+
+def ask(
+    project: Project, task: Json, env: Mapping[str, str], done: Collection[str] = ()
+) -> dict[str, Json]:
+    """Each selected test's answer to the task, by id, but for those `done`. dbt stops at a test
+    that is broken, so that one answers with its error, and the rest are asked again."""
+    selectors = [
+        f"{selector}test_name:{kind}"
+        for selector in [f"{word}," for word in project.selectors] or [""]
+        for kind in task["kinds"]
+    ]
+    args = ["compile", *project.in_project(), "--indirect-selection", "eager", "--select"]
+    target = project.private / "target"
+    answers: dict[str, Json] = {}
+    for _ in range(MOST_BROKEN + 1):
+        shutil.rmtree(target / "compiled", ignore_errors=True)
+        (target / "run_results.json").unlink(missing_ok=True)
+        skipped = [hashlib.md5(id_.encode()).hexdigest()[:10] for id_ in [*done, *answers]]
+        asked = json.dumps({**task, "done": skipped}, separators=(",", ":"))
+        try:
+            process.run([*args, *selectors], {**env, "TIDEGAUGE_TASK": asked})
+        except process.DbtFailed as failure:
+            answers |= {answer["id"]: answer for answer in read(target)}
+            answers |= _broken(project, failure, [*done, *answers])
+        else:
+            return answers | {answer["id"]: answer for answer in read(target)}
+    last = list(answers.values())[-1]
+    raise CannotRun(f"over {MOST_BROKEN} tests are broken; the last with {last['broken']}")
+
+
+def _broken(project: Project, failure: process.DbtFailed, done: Collection[str]) -> dict[str, Json]:
+    """The answer for the test that dbt stopped at. Any other failure is raised again."""
+    named = re.search(r"Error in test (.+?) \(", failure.error)
+    is_general = re.search(r"Compilation Error in test .*?\) tidegauge: ", failure.error)
+    if not named or is_general or not (project.private / "target/manifest.json").is_file():
+        raise failure
+    broken = {
+        id_: {
+            "id": id_,
+            "test": node["name"],
+            "kind": node["test_metadata"]["name"],
+            "table": name_of(node.get("attached_node") or node["depends_on"]["nodes"][-1]),
+            "broken": str(failure),
+        }
+        for id_, node in project.manifest_nodes().items()
+        if (node.get("test_metadata") or {}).get("namespace") == "tidegauge"
+        and process.as_logged(node["name"]) == named[1]
+        and id_ not in done
+    }
+    if not broken:
+        raise failure
+    return broken

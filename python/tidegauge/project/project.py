@@ -1,0 +1,143 @@
+"""A user's dbt project: where its parts are, and how dbt is pointed at it."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from tidegauge.project import package, process
+from tidegauge.text import Json
+from tidegauge.text.errors import CannotRun
+
+
+def from_environment(name: str) -> str | None:
+    """One of dbt's variables, under its newer name or its older."""
+    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
+
+
+@dataclass
+class Project:
+    """The options mean what dbt's own do. dbt's artifacts and logs go to a private folder."""
+
+    project_dir: str | Path | None = None
+    profiles_dir: str | Path | None = None
+    target: str | None = None
+    vars: str | None = None
+    select: Sequence[str] = ()
+    profile: str | None = None
+    target_path: str | Path | None = None
+    _private: tempfile.TemporaryDirectory[str] = field(
+        default_factory=lambda: tempfile.TemporaryDirectory(prefix="tidegauge-"), repr=False
+    )
+
+    def __enter__(self) -> "Project":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._private.cleanup()
+
+    @cached_property
+    def folder(self) -> Path | None:
+        given = self.project_dir or from_environment("PROJECT_DIR")
+        places = [Path(given).resolve()] if given else [Path.cwd(), *Path.cwd().parents]
+        return next((place for place in places if (place / "dbt_project.yml").is_file()), None)
+
+    @property
+    def root(self) -> Path:
+        if not self.folder:
+            place = self.project_dir or "this folder or above it"
+            raise CannotRun(f"no dbt_project.yml in {place}; name a project with --project-dir")
+        return self.folder
+
+    @cached_property
+    def settings(self) -> Json:
+        return package.read_settings(self.root)
+
+    @property
+    def given_target_path(self) -> str | Path | None:
+        return self.target_path or from_environment("TARGET_PATH")
+
+    def artifacts_in(self, given: str | Path | None) -> Path:
+        """Where dbt writes when it is `given` this target path, or none."""
+        if not self.folder:
+            return Path(given or "target")
+        return self.root / (given or self.settings.get("target-path") or "target")
+
+    @property
+    def log_file(self) -> Path:
+        default = self.root / self.settings.get("log-path", "logs") if self.folder else "logs"
+        return Path(from_environment("LOG_PATH") or default) / "dbt.log"
+
+    @property
+    def packages(self) -> Path | None:
+        """None if only dbt can render the path; it will then say what is missing."""
+        path: str = self.settings.get("packages-install-path", "dbt_packages")
+        return None if "{{" in path else self.root / path
+
+    @property
+    def private(self) -> Path:
+        return Path(self._private.name)
+
+    @property
+    def selectors(self) -> list[str]:
+        return " ".join(self.select).split()
+
+    def require_package(self) -> None:
+        if self.packages:
+            package.require_same_version(self.packages)
+
+    def nodes(self, *kinds: str, required: bool = True, selected: bool = True) -> list[Json]:
+        """The selected nodes of these resource types, as the manifest has them."""
+        args = ["ls", *self.in_project(), "--output", "json", "--output-keys", "unique_id"]
+        args += [f"--resource-type={kind}" for kind in kinds]
+        args += ["--select", *self.selectors] if self.select and selected else []
+        listed = re.findall(r'"unique_id": ?(".*?")', "\n".join(process.run(args)))
+        logged = defaultdict(list)
+        for id_, node in self.manifest_nodes().items():
+            for spelling in {json.dumps(id_), json.dumps(id_, ensure_ascii=False)}:
+                logged[process.as_logged(spelling)].append(node)
+        if any(len(logged[id_]) != listed.count(id_) for id_ in listed if "*****" in id_):
+            raise CannotRun("a DBT_ENV_SECRET value hides which nodes dbt selected")
+        if self.select and required and not listed:
+            raise CannotRun(f"--select {' '.join(self.selectors)} matches no table")
+        return [node for id_ in dict.fromkeys(listed) for node in logged[id_]]
+
+    def manifest_nodes(self) -> dict[str, Json]:
+        """Every node that dbt parsed when it last ran in the project for us."""
+        manifest = json.loads((self.private / "target/manifest.json").read_bytes())
+        return {**manifest["nodes"], **manifest["sources"], **manifest.get("unit_tests", {})}
+
+    def selected_ids(self, required: bool = True) -> list[str] | None:
+        """The ids of the tables that --select names, or None without it."""
+        if not self.select:
+            return None
+        nodes = self.nodes("model", "seed", "snapshot", "source", required=required)
+        return [node["unique_id"] for node in nodes]
+
+    def in_project(self) -> list[str]:
+        """dbt's options for the project itself."""
+        self.require_package()
+        private = self.private / "target"
+        parsed = self.artifacts_in(self.given_target_path) / "partial_parse.msgpack"
+        if not private.exists() and parsed.is_file():
+            private.mkdir()
+            shutil.copy(parsed, private)
+        return self.options(self.root, private)
+
+    def options(self, folder: Path, target_path: Path) -> list[str]:
+        options = {
+            "--project-dir": folder,
+            "--profiles-dir": self.profiles_dir,
+            "--profile": self.profile,
+            "--target": self.target,
+            "--vars": self.vars,
+            "--target-path": target_path,
+            "--log-path": target_path,
+        }
+        return ["--write-json", *(f"{name}={value}" for name, value in options.items() if value)]

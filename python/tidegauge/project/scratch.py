@@ -1,0 +1,54 @@
+"""A project with the user's profile, vars and macros, but none of their models or hooks. It
+parses quickly, and a var in it can hold more than a command line."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from tidegauge.project import package
+from tidegauge.project.project import Project
+from tidegauge.text import Json
+
+KEPT = ("name", "profile", "quoting", "dispatch", "query-comment")
+
+
+def create(project: Project, variables: Json, files: Mapping[str, str]) -> Path:
+    project.require_package()
+    folder = Path(tempfile.mkdtemp(dir=project.private))
+    package.install(folder)
+    for found in project.packages.glob("*/dbt_project.yml") if project.packages else []:
+        if found.parent.name != "tidegauge":
+            other = package.read_settings(found.parent)
+            copy = folder / "dbt_packages" / found.parent.name
+            _copy_macros(found.parent, other, copy)
+            _write_settings(copy, {"name": other["name"], "vars": other.get("vars") or {}})
+
+    given, root = project.settings, project.root
+    _copy_macros(root, given, folder)
+    settings = {key: given[key] for key in KEPT if key in given}
+    flags = given.get("flags") or {}
+    settings["flags"] = {name: flags[name] for name in flags if not name.startswith("warn_error")}
+    in_file = package.read_settings(root, "vars.yml") if (root / "vars.yml").is_file() else {}
+    settings["vars"] = {**(given.get("vars") or {}), **(in_file.get("vars") or {}), **variables}
+    _write_settings(folder, settings)
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
+
+
+def _copy_macros(source: Path, settings: Json, folder: Path) -> None:
+    """Their SQL alone: the YAML beside it may need the project's docs."""
+    for index, path in enumerate(settings.get("macro-paths", ["macros"])):
+        for file in (source / path).rglob("*.sql"):
+            copy = folder / "macros" / str(index) / file.relative_to(source / path)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+
+
+def _write_settings(folder: Path, settings: Json) -> None:
+    folder.mkdir(exist_ok=True)
+    text = json.dumps(settings, default=str, ensure_ascii=False)
+    (folder / "dbt_project.yml").write_text(text, encoding="utf-8")

@@ -1,0 +1,114 @@
+"""The project's declared tests, as they answer a task."""
+
+import datetime as dt
+import json
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from tidegauge.judging.calendars import calendar
+from tidegauge.judging.verdicts import Verdict
+from tidegauge.project import answers
+from tidegauge.project.project import Project
+from tidegauge.text import Json
+from tidegauge.text.errors import CannotRun, notify
+
+DECISION_KINDS = ("volume", "run_anomaly", "metrics")
+
+
+class Declared:
+    """A test, as it answered a task."""
+
+    def __init__(self, answer: Json) -> None:
+        self.answer = answer
+        self.name: str = answer["test"]
+        self.kind: str = answer["kind"]
+        self.table: str = answer["table"]
+        self.notes: Json = answer["notes"]
+        self.rule: Json = answer.get("rule", {})
+        self.grid: Json | None = answer.get("grid")
+        self.outcome: Json | None = answer.get("outcome")
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        """In order of time. Buckets from before the table had any rows are left out."""
+        verdicts = sorted(map(Verdict.parse, self.answer.get("rows", [])), key=lambda v: v.bucket)
+        first = next((i for i, v in enumerate(verdicts) if v.begun), 0)
+        return verdicts[first:]
+
+    @cached_property
+    def current(self) -> list[Verdict]:
+        """What `dbt test` would say now."""
+        if not self.grid:
+            return [Verdict.parse(line) for line in self.answer.get("current", [])]
+        return [v for v in self.verdicts if v.bucket > self.answer["last"] - self.answer["judged"]]
+
+    def label(self, verdict: Verdict) -> str:
+        """A bucket's start in ISO 8601; a time carries its offset from UTC."""
+        if self.grid and self.grid["whole_days"]:
+            return verdict.start.date().isoformat()
+        offset = round(verdict.wall - self.instant(verdict))
+        zone = dt.timezone(dt.timedelta(seconds=offset))
+        return verdict.start.replace(tzinfo=zone).isoformat(timespec="seconds")
+
+    def instant(self, verdict: Verdict) -> float:
+        """When an hourly bucket began, or a run was made, in seconds since 1970."""
+        if not self.grid:
+            return verdict.bucket
+        return float(verdict.bucket * self.grid["seconds"] - self.grid["shift"])
+
+    def note(self, note_id: str, kind: str, /, **body: Any) -> Json:
+        """A row of tidegauge_notes under this test's key."""
+        return {
+            "history_key": self.answer["key"],
+            "source_schema": self.answer["schema"],
+            "node_id": self.answer["node_id"],
+            "note_id": note_id,
+            "kind": kind,
+            "body": body,
+        }
+
+    def decision(self, note_id: str, kind: str, /, **body: Any) -> Json:
+        """A snooze or acceptance, for this test alone of those that share its key."""
+        series = sorted({check["series"] for check in self.answer.get("checks", [])})
+        return self.note(note_id, kind, **body, test=self.answer["id"], series=series)
+
+
+def declared(
+    project: Project, kinds: Iterable[str], *, required: bool = True, **task: Any
+) -> list[Declared]:
+    """The selected tests of these kinds that could answer."""
+    return declared_and_broken(project, kinds, required=required, **task)[0]
+
+
+def declared_and_broken(
+    project: Project, kinds: Iterable[str], *, required: bool = True, **task: Any
+) -> tuple[list[Declared], list[Json]]:
+    """The same, and the answers for those that are broken. `buckets` says how many verdicts to
+    bring for each kind of baseline. Tests that need a holiday calendar are asked again with it."""
+    task = {"kinds": list(kinds), "buckets": {}, **task}
+    found = answers.ask(project, task, {})
+    waiting = {id_: answer for id_, answer in found.items() if answer.get("needs_calendar")}
+    if waiting:
+        env = {
+            f"TIDEGAUGE_CALENDAR_{code.replace('-', '_')}": json.dumps(calendar(code))
+            for code in {answer["country"] for answer in waiting.values()}
+        }
+        found |= answers.ask(project, task, env, found.keys() - waiting.keys())
+
+    ordered = sorted(found.values(), key=lambda answer: (answer["table"], answer["test"]))
+    tests = [Declared(answer) for answer in ordered if answer.get("key")]
+    broken = [answer for answer in ordered if answer.get("broken")]
+    if required and broken and not tests:
+        raise CannotRun(broken[0]["broken"])
+    for answer in ordered:
+        if answer.get("unbuilt"):
+            notify(f"{answer['table']} is left out: it has not been built in this target")
+        elif answer.get("broken"):
+            notify(f"{answer['test']} is broken, and left out: {answer['broken']}")
+    for problem in {test.answer["blind"] for test in tests} - {None}:
+        notify(f"nothing stored was read: {problem}")
+    if required and not tests:
+        which = "selected" if project.select else "declared"
+        raise CannotRun(f"no {' or '.join(task['kinds'])} test is {which} on a table that exists")
+    return tests, broken
