@@ -37,6 +37,7 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/sqlfmt --check macros models tests python
+	$(BIN)/python -m tools.layers
 
 format: .venv/ready
 	$(BIN)/ruff check --fix-only .

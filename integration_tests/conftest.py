@@ -1,4 +1,7 @@
+from importlib import metadata
+
 import pytest
+from packaging.version import Version
 
 from harness import Project
 from harness.cases import run_cases
@@ -6,7 +9,13 @@ from harness.engines import ENGINE
 
 
 def pytest_collection_modifyitems(config, items):
-    """Leave out the tests that are for other engines."""
+    """Leave out the tests that are for other engines, and skip those that this one cannot run."""
+    version = Version(metadata.version("dbt-core"))
+    for item in items:
+        lacking = [m for m in item.iter_markers("without") if ENGINE in m.args]
+        lacking += [m for m in item.iter_markers("dbt_from") if version < Version(m.args[0])]
+        for marker in lacking:
+            item.add_marker(pytest.mark.skip(reason=marker.kwargs["reason"]))
     kept = [item for item in items if all(ENGINE in m.args for m in item.iter_markers("only"))]
     config.hook.pytest_deselected(items=[item for item in items if item not in kept])
     items[:] = kept

@@ -2,7 +2,9 @@ import datetime as dt
 import json
 import random
 
-from harness import CLOCK, declare
+import pytest
+
+from harness import CLOCK, daily, declare
 from tidegauge.judging import slow
 
 DAY = dt.timedelta(1)
@@ -100,6 +102,14 @@ def test_a_slow_run_warns_and_the_command_agrees(project):
             + [rng.uniform(8, 30)]
             for i in range(16)
         },
+        **{
+            f"jumpy{i}": [
+                rng.lognormvariate(2, 0.1) * (rng.choice([3, 9]) if jumps else 1)
+                for jumps in rng.choices([True, False], [1, 2], k=12)
+                for _ in range(rng.randrange(1, 6))
+            ]
+            for i in range(8)
+        },
     }
     limits = {"limited": {"duration_z": {"warn": 3, "fail": 6}}}
     project.models(**dict.fromkeys(durations, model(project)))
@@ -131,7 +141,7 @@ def test_a_slow_run_warns_and_the_command_agrees(project):
     assert {
         name: run.about(name)[0] for name in python if run.statuses[f"{name}_runs"] == "warn"
     } == {name: f"WARN {name}: {verdict[1]}" for name, verdict in python.items() if verdict}
-    assert 3 < sum(map(bool, python.values())) < 17
+    assert 3 < sum(map(bool, python.values())) < 25
 
 
 def test_under_build_the_hook_and_check_judge_the_duration(project):
@@ -239,3 +249,55 @@ def test_a_wrong_limit_is_named(project):
         'each key of limits.duration_z must be warn or fail; got "error"'
         in results["level"]["message"]
     )
+
+
+def test_a_slowdown_stays_flagged_until_it_is_accepted(project):
+    usual = [(0.6 + i % 3 / 100, 1000) for i in range(30)]
+    slower = [(20, 1000), (39, 1000), (51, 1000)]
+    histories = {f"m{i}": usual + slower[:i] for i in (1, 2, 3)}
+    project.models(**dict.fromkeys(histories, model(project)))
+    project.test_models(**{name: [declare("run_anomaly", f"{name}_runs")] for name in histories})
+    project.dbt("run", tidegauge_record=False)
+    ingest(project, histories)
+    said = project.dbt("test", at=CLOCK).said
+    assert [line.partition(" (")[0] for line in said] == [
+        f"WARN m{i}: the run took {seconds}.0 s, against a usual 0.6 s"
+        for i, (seconds, _) in enumerate(slower, 1)
+    ]
+    project.tidegauge("accept", "-s", "m3", at=CLOCK)
+    statuses = project.dbt("test", at=CLOCK).statuses
+    assert statuses == {"m1_runs": "warn", "m2_runs": "warn", "m3_runs": "pass"}
+
+
+def test_limits_in_percent_and_a_model_that_is_always_empty(project):
+    tests = {
+        "points": {"limits": {"null_rate_delta": {"warn": 5}}},
+        "percent": {"limits": {"row_count_delta_pct": {"fail": "25%"}}},
+        "empty": {},
+    }
+    project.test_models(**{n: [declare("run_anomaly", f"{n}_runs", **a)] for n, a in tests.items()})
+    ingest(project, {"percent": [(99, 1000)] * 5, "empty": [(99, 0)] * 5})
+    project.models(
+        points=model(project), percent=model(project, 990), empty=model(project) + " where 1 = 0"
+    )
+    run = project.dbt("build", at=CLOCK, code=1)
+    assert run.statuses["percent_runs"] == "pass"
+    assert run.said == ["NOTE empty: it is empty, so its rows and NULLs were not judged."]
+    assert "warn must be a share of at most 1" in run.results["points_runs"]["message"]
+
+
+@pytest.mark.only("duckdb", reason="each adapter builds batches in its own way")
+def test_a_microbatch_models_count_is_stored_on_its_own_run(project):
+    config = (
+        "{{ config(materialized='incremental', incremental_strategy='microbatch',"
+        " event_time='created_at', begin='2024-03-12', batch_size='day') }}"
+    )
+    project.test_models(orders=[declare("run_anomaly", "runs")])
+    days = ("--event-time-start", "2024-03-12", "--event-time-end", "2024-03-13")
+    for rows in 400, 400, 400, 80, 400:
+        project.models(orders=config + project.engine.select(daily([rows])))
+        project.dbt("build", *days, code=int(rows == 80))
+    assert project.rows(
+        "select m.rows_processed, level from {schema}.tidegauge_runs r"
+        " join {schema}.tidegauge_run_measures m using (run_id) order by start_time"
+    ) == [(400, "pass")] * 3 + [(80, "fail"), (400, "pass")]

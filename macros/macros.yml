@@ -88,6 +88,24 @@ macros:
         name: column_name
         type: column
         description: Supplied by dbt under a column, which is then the `timestamp_column`.
+      - &timestamp_format
+        name: timestamp_format
+        type: string
+        description: >
+          For a time held as a number or digits: `seconds`, `milliseconds` or `microseconds` since
+          1970, or `yyyymmdd`.
+      - &stored_timezone
+        name: stored_timezone
+        type: string
+        description: >
+          The zone in which zoneless timestamps were written. Default: the var
+          `tidegauge_stored_timezone`, else UTC.
+      - &partition_filter_on
+        name: partition_filter_on
+        type: column
+        description: >
+          A date or timestamp by which the table is partitioned, within 3 days of the tested time.
+          The scan bounds it too.
 
   - name: test_freshness
     description: >
@@ -107,6 +125,9 @@ macros:
       - *group_by
       - *timezone
       - *stands_in
+      - *timestamp_format
+      - *stored_timezone
+      - *partition_filter_on
 
   - name: test_has_no_sequence_gaps
     description: >
@@ -131,6 +152,7 @@ macros:
       - name: accepted_gaps
         type: any
         description: Values, or `{from, to}` ranges, known to be missing.
+      - *partition_filter_on
 
   - name: test_has_no_time_gaps
     description: >
@@ -154,6 +176,9 @@ macros:
         type: boolean
         description: True also requires every finished bucket up to now.
       - *delay
+      - *timestamp_format
+      - *stored_timezone
+      - *partition_filter_on
 
   - name: test_run_anomaly
     description: >
@@ -174,6 +199,7 @@ macros:
         type: dict[string, any]
         description: "Limits by feature, such as `{duration_z: {warn: 3, fail: 6}}`."
       - *history_key
+      - *partition_filter_on
 
   - name: test_metrics
     description: >
@@ -196,3 +222,4 @@ macros:
         type: integer
         description: How many of the newest known partitions are scanned again. Default 1.
       - *history_key
+      - *partition_filter_on

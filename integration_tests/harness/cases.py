@@ -60,6 +60,11 @@ class Result:
         return sorted(rows, key=lambda row: [(value is None, value) for value in row])
 
     @property
+    def plain_sql(self):
+        """The compiled SQL on one line, without the engine's quotes and case."""
+        return " ".join(re.sub('["`]', "", self.compiled).lower().split())
+
+    @property
     def messages(self):
         return [message for (message,) in self.findings("message")]
 

@@ -10,7 +10,9 @@ ENGINE = os.environ.get("TIDEGAUGE_ENGINE", "duckdb")
 
 class Engine:
     types: dict
+    dialect: str  # sqlglot's name for it
     quote = '"'
+    holds_nul = False
 
     def __init__(self, folder):
         self.folder = folder
@@ -63,6 +65,13 @@ class Engine:
         repeat = f"join {self.integers(max(*times, 1))} on i <= times" if table.times else ""
         return f"select {casts} from (values {values}) as v({names}, times) {repeat}"
 
+    def struct(self, **fields):
+        """A struct's SQL, from each field's value and type."""
+        return f"struct({', '.join(f'{value} as {name}' for name, (value, _) in fields.items())})"
+
+    def field(self, column, name, kind):
+        return f"{column}.{name}"
+
     def replace(self, relation, query):
         return [f"drop table if exists {relation} cascade", f"create table {relation} as {query}"]
 
@@ -75,6 +84,13 @@ class Engine:
 
 class DuckDB(Engine):
     types = {}  # noqa: RUF012
+    dialect, holds_nul = "duckdb", True
+
+    def escape(self, text):
+        return super().escape(text).replace("\0", "' || chr(0) || '")
+
+    def struct(self, **fields):
+        return f"struct_pack({', '.join(f'{n} := {value}' for n, (value, _) in fields.items())})"
 
     def profile(self):
         # A zone far from UTC shows any result that leans on the connection's.
@@ -92,6 +108,7 @@ class DuckDB(Engine):
 
 class Postgres(Engine):
     types = {"double": "double precision", "float": "real"}  # noqa: RUF012
+    dialect = "postgres"
 
     def profile(self):
         return {
@@ -113,7 +130,7 @@ class Postgres(Engine):
 
 class Spark(Engine):
     types = {"text": "string", "timestamp": "timestamp_ntz", "timestamptz": "timestamp"}  # noqa: RUF012
-    quote = "`"
+    dialect, quote, holds_nul = "spark", "`", True
 
     def profile(self):
         port = int(os.environ["TIDEGAUGE_PORT"])

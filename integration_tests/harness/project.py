@@ -122,12 +122,17 @@ class Project:
             "DBT_PROFILES_DIR": str(self.folder),
         }
 
-    def dbt(self, *args, at=None, code=0, **variables):
+    def dbt(self, *args, at=None, code=0, cold=False, **variables):
         """Run dbt with the clock `at`, and assert its exit code unless `code` is None."""
         args = [*args, "--vars", json.dumps(variables)] if variables else list(args)
         output, results = self.folder / "output.txt", self.folder / "target/run_results.json"
         before = results.stat().st_mtime_ns if results.exists() else None
-        exit_code = programs.run("dbt", args, self.folder, self.environment(at), output, output)
+        if cold:
+            process = self.start("dbt", *args, at=at)
+            output.write_text("".join(process.communicate()))
+            exit_code = process.returncode
+        else:
+            exit_code = programs.run("dbt", args, self.folder, self.environment(at), output, output)
         run = Run(exit_code, output.read_text(), {})
         if results.exists() and results.stat().st_mtime_ns != before:
             for result in json.loads(results.read_text())["results"]:

@@ -1,0 +1,93 @@
+"""An adapter that tidegauge does not know: `pond`, a child of DuckDB's."""
+
+import pytest
+
+from harness import CLOCK, Table, daily, declare
+from harness.variants import ORDERS, VARIANTS
+
+pytestmark = pytest.mark.only("duckdb")
+
+PLUGIN = """
+from dataclasses import dataclass
+from pathlib import Path
+from dbt.adapters import duckdb
+from dbt.adapters.base import AdapterPlugin
+
+@dataclass
+class Credentials(duckdb.DuckDBCredentials):
+    type = property(lambda self: "pond")
+
+class Connections(duckdb.DuckDBConnectionManager):
+    TYPE = "pond"
+
+class Adapter(duckdb.DuckDBAdapter):
+    ConnectionManager = Connections
+
+Plugin = AdapterPlugin(Adapter, Credentials, str(Path(__file__).parent), ["duckdb"])
+"""
+# All five macros, as docs/adapters.md of the first release had a user write them.
+OWN_MACROS = """
+{% macro pond__dialect() %}{% do return(dict(
+    tidegauge.default__dialect(),
+    epoch="epoch({0})", timestamp_at="make_timestamp(cast({0} as bigint) * 1000000)",
+    to_local="epoch(timezone({1}, to_timestamp({0})))",
+    to_utc="epoch(timezone({1}, make_timestamp(cast({0} as bigint) * 1000000)))",
+    timestamp_text="strftime({0}, '%Y-%m-%d %H:%M:%S')", quotient="({0} // {1})",
+    thousands="printf('%,.0f', cast({0} as double))", matches="regexp_matches({0}, {1})",
+    first_match="nullif(regexp_extract({0}, {1}), '')", once="materialized",
+    series="unnest(generate_series({0}, {1}))",
+)) %}{% endmacro %}
+{% macro pond__inspect(source, rows_sql) %}
+{% do return(tidegauge.default__inspect(source, rows_sql)) %}{% endmacro %}
+{% macro pond__lock_store(schema) %}
+{% do return(tidegauge.default__lock_store(schema)) %}{% endmacro %}
+{% macro pond__next_values(source, keys, value, carried) %}
+{{ tidegauge.default__next_values(source, keys, value, carried) }}{% endmacro %}
+{% macro pond__delete(relation, condition) %}
+{% do adapter.execute("delete from " ~ relation ~ " old where " ~ condition) %}{% endmacro %}
+"""
+
+
+@pytest.fixture
+def pond(project, monkeypatch):
+    project.write("plugin/dbt/adapters/pond/__init__.py", PLUGIN)
+    project.write("plugin/dbt/adapters/pond/__version__.py", "version = '1.11.0'")
+    project.write("plugin/dbt/adapters/pond/dbt_project.yml", {"name": "dbt_pond"})
+    monkeypatch.setenv("PYTHONPATH", str(project.folder / "plugin"), prepend=":")
+    project.targets(dev={"type": "pond"})
+    return project
+
+
+def test_a_parents_dialect_is_not_inherited(pond):
+    pond.models(orders=daily([5]), other="select 1 as i")
+    pond.test_models(orders=[declare("volume", "whole")])
+    problem = "there is no dialect for the pond adapter; docs/adapters.md lists the engines"
+    [said] = pond.dbt("run", cold=True).said
+    assert said.startswith(f"nothing was recorded: {problem}")
+    assert not [sql for sql in pond.statements("master") if "tidegauge" in sql]
+    assert pond.engine.tables(pond.schema) == ["orders", "other"]
+    message = pond.dbt("test", code=1, cold=True).results["whole"]["message"]
+    assert f"tidegauge.volume on orders: {problem}" in message
+    pond.dbt("docs", "generate", cold=True)
+
+
+def test_a_users_own_macros_serve_every_test_and_the_store(pond):
+    pond.write("macros/pond.sql", OWN_MACROS)
+    pond.configure(
+        dispatch=[{"macro_namespace": "tidegauge", "search_order": ["shop", "tidegauge"]}]
+    )
+    pond.models(orders=ORDERS, ids=Table("id integer", [1, 2, 6]), daily=daily([100] * 20 + [50]))
+    pond.test_models(
+        orders=[declare(test, name, **arguments) for name, (test, arguments) in VARIANTS.items()],
+        ids=[declare("has_no_sequence_gaps", "gap", column_name="id")],
+        daily=[declare("volume", "drop", timestamp_column="created_at")],
+    )
+    run = pond.dbt("build", at=CLOCK, code=1, cold=True)
+    assert "error" not in run.statuses.values()
+    assert [line for line in run.said if line.startswith("FAIL")] == [
+        "FAIL daily: 50 rows on Tue 2024-03-12, expected 100 (normal: 91 to 109); 50% low.",
+        "FAIL ids.id: 3 to 5 are missing (3 values), between 2 and 6.",
+    ]
+    assert pond.rows("select count(*) from {schema}.tidegauge_outcomes") == [(len(VARIANTS) + 2,)]
+    pond.tidegauge("prune", "--keep", "1 day", cold=True)
+    assert pond.rows("select count(*) from {schema}.tidegauge_outcomes") == [(0,)]

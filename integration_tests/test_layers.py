@@ -1,0 +1,30 @@
+"""The lint on the layers finds what it is for."""
+
+import pytest
+
+from tools import layers
+
+pytestmark = pytest.mark.only("duckdb")
+
+
+def test_calls_against_the_order_and_dbts_internals_are_named(tmp_path):
+    files = {
+        "macros/host/a.sql": "{% macro _low() %}{{ graph.nodes }}{{ tidegauge._high() }}{% endmacro %}",
+        "macros/store/b.sql": "{% macro _kept() %}{{ flags.WHICH }}{{ tidegauge._low() }}{% endmacro %}",
+        "macros/judge/c.sql": "{% macro _high() %}{{ tidegauge._kept() }}{% endmacro %}",
+        "macros/engines/d.sql": "{% macro _d() %}{{ adapter.dispatch }}{{ adapter.config }}{% endmacro %}",
+        "macros/utils/e.sql": "",
+        "python/tidegauge/text/f.py": "from tidegauge.gate import history",
+    }  # fmt: skip
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text)
+    assert [*layers.macro_faults(tmp_path), *layers.python_faults(tmp_path)] == [
+        "macros/engines/d.sql:1: engines uses adapter.config",
+        "macros/host/a.sql:1: host calls _high, which is in judge",
+        "macros/judge/c.sql:1: judge calls _kept, which is in store",
+        "macros/store/b.sql: store uses dbt's flags, which is for host alone",
+        "macros/utils/e.sql: utils is not a layer",
+        "python/tidegauge/text/f.py:1: text imports gate",
+    ]
+    assert layers.main(tmp_path) == 1

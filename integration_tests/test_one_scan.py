@@ -1,0 +1,33 @@
+"""Most warehouses work a `with` step out wherever it is read, so one read twice scans twice."""
+
+from collections import Counter
+
+import sqlglot
+from sqlglot import exp
+
+from harness.variants import scans
+
+
+def read_twice(query, dialect):
+    """Of `orders` and the steps that lead from it, those that are not read exactly once."""
+    tree = sqlglot.parse(query, dialect)[-1]
+    reads = Counter(table.name.lower() for table in tree.find_all(exp.Table))
+    leading = {"orders"}
+    for step in tree.ctes:
+        if any(table.name.lower() in leading for table in step.find_all(exp.Table)):
+            leading.add(step.alias.lower())
+    assert {"observations", "verdicts"} <= leading
+    return {name: reads[name] for name in leading if reads[name] != 1}
+
+
+def test_each_step_on_the_way_from_the_table_is_read_once(project):
+    dialect = project.engine.dialect
+    found = {name: read_twice(query, dialect) for name, query in scans(project).items()}
+    assert found == {name: {} for name in found}
+
+
+def test_a_step_that_is_read_twice_is_found():
+    query = """with observations as (select * from s.orders), own as (select 1),
+    verdicts as (select * from observations, own, own where x = (select max(x) from observations))
+    select * from verdicts"""
+    assert read_twice(query, "duckdb") == {"observations": 2}
