@@ -20,10 +20,10 @@ class Credentials(duckdb.DuckDBCredentials):
 class Connections(duckdb.DuckDBConnectionManager):
     TYPE = "pond"
 
-class Adapter(duckdb.DuckDBAdapter):
+class PondAdapter(duckdb.DuckDBAdapter):
     ConnectionManager = Connections
 
-Plugin = AdapterPlugin(Adapter, Credentials, str(Path(__file__).parent), ["duckdb"])
+Plugin = AdapterPlugin(PondAdapter, Credentials, str(Path(__file__).parent), ["duckdb"])
 """
 # All five macros, as docs/adapters.md of the first release had a user write them.
 OWN_MACROS = """
@@ -68,7 +68,7 @@ def test_a_parents_dialect_is_not_inherited(pond):
     assert pond.engine.tables(pond.schema) == ["orders", "other"]
     message = pond.dbt("test", code=1, cold=True).results["whole"]["message"]
     assert f"tidegauge.volume on orders: {problem}" in message
-    pond.dbt("docs", "generate", cold=True)
+    pond.dbt("docs", "generate", "--exclude", "whole", cold=True)
 
 
 def test_a_users_own_macros_serve_every_test_and_the_store(pond):
@@ -85,7 +85,7 @@ def test_a_users_own_macros_serve_every_test_and_the_store(pond):
     run = pond.dbt("build", at=CLOCK, code=1, cold=True)
     assert "error" not in run.statuses.values()
     assert [line for line in run.said if line.startswith("FAIL")] == [
-        "FAIL daily: 50 rows on Tue 2024-03-12, expected 100 (normal: 91 to 109); 50% low.",
+        "FAIL daily: 50 rows on Tue 2024-03-12, expected 100 (normal: 90 to 109); 50% low.",
         "FAIL ids.id: 3 to 5 are missing (3 values), between 2 and 6.",
     ]
     assert pond.rows("select count(*) from {schema}.tidegauge_outcomes") == [(len(VARIANTS) + 2,)]

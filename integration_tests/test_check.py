@@ -39,24 +39,22 @@ def test_the_newest_results_are_read_wherever_dbt_wrote_them(project, monkeypatc
             check(project, code=1)
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"models/m.sql": "select * from {{ ref('absent') }}"},
-        {"macros/m.sql": "{% macro end() %}{{ 1 / 0 if execute }}{% endmacro %}"},
-    ],
-    ids=["a parse error", "a hook that raised"],
-)
-def test_results_that_a_later_invocation_did_not_replace_are_refused(project, change):
-    project.configure(**{"on-run-end": ["{{ end() }}"]})
-    project.write("macros/m.sql", "{% macro end() %}{% endmacro %}")
+@pytest.mark.parametrize("hook", ["on-run-start", "on-run-end"])
+def test_a_hook_that_raised_is_no_pass(project, hook):
+    project.models(m="select 1 as i")
+    project.dbt("run")
+    project.configure(**{hook: ["{{ 1 / 0 if execute }}"]})
+    project.dbt("build", code=2)
+    assert "see " + str(project.folder / "logs/dbt.log") in check(project, code=2).stderr
+
+
+def test_results_that_a_later_invocation_did_not_replace_are_refused(project):
     project.models(m="select 1 as i")
     project.dbt("run")
     ended = json.loads((project.folder / "target/run_results.json").read_text())["metadata"]
     described = f"the `dbt run` that ended {ended['generated_at'][:19].replace('T', ' ')} UTC"
     assert f"Checked {described}.\n" in check(project).stdout
-    for path, text in change.items():
-        project.write(path, text)
+    project.models(m="select * from {{ ref('absent') }}")
     project.dbt("build", code=2)
     for named in [], ["target/run_results.json"]:
         error = check(project, *named, code=2).stderr

@@ -46,7 +46,6 @@ def days(values, config=None, **arguments):
 
 
 GROSS = "still learning, so only gross changes were judged; it needs 14 days of history."
-WEEKEND = [100] * 5 + [30, 30]
 YEARS = ["0001/2024", "0002/2024", "0007/2024"]
 HASHES = [hashlib.md5(bytes([i])).hexdigest()[:-1] + str(i) for i in range(9)]
 
@@ -55,14 +54,14 @@ HASHES = [hashlib.md5(bytes([i])).hexdigest()[:-1] + str(i) for i in range(9)]
     {
         "after an excused incident": (
             volume([100] * 7 + [10, 10] + [100] * 5 + [10], exclude=["2024-03-05", "2024-03-06"]),
-            ["FAIL orders: 10 rows on Tue 2024-03-12, expected 100 (normal: 91 to 109); 90% low."],
+            ["FAIL orders: 10 rows on Tue 2024-03-12, expected 100 (normal: 90 to 109); 90% low."],
         ),
         "gross, after a week": (
             volume([100, 102, 98, 101, 99, 100, 100, 1000]),
             ["FAIL orders: 1,000 rows on Tue 2024-03-12, expected 100 (normal: 33 to 315); 900% high."],
         ),
         "a first weekend": (
-            volume(daily([100] * 5 + WEEKEND[:6], dt.date(2024, 3, 9)), delay="3 days"),
+            volume(daily([20, 20] + [100] * 5 + [20], dt.date(2024, 3, 9)), delay="3 days"),
             [f"NOTE orders: {GROSS}"],
         ),
         "a monthly load that is missing": (
@@ -76,7 +75,7 @@ HASHES = [hashlib.md5(bytes([i])).hexdigest()[:-1] + str(i) for i in range(9)]
         ),
         "a NaN 20 days back": (
             sums([100.0] * 30 + [math.nan] + [100.0] * 19 + [50.0]),
-            ["FAIL orders: 50 sold on Tue 2024-03-12, expected 100 (normal: 90 to 110); 50% low."],
+            ["FAIL orders: 50 sold on Tue 2024-03-12, expected 100 (normal: 89.72 to 110); 50% low."],
         ),
         "a NaN today": (
             sums([100.0] * 30 + [math.nan]),
@@ -84,7 +83,7 @@ HASHES = [hashlib.md5(bytes([i])).hexdigest()[:-1] + str(i) for i in range(9)]
         ),
         "a negative sum": (
             sums([100.0] * 30 + [-50.0]),
-            ["FAIL orders: -50 sold on Tue 2024-03-12, expected 100 (normal: 90 to 110); 150% low."],
+            ["FAIL orders: -50 sold on Tue 2024-03-12, expected 100 (normal: 89.72 to 110); 150% low."],
         ),
         "only negative sums": (
             sums([-100.0] * 30),

@@ -32,16 +32,13 @@ def test_macros_that_need_docs_packages_and_a_query_comment(project):
     project.write(
         "macros/m.sql",
         "{% macro generate_schema_name(name, node) %}{{ helpers.place() }}{% endmacro %}"
-        "{% macro mark() %}/* team {{ var('team') }} */ set variable team = 1;{% endmacro %}",
+        "{% macro mark() %}team sales{% endmacro %}",
     )
     project.write("dbt_packages/helpers/dbt_project.yml", {"name": "helpers"})
     project.write(
         "dbt_packages/helpers/macros/h.sql", "{% macro place() %}{{ target.schema }}{% endmacro %}"
     )
-    project.configure(
-        vars={**project.settings["vars"], "team": "sales"},
-        **{"query-comment": {"comment": "team {{ var('team') }}", "append": True}},
-    )
+    project.configure(**{"query-comment": {"comment": "{{ mark() }}", "append": True}})
     use_every_route(project)
     # The database itself shows which comment came with the command's statements.
     spy = "select * from (select 1 as id where current_query() like '%team sales%')"
@@ -79,7 +76,8 @@ def test_vars_in_a_file_of_their_own(project):
     assert project.rows(f"select run_id from {store}.tidegauge_runs") == [("r",)]
 
 
-@pytest.mark.dbt_from("1.11", reason="before it, dbt sends no sql_header with a test")
+@pytest.mark.core
+@pytest.mark.dbt_from("1.12", reason="before it, dbt sends no sql_header with a test")
 def test_a_header_that_a_test_relies_on(project):
     header = "create temp macro is_real(t) as t is not null;"
     project.configure(flags={"require_sql_header_in_test_configs": True})

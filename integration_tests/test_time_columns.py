@@ -141,7 +141,9 @@ def test_a_structs_field_is_a_column(project):
     loaded, shop = (
         project.engine.field("meta", *f) for f in [("loaded", "timestamp"), ("shop", "text")]
     )
-    project.test_sources(orders=[declare("volume", "v", timestamp_column=loaded, group_by=shop)])
+    project.test_sources(
+        orders=[declare("volume", "v", timestamp_column=loaded, group_by=shop, baseline=100)]
+    )
     assert project.dbt("test", at=CLOCK, code=1).said == [
         "FAIL raw." + LOW.replace("orders", "orders (shop = a)")
     ]

@@ -16,8 +16,7 @@
 
    `given` are the test's arguments, and `unknown` any others. #}
 {% macro _open(kind, relation, given, unknown) %}
-    {% do tidegauge._tell_levels_apart() %}
-    {% if not execute %} {% do return(none) %} {% endif %}
+    {% if not execute %} {% do tidegauge._tell_levels_apart() %} {% do return(none) %} {% endif %}
     {% set invocation, declared = tidegauge._invocation(), tidegauge._declared_test() %}
     {% set task = invocation.task %}
     {% if task and (kind not in task.kinds or local_md5(declared.id)[:10] in task.done) %}
@@ -60,7 +59,7 @@
         "scans": live and not invocation.partial_data,
         "task": task,
     } %}
-    {% set header = tidegauge._sql_header(taken=true) if live and sql.sessions else "" %}
+    {% set header = tidegauge._sql_header() if live and sql.sessions else "" %}
     {% if header %} {% do tidegauge._execute(header) %} {% endif %}
     {% do return(test) %}
 {% endmacro %}

@@ -34,6 +34,7 @@
                 "full": "cast(18446744073709551615 as ubigint)",
             },
             probe_sparse=true,
+            schema_in_database=true,
             bare_cursor=is_core,
             transactions=is_core,
         )

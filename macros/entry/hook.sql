@@ -1,4 +1,13 @@
-{# The package's one hook: print what the tests found, then record the invocation. Jinja cannot
+{# Before anything runs. It sends nothing. #}
+{% macro _on_run_start() %}
+    {% if execute and tidegauge._invocation().command in ["test", "build"] %}
+        {% do tidegauge._amend_tests((tidegauge._dialect() or {}).get("sessions")) %}
+    {% endif %}
+    {% do return("") %}
+{% endmacro %}
+
+
+{# When all has run: print what the tests found, then record the invocation. Jinja cannot
    catch an error, and one here would fail a good build, so whatever can be known beforehand only
    gives a line in the log. #}
 {% macro _on_run_end(results) %}

@@ -28,34 +28,57 @@
 {% macro _is_declared(test_id) %} {% do return(test_id in graph.nodes) %} {% endmacro %}
 
 
-{# Have dbt fail on a `fail` finding, and only warn on the others.
-
-   dbt-core loses the config() of a test that shares its name with one of the project's, so
-   there it is set again as the test runs. It also cannot read the NULL that a `fail_calc` such
-   as sum(missing) gives when there is no finding. #}
-{% macro _tell_levels_apart() %}
-    {% set limits = {
-        "warn_if": "> 0",
-        "error_if": "> 0 and count(case when level = 'fail' then 1 end) > 0",
-    } %}
-    {% if not execute %} {% do config(warn_if=limits.warn_if, error_if=limits.error_if) %}
-    {% elif dbt_version.startswith("1.") %}
-        {% set running = config.model.config %}
-        {% for name, limit in limits.items() if running[name] == "!= 0" and name not in model.unrendered_config %}
-            {% do running.update({name: limit}) %}
-        {% endfor %}
-        {% if running.fail_calc != "count(*)" %}
-            {% do running.update({"fail_calc": "coalesce(" ~ running.fail_calc ~ ", 0)"}) %}
-        {% endif %}
-    {% endif %}
+{# Have dbt fail on a `fail` finding, and only warn on the others. #}
+{% macro _level_limits() %}
+    {% do return(
+        {
+            "warn_if": "> 0",
+            "error_if": "> 0 and count(case when level = 'fail' then 1 end) > 0",
+        }
+    ) %}
 {% endmacro %}
 
 
-{# The test's `sql_header`, where dbt would send it. Once it is `taken`, dbt does not. #}
-{% macro _sql_header(taken=false) %}
-    {% set header = flags.REQUIRE_SQL_HEADER_IN_TEST_CONFIGS and config.get("sql_header") %}
-    {% if header and taken and not tidegauge._is_dbt_2() %}
-        {% do config.model.config.update({"sql_header": none}) %}
-    {% endif %}
-    {% do return(header or "") %}
+{% macro _tell_levels_apart() %} {% do config(**tidegauge._level_limits()) %} {% endmacro %}
+
+
+{# Put right what a test cannot set for itself, before dbt-core runs it:
+
+   - It loses the config() of a test that shares its name with one of the project's.
+   - It cannot read the NULL that a `fail_calc` such as sum(missing) gives without findings.
+   - It sends a `sql_header` after our statements. With `takes_headers`, we send it instead. #}
+{% macro _amend_tests(takes_headers) %}
+    {% if tidegauge._is_dbt_2() %} {% do return(none) %} {% endif %}
+    {% set nodes = builtins.ref.manifest.nodes %}
+    {% for id in selected_resources if id.startswith("test.") and nodes[id].test_metadata and nodes[id].test_metadata.namespace == "tidegauge" %}
+        {% set given, changes = nodes[id].config, {} %}
+        {% for name, limit in tidegauge._level_limits().items() if given[name] == "!= 0" and name not in nodes[id].unrendered_config %}
+            {% do changes.update({name: limit}) %}
+        {% endfor %}
+        {% if given.fail_calc != "count(*)" %}
+            {% do changes.update(fail_calc="coalesce(" ~ given.fail_calc ~ ", 0)") %}
+        {% endif %}
+        {% if takes_headers and flags.REQUIRE_SQL_HEADER_IN_TEST_CONFIGS and given.get(
+            "sql_header"
+        ) %}
+            {% do changes.update(sql_header=none) %}
+            {% do tidegauge._memory().setdefault("headers", {}).update({id: given.sql_header}) %}
+        {% endif %}
+        {% if changes %}
+            {% set node = nodes[id].to_dict() %} {% do node.config.update(changes) %}
+            {% do nodes.update({id: nodes[id].from_dict(node)}) %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The test's `sql_header`, where dbt would send one. #}
+{% macro _sql_header() %}
+    {% set taken = tidegauge._memory().get("headers", {}).get(model.unique_id) %}
+    {% do return(
+        taken
+        or flags.REQUIRE_SQL_HEADER_IN_TEST_CONFIGS
+        and config.get("sql_header")
+        or ""
+    ) %}
 {% endmacro %}

@@ -18,6 +18,17 @@
 {% endmacro %}
 
 
+{# dbt adds the `query-comment` only to what does not go straight to the driver. #}
+{% macro _has_own_query_comment() %}
+    {% do return("app='dbt'" not in (adapter.config.query_comment.comment or "app='dbt'")) %}
+{% endmacro %}
+
+
+{% macro _has_schema(database, schema) %}
+    {% do return(adapter.check_schema_exists(database, schema)) %}
+{% endmacro %}
+
+
 {% macro _commit() %} {% do adapter.commit() %} {% endmacro %}
 
 

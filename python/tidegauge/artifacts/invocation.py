@@ -110,7 +110,7 @@ class Invocation:
             status, node = status_of(result), result["unique_id"]
             if node.startswith(BUILT) and status in ("success", *FAILED):
                 affected = str((result.get("adapter_response") or {}).get("rows_affected"))
-                database, schema = place_of(result)
+                database, schema = place_of(result, nodes.get(node))
                 yield {
                     "database": database,
                     "source_schema": schema,
@@ -140,8 +140,10 @@ def seconds_of(result: Json) -> float | None:
     return seconds if 0 <= seconds < 1e9 else None
 
 
-def place_of(result: Json) -> tuple[str | None, str | None]:
-    """The database and schema that a node was built in, where its result says."""
+def place_of(result: Json, node: Json | None) -> tuple[str | None, str | None]:
+    """The database and schema that a node was built in. A seed's result does not say."""
+    if node and not result.get("relation_name"):
+        return node.get("database"), node.get("schema")
     parts = re.findall(r'"([^"]*)"|`([^`]*)`|([^."`]+)', result.get("relation_name") or "")
     database, schema, _ = [None, None, None, *map("".join, parts)][-3:]
     return database, schema

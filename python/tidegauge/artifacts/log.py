@@ -11,12 +11,14 @@ OTHER_COMMANDS = ("compile", "docs", "ls", "list", "parse", "run-operation", "sh
 
 @dataclass(frozen=True)
 class Logged:
-    """`selected` is how many nodes it meant to run, if it got that far."""
+    """`selected` is how many nodes it meant to run, if it got that far. It `crashed` if dbt itself
+    met an error, as in a hook's Jinja, which the results do not show."""
 
     id: str
     command: str
     target_path: str | None
     selected: int | None
+    crashed: bool
 
     def has_id(self, invocation_id: str) -> bool:
         """dbt blanks out whatever looks like a secret, even part of an id."""
@@ -38,5 +40,8 @@ def read_log(path: Path) -> list[Logged]:
             count = re.search(
                 r"\[Thread[^\]]*\]: [\d*]+ of (\d+) START (?!hook|batch)", lines, re.I
             )
-            found.append(Logged(id_, command, target and target[1], count and int(count[1])))
+            crashed = "[MainThread]: Encountered an error" in lines
+            found.append(
+                Logged(id_, command, target and target[1], count and int(count[1]), crashed)
+            )
     return found

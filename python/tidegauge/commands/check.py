@@ -11,11 +11,11 @@ from tidegauge.judging import slow
 from tidegauge.project.project import Project
 from tidegauge.text import Json
 from tidegauge.text.display import plural
-from tidegauge.text.errors import notify
+from tidegauge.text.errors import CannotRun, notify
 
 
 def run(project: Project, args: Namespace) -> int:
-    path, invocation, selected_count = latest.find(project, args.run_results)
+    path, invocation, logged = latest.find(project, args.run_results)
     manifest = _beside(path, "manifest")
     checked = verdicts.from_results(invocation) + verdicts.from_sources(
         _beside(path, "sources") or {}
@@ -25,8 +25,10 @@ def run(project: Project, args: Namespace) -> int:
         selected = {node["unique_id"] for node in nodes}
         checked = [one for one in checked if one.unique_id in selected]
 
-    if missing := latest.count_missing(invocation, selected_count, manifest):
-        said = f"it stopped early, and left {plural(missing, 'selected node')} with no result."
+    missing, crashed = latest.count_missing(invocation, logged, manifest), logged and logged.crashed
+    if missing or crashed:
+        left = f"early, and left {plural(missing, 'selected node')} with no result"
+        said = f"it stopped {left if missing else 'on an error that its results do not show'}."
         name = f"dbt {invocation.command}"
         checked.append(
             verdicts.Checked(invocation.id, name, "invocation", "stopped", "fail", None, [said])
@@ -40,6 +42,8 @@ def run(project: Project, args: Namespace) -> int:
         notices.append("The invocation ran nothing, so there was nothing to check.")
     outcome = Outcome(invocation, checked, notices, args.warn_error)
     print(FORMATS[args.format](outcome))
+    if crashed:
+        raise CannotRun(f"{invocation.described} stopped on an error; see {project.log_file}")
     return int(outcome.failed)
 
 

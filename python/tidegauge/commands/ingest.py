@@ -34,7 +34,8 @@ def run(project: Project, args: Namespace) -> int:
 
     @cache
     def own_nodes() -> dict[str, Json]:
-        return {n["unique_id"]: n for n in project.nodes("model", required=False, selected=False)}
+        built = project.nodes("model", "seed", "snapshot", required=False, selected=False)
+        return {node["unique_id"]: node for node in built}
 
     for path, found in _files(args.paths, own_nodes):
         files += 1

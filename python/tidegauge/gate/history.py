@@ -57,8 +57,13 @@ def from_store(project: Project, current: Invocation, manifest: Json | None) -> 
     window = max((limits.window for limits in history.limits.values()), default=30)
     newest = 2 * window + RUNS_BEYOND_WINDOW
     stored = store.operate(project, "read_runs", newest=newest, before=current.finished.timestamp())
-    places = {result["unique_id"]: _place(result, stored["database"]) for result in current.results}
     known = (manifest or {}).get("nodes", {})
+    places = {
+        result["unique_id"]: _place(
+            *place_of(result, known.get(result["unique_id"])), stored["database"]
+        )
+        for result in current.results
+    }
     for run in sorted(stored["rows"], key=lambda run: float(run["start_time"])):
         node = run["pipeline_name"]
         is_refresh = current.refreshes(node, known.get(node))
@@ -75,9 +80,8 @@ def from_store(project: Project, current: Invocation, manifest: Json | None) -> 
     return history
 
 
-def _place(result: Json, store_database: str | None) -> str | None:
+def _place(database: str | None, schema: str | None, store_database: str | None) -> str | None:
     """Where a node was built, as the macro _place spells it."""
-    database, schema = place_of(result)
     elsewhere = store_database and database and database.lower() != store_database.lower()
     return f"{database}.{schema}" if elsewhere else schema
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tidegauge.artifacts.invocation import Invocation
-from tidegauge.artifacts.log import read_log
+from tidegauge.artifacts.log import Logged, read_log
 from tidegauge.project.project import Project
 from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun
@@ -18,8 +18,8 @@ RUNS = {
 NARROWING = ("select", "exclude", "selector", "resource_types", "exclude_resource_types")
 
 
-def find(project: Project, named: Path | None) -> tuple[Path, Invocation, int | None]:
-    """The results' file, its invocation, and how many nodes the log says that it selected."""
+def find(project: Project, named: Path | None) -> tuple[Path, Invocation, Logged | None]:
+    """The results' file, its invocation, and what the log says of that."""
     logged = read_log(project.log_file)
     latest = logged[-1] if logged else None
     last_written = project.artifacts_in(latest.target_path if latest else None) / "run_results.json"
@@ -40,15 +40,15 @@ def find(project: Project, named: Path | None) -> tuple[Path, Invocation, int | 
                 f"{path} is from {invocation.described}, and a later `dbt {latest.command}`"
                 f" left no results; see {project.log_file}"
             )
-    return path, invocation, own.selected if own else None
+    return path, invocation, own
 
 
-def count_missing(invocation: Invocation, selected: int | None, manifest: Json | None) -> int:
+def count_missing(invocation: Invocation, logged: Logged | None, manifest: Json | None) -> int:
     """How many selected nodes have no result, as after an interrupt. Without the log's count,
     the manifest can tell for an invocation that selected everything."""
     ran = {id_ for result in invocation.results if not _is_hook(id_ := result["unique_id"])}
-    if selected is not None:
-        return max(selected - len(ran), 0)
+    if logged and logged.selected is not None:
+        return max(logged.selected - len(ran), 0)
     if (
         not manifest
         or manifest["metadata"].get("invocation_id") != invocation.id

@@ -46,7 +46,7 @@ def ask(
         skipped = [hashlib.md5(id_.encode()).hexdigest()[:10] for id_ in [*done, *answers]]
         asked = json.dumps({**task, "done": skipped}, separators=(",", ":"))
         try:
-            process.run([*args, *selectors], {**env, "TIDEGAUGE_TASK": asked})
+            project.run([*args, *selectors], {**env, "TIDEGAUGE_TASK": asked})
         except process.DbtFailed as failure:
             answers |= {answer["id"]: answer for answer in read(target)}
             answers |= _broken(project, failure, [*done, *answers])

@@ -43,7 +43,7 @@ def run(
     messages = [""]
     with subprocess.Popen(
         command,
-        env={**inherited, "DBT_WARN_ERROR": "false", "PYTHONUNBUFFERED": "1", **(env or {})},
+        env={**inherited, "PYTHONUNBUFFERED": "1", **(env or {})},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -97,7 +97,7 @@ class Project:
         args = ["ls", *self.in_project(), "--output", "json", "--output-keys", "unique_id"]
         args += [f"--resource-type={kind}" for kind in kinds]
         args += ["--select", *self.selectors] if self.select and selected else []
-        listed = re.findall(r'"unique_id": ?(".*?")', "\n".join(process.run(args)))
+        listed = re.findall(r'"unique_id": ?(".*?")', "\n".join(self.run(args)))
         logged = defaultdict(list)
         for id_, node in self.manifest_nodes().items():
             for spelling in {json.dumps(id_), json.dumps(id_, ensure_ascii=False)}:
@@ -119,6 +119,13 @@ class Project:
             return None
         nodes = self.nodes("model", "seed", "snapshot", "source", required=required)
         return [node["unique_id"] for node in nodes]
+
+    def run(self, args: Sequence[str], env: Mapping[str, str] | None = None) -> list[str]:
+        """Run dbt in the project, whose flags may make errors of warnings that are ours."""
+        lenient = {"warn_error": "false", "warn_error_options": "{}"}
+        flags = self.settings.get("flags") or {}
+        relaxed = {f"DBT_{name.upper()}": lenient[name] for name in lenient if name in flags}
+        return process.run(args, {**relaxed, **(env or {})})
 
     def in_project(self) -> list[str]:
         """dbt's options for the project itself."""
