@@ -2,12 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := -m pytest -n 2 --dist loadfile
 SERVER := integration_tests/with_engine.py
+TARGETS := trino snowflake bigquery databricks redshift
 BENCH := PYTHONPATH=integration_tests
 # Debian's names. On another system, install the same programs yourself.
 APT := $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update -q && apt-get install -qy --no-install-recommends "$$@"' apt
 
 export DO_NOT_TRACK := 1
 
+.PHONY: $(addprefix test-,$(TARGETS)) test-dbt2 test-live
 .PHONY: demo test test-postgres test-spark test-versions test-packaging lint format \
 	bench bench-detection bench-postgres bench-spark postgres java chromium
 
@@ -24,6 +26,24 @@ test-postgres: .venv/ready postgres
 test-spark: ARGS ?= -m core
 test-spark: .venv/spark-ready java
 	$(BIN)/python $(SERVER) spark $(BIN)/python $(PYTEST) $(ARGS)
+
+# Each of these runs the whole suite; ARGS="-m core" is the short pass.
+$(addprefix test-,$(TARGETS)): test-%: .venv-%/ready
+	.venv-$*/bin/python $(SERVER) $* .venv-$*/bin/python $(PYTEST) -rs $(ARGS)
+test-redshift: postgres
+test-databricks: java
+
+test-dbt2: export LD_LIBRARY_PATH := $(CURDIR)/.venv-dbt2/server/lib
+test-dbt2: export ADBC_DRIVER_PATH := $(CURDIR)/.venv-dbt2/server/lib
+test-dbt2: export DBT_DISABLE_VERSION_CHECK := 1
+test-dbt2: .venv-dbt2/ready
+	.venv-dbt2/bin/python $(PYTEST) -rs $(ARGS)
+
+test-live: .venv/ready
+	@test -n "$(PROFILE)" || { echo "Name a profile of your profiles.yml: make $@ PROFILE=name"; exit 2; }
+	export TIDEGAUGE_PROFILE="$(PROFILE)" PYTHONPATH=integration_tests; \
+	engine=$$($(BIN)/python -c "from harness.engines import ENGINE; print(ENGINE)") && \
+	$(MAKE) .venv-$$engine/ready && .venv-$$engine/bin/python $(PYTEST) -rs $(ARGS)
 
 test-versions: .venv-1.10/ready .venv-1.12/ready
 	.venv-1.10/bin/python $(PYTEST) -m core
@@ -67,11 +87,20 @@ bench-spark: .venv/spark-ready java
 	$(BIN)/pip install -q -e ".[spark]" "dbt-spark[PyHive]"
 	touch $@
 
-.venv-1.10/ready: DBT := "dbt-core>=1.10.8,<1.11"
-.venv-1.12/ready: DBT := "dbt-core==1.12.0" --only-binary dbt-core-experimental-parser
+# An environment for each adapter and each version of dbt, with what stands in for its engine.
+.venv-%/ready: NEEDS = -e ".[$*]"
+.venv-1.10/ready: NEEDS = dbt-duckdb "dbt-core>=1.10.8,<1.11"
+.venv-1.12/ready: NEEDS = dbt-duckdb dbt-core==1.12.0 --only-binary dbt-core-experimental-parser
+.venv-dbt2/ready: NEEDS = duckdb dbt-core==2.0.0a4 --only-binary dbt-core
+.venv-snowflake/ready: MORE = "fakesnow[server]==0.12.1" "snowflake-connector-python<5"
+.venv-bigquery/ready: MORE = zetasql==0.1.5
+.venv-databricks/ready: MORE = pyspark "pyhive[hive_pure_sasl]"
+.venv-trino/ready: CONDA = trino-server=434
+.venv-dbt2/ready: CONDA = libduckdb
 .venv-%/ready: pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install -q -e ".[test]" dbt-duckdb $(DBT)
+	$(@D)/bin/pip install -q -e ".[test]" $(NEEDS) $(MORE)
+	$(if $(CONDA),micromamba create -qy -p $(CURDIR)/$(@D)/server -c conda-forge $(CONDA))
 	touch $@
 
 postgres:

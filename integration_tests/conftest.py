@@ -5,20 +5,27 @@ from packaging.version import Version
 
 from harness import Project
 from harness.cases import run_cases
-from harness.engines import ENGINE
+from harness.engines import DBT_2, ENGINE, LIVE
 
 
 def pytest_collection_modifyitems(config, items):
-    """Leave out the tests that are for other engines, and skip those that this one cannot run."""
+    """Skip what this target cannot run, always with the reason."""
     version = Version(metadata.version("dbt-core"))
+    names = {ENGINE, "dbt2" if DBT_2 else "dbt1", "live" if LIVE else f"{ENGINE} here"}
     for item in items:
-        lacking = [m for m in item.iter_markers("without") if ENGINE in m.args]
+        lacking = [m for m in item.iter_markers("only") if ENGINE not in m.args]
+        lacking += [m for m in item.iter_markers("without") if names & set(m.args)]
         lacking += [m for m in item.iter_markers("dbt_from") if version < Version(m.args[0])]
         for marker in lacking:
             item.add_marker(pytest.mark.skip(reason=marker.kwargs["reason"]))
-    kept = [item for item in items if all(ENGINE in m.args for m in item.iter_markers("only"))]
-    config.hook.pytest_deselected(items=[item for item in items if item not in kept])
-    items[:] = kept
+
+
+@pytest.fixture(scope="session", autouse=True)
+def leave_a_live_warehouse_clean():
+    yield
+    for project in Project.made if LIVE else []:
+        for suffix in "", "_dbt_test__audit", "_store", "_prod", "_ci", "_pr", "_custom":
+            project.engine.drop(project.schema + suffix)
 
 
 def case_of(item):
@@ -44,7 +51,11 @@ def results():
 def result(request, results, tmp_path):
     wanted = case_of(request.node)
     if wanted not in results:
-        neighbours = (case_of(i) for i in request.session.items if i.module is request.module)
+        neighbours = (
+            case_of(i)
+            for i in request.session.items
+            if i.module is request.module and not i.get_closest_marker("skip")
+        )
         batch = list(dict.fromkeys(one for one in neighbours if one and one.at == wanted.at))
         results.update(dict.fromkeys(batch))
         results.update(run_cases(Project(tmp_path), batch))

@@ -2,10 +2,10 @@
 
 import pytest
 
-from harness import CLOCK, Table, daily, declare
+from harness import CLOCK, ONCE, Table, daily, declare
 from harness.variants import ORDERS, VARIANTS
 
-pytestmark = pytest.mark.only("duckdb")
+pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 
 PLUGIN = """
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import CLOCK, Project, daily, declare
+from harness import CLOCK, ONCE, Project, daily, declare
 
 RUN = {
     "run_id": "r1",
@@ -72,7 +72,7 @@ def test_check_says_what_failed_in_each_format(built):
     )
 
 
-@pytest.mark.only("duckdb")
+@pytest.mark.only("duckdb", reason=ONCE)
 def test_check_with_a_history_folder_needs_no_project(built, tmp_path):
     elsewhere = Project(tmp_path, package=False)
     (tmp_path / "dbt_project.yml").unlink()
@@ -99,7 +99,7 @@ def test_check_with_a_history_folder_needs_no_project(built, tmp_path):
     elsewhere.tidegauge(*check, "--fail-z", "1000", code=1)  # the declared limit wins
 
 
-@pytest.mark.only("duckdb")
+@pytest.mark.only("duckdb", reason=ONCE)
 def test_check_reads_new_statuses_and_source_freshness(built, project):
     document = variant(built[1], 1, 5)
     [result] = document["results"]
@@ -134,7 +134,7 @@ def test_check_reads_new_statuses_and_source_freshness(built, project):
     ]
 
 
-@pytest.mark.only("duckdb")
+@pytest.mark.only("duckdb", reason=ONCE)
 def test_check_says_which_durations_it_could_not_read(built, project, monkeypatch):
     document = variant(built[1], 1, 5)
     document["results"] = [
@@ -150,7 +150,7 @@ def test_check_says_which_durations_it_could_not_read(built, project, monkeypatc
     assert "NOTE No execution_time to judge for 3 models.\n" in said
 
 
-@pytest.mark.only("duckdb")
+@pytest.mark.only("duckdb", reason=ONCE)
 @pytest.mark.parametrize("command", ["check", "ingest"])
 def test_a_bad_file_gets_one_line(built, command):
     project, document = built
@@ -222,7 +222,7 @@ def test_ingest_twice_changes_nothing(built, project):
     ) == [(2.5, 0.25, 0.1, 10, 1), (60, None, None, 23, 0)]
 
 
-@pytest.mark.only("duckdb")
+@pytest.mark.only("duckdb", reason=ONCE)
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import CLOCK, Table, daily, declare
+from harness import CLOCK, ONCE, Table, daily, declare
 
-pytestmark = pytest.mark.only("duckdb")
+pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 STOP = """
 def model(dbt, session):
     import os, signal, time

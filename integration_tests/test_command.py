@@ -6,11 +6,11 @@ import sys
 
 import pytest
 
-from harness import CLOCK, ROOT, Project, daily, declare
+from harness import CLOCK, ONCE, ROOT, Project, daily, declare
 from tidegauge import __version__, cli
 from tidegauge.project import package
 
-pytestmark = pytest.mark.only("duckdb")
+pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 
 
 def refusal(project, *args, cold=False):
@@ -84,7 +84,7 @@ def test_the_package_and_the_command_are_one_version():
 def test_the_docs_name_every_option(project):
     manual = (ROOT / "docs/command.md").read_text()
     commands = re.findall(r"^    (\w+) ", project.tidegauge("--help").stdout, re.MULTILINE)
-    assert len(commands) == 10
+    assert len(commands) == 11
     for command in commands:
         options = set(re.findall(r"--[a-z-]+", project.tidegauge(command, "--help").stdout)) - {
             "--help"

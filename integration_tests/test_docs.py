@@ -6,9 +6,9 @@ import re
 import pytest
 import yaml
 
-from harness import CLOCK, ROOT, Project
+from harness import CLOCK, ONCE, ROOT, Project
 
-pytestmark = pytest.mark.only("duckdb")
+pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 TESTS = sorted(file.stem for file in (ROOT / "tests/generic").iterdir())

@@ -40,7 +40,7 @@ def test_states_are_dropped_when_the_table_is_rebuilt(project):
         rows = project.engine.select(table)
         project.models(
             **{n: f"{{{{ config(materialized='{k}') }}}}{rows}" for n, k in kinds.items()},
-            seen="{{ config(materialized='view') }}select * from {{ ref('grown') }}",
+            seen="{{ config(materialized='ephemeral') }}select * from {{ ref('grown') }}",
         )
 
     names = [*kinds, "seen"]

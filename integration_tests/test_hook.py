@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from harness import CLOCK, Table, daily, declare
+from harness import CLOCK, ONCE, Table, daily, declare
 
 STAMP = {"timestamp_column": "created_at"}
 
@@ -81,7 +81,7 @@ def test_an_ephemeral_model_is_rendered_as_itself(project):
     assert "configured reads its own config" in run.results["configured_ids"]["message"]
 
 
-@pytest.mark.only("duckdb")
+@pytest.mark.only("duckdb", reason=ONCE)
 def test_a_model_and_the_store_in_attached_databases(project):
     attach = [{"path": str(project.folder / f"{name}.duckdb")} for name in ("other", "kept")]
     project.targets(dev={"attach": attach})
@@ -101,7 +101,7 @@ def test_a_model_and_the_store_in_attached_databases(project):
     ]
 
 
-@pytest.mark.only("postgres")
+@pytest.mark.only("postgres", reason="it is about the roles, locks and settings of PostgreSQL")
 def test_an_unquoted_schema_in_mixed_case_is_set_up_once(project):
     project.configure(quoting={"schema": False})
     project.targets(dev={"schema": project.schema.upper()})
@@ -112,7 +112,7 @@ def test_an_unquoted_schema_in_mixed_case_is_set_up_once(project):
     assert not [sql for sql in project.statements("master") if sql.startswith("create")]
 
 
-@pytest.mark.only("postgres")
+@pytest.mark.only("postgres", reason="it is about the roles, locks and settings of PostgreSQL")
 def test_a_backslash_stays_text_whatever_the_server_makes_of_it(project):
     role = f"{project.schema}_old"
     project.engine.sql(
@@ -126,7 +126,7 @@ def test_a_backslash_stays_text_whatever_the_server_makes_of_it(project):
     assert project.rows("select series from {schema}.tidegauge_measurements") == [("\x1f=a\\",)]
 
 
-@pytest.mark.only("postgres")
+@pytest.mark.only("postgres", reason="it is about the roles, locks and settings of PostgreSQL")
 @pytest.mark.parametrize(
     "lock",
     [
@@ -151,7 +151,7 @@ def test_a_held_lock_is_waited_for_no_longer_than_the_timeout(project, lock):
         ]
 
 
-@pytest.mark.only("postgres")
+@pytest.mark.only("postgres", reason="it is about the roles, locks and settings of PostgreSQL")
 def test_a_role_that_may_not_read_the_store_is_told_the_grant(project):
     role = f"{project.schema}_stranger"
     project.load(orders=daily([100] * 20 + [50]))

@@ -2,9 +2,10 @@
 
 import pytest
 
+from harness import ONCE
 from tools import layers
 
-pytestmark = pytest.mark.only("duckdb")
+pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 
 
 def test_calls_against_the_order_and_dbts_internals_are_named(tmp_path):

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from harness import CLOCK, Case, Table, case, declare
+from harness import CLOCK, ONCE, Case, Table, case, declare
 
 SHOPS = range(1000)
 
@@ -39,7 +39,7 @@ def test_hours_take_fewer_groups(result):
     assert "at most 1,000 groups (the var tidegauge_max_groups); got 1001" in result.error
 
 
-@pytest.mark.only("duckdb")
+@pytest.mark.only("duckdb", reason=ONCE)
 def test_the_report_reads_only_the_runs_that_it_draws(project):
     project.load(orders=Table("shop integer", range(100)))
     project.test_sources(orders=[declare("volume", "whole", group_by="shop")])
@@ -59,7 +59,7 @@ def test_the_report_reads_only_the_runs_that_it_draws(project):
     assert len(answer["rows"]) == 4 * 90
 
 
-@pytest.mark.only("duckdb")
+@pytest.mark.only("duckdb", reason=ONCE)
 def test_too_many_runs_are_refused_before_they_are_parsed(project):
     project.write("runs.jsonl", '{"run_id": 1}\n' * 1_000_001 + "not JSON")
     assert "at most 1,000,000 runs" in project.tidegauge("ingest", "runs.jsonl", code=2).stderr

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from harness import CLOCK, ROOT, Project, Table, daily, declare
+from harness import CLOCK, ONCE, ROOT, Project, Table, daily, declare
 
-pytestmark = pytest.mark.only("duckdb")
+pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 
 
 def run(*command, cwd):

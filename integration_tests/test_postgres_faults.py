@@ -10,7 +10,9 @@ import pytest
 
 from harness import CLOCK, daily, declare
 
-pytestmark = pytest.mark.only("postgres")
+pytestmark = pytest.mark.only(
+    "postgres", reason="it is about the roles, locks and settings of PostgreSQL"
+)
 STAMP = {"timestamp_column": "created_at"}
 
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from harness import CLOCK, Table, daily, declare
+from harness import CLOCK, ONCE, Table, daily, declare
 
-pytestmark = pytest.mark.only("duckdb")
+pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 STAMP = {"timestamp_column": "created_at"}
 RUN = {"run_id": "r", "pipeline_name": "etl", "status": "success"}
 

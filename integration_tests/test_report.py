@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from harness import CLOCK, YESTERDAY, Project, Table, declare
+from harness import CLOCK, ONCE, YESTERDAY, Project, Table, declare
 
-pytestmark = [pytest.mark.only("duckdb"), pytest.mark.browser]
+pytestmark = [pytest.mark.only("duckdb", reason=ONCE), pytest.mark.browser]
 
 
 @pytest.fixture

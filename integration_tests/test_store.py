@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from harness import CLOCK, ROOT, Table, daily, declare
+from harness import CLOCK, ONCE, ROOT, Table, daily, declare
 
 STAMP = {"timestamp_column": "created_at"}
 SIZE = [{"metric": "size", "anomaly": "auto"}]
@@ -209,7 +209,7 @@ def test_a_store_from_a_newer_release_is_refused_and_left_alone(project):
     assert project.rows("select count(*) from {schema}.tidegauge_outcomes") == [(1,)]
 
 
-@pytest.mark.only("duckdb")
+@pytest.mark.only("duckdb", reason=ONCE)
 def test_a_read_only_database_is_still_judged(project):
     project.load(orders=daily([50]))
     project.test_sources(orders=[declare("volume", "whole", baseline=100)])

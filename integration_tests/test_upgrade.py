@@ -9,7 +9,9 @@ import pytest
 
 from harness import CLOCK, ROOT, Table, daily, declare
 
-pytestmark = pytest.mark.only("duckdb", "postgres")
+pytestmark = pytest.mark.only(
+    "duckdb", "postgres", reason="the first release ran on no other that is quick"
+)
 RELEASES = ["6e505ba"]
 STAMP = {"timestamp_column": "created_at"}
 DAY = dt.timedelta(1)

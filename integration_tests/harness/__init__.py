@@ -3,8 +3,11 @@
 from harness.cases import CLOCK, YESTERDAY, Case, Table, case, cases, daily
 from harness.project import ROOT, Project, declare
 
+ONCE = "it does not depend on the engine, or is about DuckDB's own files"
+
 __all__ = [
     "CLOCK",
+    "ONCE",
     "ROOT",
     "YESTERDAY",
     "Case",

@@ -52,7 +52,10 @@ class Run:
 
 
 class Project:
+    made = []  # noqa: RUF012
+
     def __init__(self, folder, package=True):
+        self.made.append(self)
         self.folder = Path(folder)
         self.engine = engine_in(self.folder)
         self.schema = f"t_{uuid.uuid4().hex[:10]}"
@@ -179,8 +182,8 @@ class Project:
         copies = []
         for days, value in values.items():
             changed = {
-                "measured_at": f"measured_at + interval '{days}' day",
-                "value": str(value),
+                "measured_at": self.engine.later("measured_at", days),
+                "value": self.engine.cast(value, "double"),
                 "level": "'pass'",
             }
             selected = ", ".join(changed.get(name, name) for name in columns)

@@ -13,7 +13,16 @@ from dbt.cli.main import dbtRunner
 from dbt_common.clients.jinja import template_cache
 from dbt_common.tests import enable_test_caching
 
+from harness import audit
+from harness.engines import ENGINE, LIVE
 from harness.project import Project
+
+if ENGINE in audit.LISTS and not LIVE:
+    audit.install(ENGINE)
+elif ENGINE == "databricks" and not LIVE:
+    from harness import databricks
+
+    databricks.install()
 
 enable_test_caching()
 with tempfile.TemporaryDirectory() as folder:

@@ -17,11 +17,16 @@
             families and families[0], table.sql.text
         ) %}
     {% elif not type %}
-        {% set names = table.columns | map(attribute=0) | join(", ") | truncate(300) %}
+        {% set names = [] %}
+        {% for column in table.columns %}
+            {% do names.append(tidegauge._as_written(table.sql, column[0])) %}
+        {% endfor %}
+        {% set names = names | join(", ") | truncate(300) %}
         {% do tidegauge._refuse(table.who, argument, "one of its columns (" ~ names ~ ")", value) %}
     {% endif %}
 
     {% set family = tidegauge._type_family(type) %}
+    {% set shown = tidegauge._as_written(table.sql, name) %}
     {% if families and family not in families %}
         {% set kinds = "numbers" if families[0] == "integer" else "dates or timestamps" %}
         {% set hint = (
@@ -36,7 +41,7 @@
             ~ kinds
             ~ (", or text" if "text" in families else "")
             ~ "; "
-            ~ name
+            ~ shown
             ~ " is "
             ~ type
             ~ hint,
@@ -44,7 +49,7 @@
     {% endif %}
     {% do return(
         {
-            "name": name,
+            "name": shown,
             "sql": (
                 tidegauge._condition(table.who, argument, text)
                 if is_sql
@@ -113,7 +118,9 @@
         ) %}
         {% if item is mapping %} {% do column.update(name=item.name | string) %}
         {% elif column.is_sql %}
-            {% set field = tidegauge._captures('[\\w"`.:]*[.:]["`]?(\\w+)["`]?', column.name, 1) if "::" not in column.name %}
+            {% set field = tidegauge._captures(
+                '[\\w"`.:]*?[\\w"`][.:]["`]?(\\w+)["`]?(?:::[\\w(), ]+)?', column.name, 1
+            ) %}
             {% do column.update(
                 name=(
                     field[0]

@@ -17,7 +17,8 @@
 
 {# The family of a type, whichever engine named it. #}
 {% macro _type_family(type) %}
-    {% set name = type | lower %}
+    {% set name, own = type | lower, tidegauge._dialect().families %}
+    {% if name in own %} {% do return(own[name]) %} {% endif %}
     {% for family, pattern in [
         ["instant", "timestamp(tz|_tz|_ltz|.* with time zone)$"],
         ["timestamp", "timestamp|datetime"],
@@ -31,4 +32,18 @@
         {% do return(family) %}
     {% endfor %}
     {% do return("other") %}
+{% endmacro %}
+
+
+{# For `inspect`, in one statement: the `rows` of `rows_sql`, and the driver's `description` of the
+   columns of `source`. #}
+{% macro _inspect_by_cursor(source, rows_sql) %}
+    {% set query %}
+        select notes.kind as tidegauge_kind, notes.id as tidegauge_id, notes.body as tidegauge_body, tested.*
+        from ({{ rows_sql or "select 1 as kind, 2 as id, 3 as body from (select 1 as one) no_notes where 1 = 0" }}) notes
+        left join (select * from {{ source }} where 1 = 0) tested on true
+    {% endset %}
+    {% set answer, rows = tidegauge._query_by_cursor(query), [] %}
+    {% for row in answer.rows %} {% do rows.append(row[:3]) %} {% endfor %}
+    {% do return({"description": answer.description[3:], "rows": rows}) %}
 {% endmacro %}

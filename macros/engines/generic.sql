@@ -22,7 +22,10 @@
             "tiny": "smallint",
             "wide": "decimal(38, 0)",
             "decimal": "decimal({0}, {1})",
+            "families": {},
             "as_text": {},
+            "decimal_text": none,
+            "folds_up": false,
             "casts_anything": false,
             "quote": '"',
             "escapes": [["'", "''"]],
@@ -39,7 +42,7 @@
             "thousands": "to_char({0}, 'FM999,999,999,999,999,999,999,990')",
             "series": none,
             "joined_series": none,
-            "quotient": "trunc({0} / {1})",
+            "quotient": "(({0} - mod({0}, {1})) / {1})",
             "exact_sum": "sum({0})",
             "finite": "abs({0}) < cast('Infinity' as double precision)",
             "matches": "regexp_like({0}, {1})",
@@ -60,6 +63,9 @@
             "bare_cursor": false,
             "before_query": "",
             "allow_deep_query": none,
+            "enclose": none,
+            "schema_in_database": false,
+            "cluster": none,
             "after_write": "",
             "table_suffix": "",
             "index": none,
@@ -99,13 +105,18 @@
 
 
 {% macro default__lock_store(schema) %}
-    {% set present = tidegauge._existing(
-        tidegauge._store_database(), schema, tidegauge._store_names()
-    ) %}
+    {% set database = tidegauge._store_database() %}
+    {% set present = tidegauge._existing(database, schema, tidegauge._store_names()) %}
     {% if tidegauge._dialect().transactions %}
         {% do tidegauge._query("select 1", begin=true) %}
     {% endif %}
-    {% do return({"present": present, "has_schema": present != [], "obstacle": none}) %}
+    {% do return(
+        {
+            "present": present,
+            "has_schema": present != [] or tidegauge._has_schema(database, schema),
+            "obstacle": none,
+        }
+    ) %}
 {% endmacro %}
 
 

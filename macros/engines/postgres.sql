@@ -39,33 +39,36 @@
 
 
 {# The driver names a type by its id. Any other type is handled as text. #}
+{% macro _postgres_types() %}
+    {% do return(
+        {
+            16: "boolean",
+            20: "bigint",
+            21: "smallint",
+            23: "integer",
+            700: "real",
+            701: "double precision",
+            1082: "date",
+            1083: "time",
+            1114: "timestamp",
+            1184: "timestamptz",
+            1700: "numeric",
+            2950: "uuid",
+        }
+    ) %}
+{% endmacro %}
+
+
 {% macro postgres__inspect(source, rows_sql) %}
-    {% set types = {
-        16: "boolean",
-        20: "bigint",
-        21: "smallint",
-        23: "integer",
-        700: "real",
-        701: "double precision",
-        1082: "date",
-        1083: "time",
-        1114: "timestamp",
-        1184: "timestamptz",
-        1700: "numeric",
-        2950: "uuid",
-    } %}
-    {% set query %}
-        select stored.*, tested.*
-        from ({{ rows_sql or "select 1 as a, 2 as b, 3 as c where false" }}) stored
-        left join (select * from {{ source }} where false) tested on true
-    {% endset %}
-    {% set answer = tidegauge._query_by_cursor(query) %}
-    {% set found = {"columns": [], "rows": []} %}
-    {% for column in answer.description[3:] %}
-        {% do found.columns.append([column[0], types.get(column[1], "text")]) %}
+    {% set found, types = (
+        tidegauge._inspect_by_cursor(source, rows_sql),
+        tidegauge._postgres_types(),
+    ) %}
+    {% set columns = [] %}
+    {% for column in found.description %}
+        {% do columns.append([column[0], types.get(column[1], "text")]) %}
     {% endfor %}
-    {% for row in answer.rows %} {% do found.rows.append(row[:3]) %} {% endfor %}
-    {% do return(found) %}
+    {% do return({"columns": columns, "rows": found.rows}) %}
 {% endmacro %}
 
 

@@ -53,10 +53,13 @@
         {% do names.extend((table_columns or []) | map("first") | map("lower") | list) %}
     {% endif %}
     {% for n in range(names | length + 1) if ("source_" * n ~ name) | lower not in names %}
+        {% set free = "source_" * n ~ name %}
         {% do return(
             {
-                "name": "source_" * n ~ name,
-                "sql": tidegauge._identifier("source_" * n ~ name),
+                "name": free,
+                "sql": tidegauge._identifier(
+                    tidegauge._as_folded(tidegauge._dialect(), free)
+                ),
             }
         ) %}
     {% endfor %}

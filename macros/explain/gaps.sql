@@ -29,7 +29,11 @@
             ~ ") * "
             ~ factor
         ) %}
-        {% set text = "cast(" ~ number ~ " as " ~ sql.text ~ ")" %}
+        {% set text = (
+            sql.decimal_text.format(number, step.places)
+            if sql.decimal_text and step.places
+            else "cast(" ~ number ~ " as " ~ sql.text ~ ")"
+        ) %}
         {% set id = (
             "prefix || lpad("
             ~ text

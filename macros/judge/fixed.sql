@@ -2,13 +2,20 @@
    own, if they were fitted; otherwise `baseline` serves all. A group is judged while it has rows
    in its look-back, or has a fitted baseline. #}
 {% macro _fixed_by_bucket(sql, span, baseline, baselines) %}
-    {% set frame = [span.look_back * (24 if span.hourly else 1) ~ " preceding", "current row"] %}
-    {% set has_rows = "max(case when observed = 0 then 0 else 1 end) over " %}
+    {% set oldest = "bucket - " ~ span.look_back * (24 if span.hourly else 1) %}
     recent as (
         select
-            *,
-            {{ has_rows }} {{ tidegauge._window(["series"], "bucket", frame) }} = 1 as has_rows,
-            {{ has_rows }} {{ tidegauge._window(["series", "era"], "bucket", frame) }} = 1 as in_use
+            *
+            {% for name, keys in [["has_rows", ["series"]], ["in_use", ["series", "era"]]] %}
+                {% set so_far = tidegauge._window(
+                    keys, "bucket", ["unbounded preceding", "current row"]
+                ) %},
+                coalesce(
+                    max(case when observed = 0 then null else bucket end) over {{ so_far }}
+                    >= {{ oldest }},
+                    false
+                ) as {{ name }}
+            {% endfor %}
         from observations
     ),
     forecasts as (

@@ -120,3 +120,22 @@
     {% endfor %}
     {% do return(rows) %}
 {% endmacro %}
+
+
+{# The same `steps`, of which only the last, `name`, is read later. Where the dialect can `enclose`
+   them they are planned apart, which keeps a long chain within an analyzer's limit. #}
+{% macro _enclosed(sql, steps, name) %}
+    {% if not sql.enclose %} {% do return(steps) %} {% endif %}
+    {% do return(
+        name
+        ~ " as ("
+        ~ sql.enclose.format(
+            "with "
+            ~ steps
+            ~ " last_step as (select * from "
+            ~ name
+            ~ ") select * from last_step"
+        )
+        ~ "),\n"
+    ) %}
+{% endmacro %}

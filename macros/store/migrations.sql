@@ -85,7 +85,7 @@
         {% set place = tidegauge._relation(tidegauge._settings().database, schema) %}
         {% do tidegauge._execute(
             "create schema if not exists "
-            ~ (place if sql.get("schema_in_database") else place.include(database=false))
+            ~ (place if sql.schema_in_database else place.include(database=false))
         ) %}
     {% endif %}
     {% set relations = {} %}
@@ -96,15 +96,21 @@
                 {% set columns = (
                     tidegauge._store_columns(sql)[table] | map("join", " ") | join(", ")
                 ) %}
+                {% set keys = migration.indexes.get(table, []) %}
+                {% set suffix = (
+                    sql.cluster.format(keys[0])
+                    if keys and sql.cluster
+                    else sql.table_suffix
+                ) %}
                 {% do tidegauge._execute(
                     "create table if not exists "
                     ~ relations[table]
                     ~ " ("
                     ~ columns
                     ~ ") "
-                    ~ sql.table_suffix
+                    ~ suffix
                 ) %}
-                {% for key in migration.indexes.get(table, []) if sql.index %}
+                {% for key in keys if sql.index %}
                     {% do tidegauge._execute(sql.index.format(relations[table], key)) %}
                 {% endfor %}
             {% endif %}

@@ -60,9 +60,14 @@
             {% if deleted[table] %} {% do tidegauge._delete(relation, condition) %} {% endif %}
         {% endfor %}
     {% endif %}
+    {% do tidegauge._close_store(sql) %}
+    {% do return({"problem": store.problem, "deleted": deleted}) %}
+{% endmacro %}
+
+
+{% macro _close_store(sql) %}
     {% if sql.after_write %} {% do tidegauge._execute(sql.after_write) %} {% endif %}
     {% if sql.transactions %} {% do tidegauge._commit() %} {% endif %}
-    {% do return({"problem": store.problem, "deleted": deleted}) %}
 {% endmacro %}
 
 

@@ -92,6 +92,8 @@ def _parser() -> Parser:
         help="where to build it (default: %(default)s)",
     )
 
+    sub = command("doctor", "check that the tests and the store work on this warehouse")
+
     sub = command("suggest", "profile tables and print YAML for tests that pass today")
 
     sub = command("backtest", "show what each volume test would have said on past buckets")

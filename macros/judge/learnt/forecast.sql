@@ -18,14 +18,19 @@
     {% set key, rendered = tojson(shape), tidegauge._memory().steps %}
     {% if key not in rendered %}
         {% set tuned = tidegauge._learnt_tuning() %}
+        {% set adjusted = tidegauge._logarithms(shape, tuned) ~ tidegauge._offsets(
+            sql, shape, tuned
+        ) %}
+        {% set learnt = (
+            tidegauge._noise_and_bounds(shape, tuned)
+            ~ tidegauge._hold(shape, tuned)
+            ~ tidegauge._learnt_estimates(sql, shape, tuned)
+        ) %}
         {% do rendered.update(
             {
-                key: tidegauge._logarithms(shape, tuned)
-                ~ tidegauge._offsets(sql, shape, tuned)
-                ~ tidegauge._heights(shape, tuned)
-                ~ tidegauge._noise_and_bounds(shape, tuned)
-                ~ tidegauge._hold(shape, tuned)
-                ~ tidegauge._learnt_estimates(sql, shape, tuned)
+                key: tidegauge._enclosed(sql, adjusted, "adjusted")
+                ~ tidegauge._enclosed(sql, tidegauge._heights(shape, tuned), "heights")
+                ~ tidegauge._enclosed(sql, learnt, "learnt")
             }
         ) %}
     {% endif %}

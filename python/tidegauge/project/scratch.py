@@ -7,9 +7,12 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+import yaml
+
 from tidegauge.project import package
 from tidegauge.project.project import Project
 from tidegauge.text import Json
+from tidegauge.text.errors import CannotRun
 
 KEPT = ("name", "profile", "quoting", "dispatch", "query-comment")
 
@@ -34,7 +37,7 @@ def create(project: Project, variables: Json, files: Mapping[str, str]) -> Path:
     settings["vars"] = {**(given.get("vars") or {}), **(in_file.get("vars") or {}), **variables}
     _write_settings(folder, settings)
     for name, text in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
     return folder
 
@@ -52,3 +55,12 @@ def _write_settings(folder: Path, settings: Json) -> None:
     folder.mkdir(exist_ok=True)
     text = json.dumps(settings, default=str, ensure_ascii=False)
     (folder / "dbt_project.yml").write_text(text, encoding="utf-8")
+
+
+def with_vars(project: Project, ours: Json) -> str:
+    """The text of --vars with some of our vars replaced, which there outrank all others."""
+    try:
+        given = dict(yaml.safe_load(project.vars or "") or {})
+    except (yaml.YAMLError, ValueError, TypeError):
+        raise CannotRun("--vars must be a YAML mapping") from None
+    return json.dumps(given | {f"tidegauge_{name}": ours[name] for name in ours}, default=str)

@@ -1,0 +1,96 @@
+{# Dispatch would find PostgreSQL's macros, and Redshift has little of what they use, so each is
+   given here. It cannot generate rows beside a table, has no list of values and no covariance,
+   and casts no boolean to text. A backslash is an escape in a string; it is written in octal,
+   since before a quote it would mislead dbt-redshift about where a statement ends. #}
+{% macro redshift__dialect() %}
+    {% set naive = "(timestamp '1970-01-01' + cast({0} as bigint) * interval '1 second')" %}
+    {% set epoch = "(cast(datediff('microsecond', timestamp '1970-01-01', {0}) as double precision) / 1000000)" %}
+    {% set variance = "var_pop(cast({0} as double precision))" %}
+    {% do return(dict(
+        tidegauge._standard_dialect(),
+        text="varchar(65535)",
+        timestamp="timestamp",
+        as_text={
+            "boolean": "case when {0} then 'true' when not {0} then 'false' end",
+            "other": "json_serialize({0})",
+        },
+        escapes=[["'", "''"], ["\\", "\\134"]],
+        values=none,
+        epoch=epoch.format("cast({0} as timestamp)"),
+        epoch_of_instant=epoch.format("({0} at time zone 'UTC')"),
+        timestamp_at=naive,
+        date_at="(date '1970-01-01' + cast({0} as integer))",
+        to_local=epoch.format("convert_timezone('UTC', {1}, " ~ naive ~ ")"),
+        to_utc=epoch.format("convert_timezone({1}, 'UTC', " ~ naive ~ ")"),
+        month_start="cast(dateadd('month', cast(12 * ({0} - 1970) + {1} - 1 as integer), timestamp '1970-01-01') as date)",
+        exact_sum="sum(cast({0} as double precision))",
+        matches="({0} ~ {1})",
+        first_match="nullif(regexp_substr({0}, {1}), '')",
+        variance=variance,
+        covariance="(" ~ variance.format("cast({0} as double precision) + {1}") ~ " - " ~ variance ~ " - " ~ variance.format("{1}") ~ ") / 2",
+        approx_count_distinct="approximate count(distinct {0})",
+        approx_quantile="approximate percentile_disc({1}) within group (order by {0})",
+        longest_statement=200000,
+        longest_text=65535,
+    )) %}
+{% endmacro %}
+
+
+{% macro redshift__inspect(source, rows_sql) %}
+    {% set found = tidegauge._inspect_by_cursor(source, rows_sql) %}
+    {% set types = tidegauge._postgres_types() %}
+    {% do types.update({1700: "decimal(38, 10)", 4000: "super"}) %}
+    {% set columns = [] %}
+    {% for column in found.description %}
+        {% do columns.append([column[0], types.get(column[1] | int, "varchar(65535)")]) %}
+    {% endfor %}
+    {% do return({"columns": columns, "rows": found.rows}) %}
+{% endmacro %}
+
+
+{# The hook only inserts, so two hooks cannot conflict, and no lock is taken. The catalog shows the
+   rights in the connection's own database alone. #}
+{% macro redshift__lock_store(schema) %}
+    {% set found = tidegauge.default__lock_store(schema) %}
+    {% set rights = tidegauge._redshift_rights(schema) %}
+    {% if not rights %} {% do return(found) %} {% endif %}
+    {% do return(
+        dict(
+            found,
+            denied=rights | selectattr("0") | rejectattr("2") | map("first") | list,
+            may_create=rights[0][3],
+            obstacle=(
+                none if rights[0][4] else "this role may not write to schema " ~ schema
+            ),
+        )
+    ) %}
+{% endmacro %}
+
+
+{% macro redshift__unreadable_store_tables(schema) %}
+    {% do return(
+        tidegauge._redshift_rights(schema)
+        | selectattr("0")
+        | rejectattr("1")
+        | map("first")
+        | list
+    ) %}
+{% endmacro %}
+
+
+{# Each of the store's tables, and whether this role may read it, write it, create beside it and use
+   its schema. There is one row even without tables, and none without the schema. #}
+{% macro _redshift_rights(schema) %}
+    {% set query %}
+        select
+            c.relname as unreadable_store_table,
+            has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select') as may_read,
+            has_table_privilege(c.oid, 'select') and has_table_privilege(c.oid, 'insert') as may_write,
+            has_schema_privilege(n.oid, 'create') as may_create,
+            has_schema_privilege(n.oid, 'usage') as may_use
+        from pg_namespace n
+        left join pg_class c on c.relnamespace = n.oid and c.relkind = 'r' and c.relname in ({{ tidegauge._texts(tidegauge._store_names()) }})
+        where n.nspname = {{ tidegauge._text(schema | lower) }} and current_database() = {{ tidegauge._text(tidegauge._store_database() | lower) }}
+    {% endset %}
+    {% do return(tidegauge._query(query).rows) %}
+{% endmacro %}

@@ -1,0 +1,46 @@
+{# For `tidegauge doctor`: what can be known of the store without changing it. An insert of no rows
+   shows the right to write where the engine cannot be asked. #}
+{% macro _examine_store(sql, given) %}
+    {% set settings, survey = tidegauge._settings(), tidegauge._survey() %}
+    {% set store = (
+        {"problem": settings.problem}
+        if settings.problem
+        else tidegauge._open_store(
+            sql, settings.schema, tidegauge._store_columns(sql) | list
+        )
+    ) %}
+    {% if not store.problem and "outcomes" in store.present %}
+        {% do tidegauge._execute(
+            "insert into "
+            ~ tidegauge._store_relation(settings.schema, "outcomes")
+            ~ " (kind)\n"
+            ~ tidegauge._literal_rows(sql, [["kind", sql.text]], [])
+        ) %}
+    {% endif %}
+    {% if not settings.problem %} {% do tidegauge._close_store(sql) %} {% endif %}
+    {% do return(
+        {
+            "adapter": tidegauge._invocation().adapter,
+            "read_schema": settings.read_schema,
+            "read_problem": survey.problem,
+            "outcomes": (
+                tidegauge._count(survey.tables.outcomes)
+                if "outcomes" in survey.tables
+                else none
+            ),
+            "schema": settings.schema,
+            "recording": settings.recording,
+            "write_problem": store.problem,
+            "exists": "outcomes" in store.get("present", []),
+        }
+    ) %}
+{% endmacro %}
+
+
+{# Something to select a trial's literal `rows` from. `columns` name the dialect's types. #}
+{% macro _trial_rows(columns, rows) %}
+    {% if not execute %} {% do return("") %} {% endif %}
+    {% set sql, typed = tidegauge._supported_dialect(), [] %}
+    {% for name, type in columns %} {% do typed.append([name, sql.get(type, type)]) %} {% endfor %}
+    {% do return("(" ~ tidegauge._literal_rows(sql, typed, rows) ~ ") trial_rows") %}
+{% endmacro %}

@@ -1,0 +1,174 @@
+"""tidegauge doctor: whether tidegauge works on this warehouse. It creates nothing there."""
+
+import datetime as dt
+import json
+import platform
+import re
+from argparse import Namespace
+from dataclasses import replace
+from typing import NamedTuple
+
+from tidegauge import __version__
+from tidegauge.artifacts.invocation import Invocation
+from tidegauge.gate import verdicts
+from tidegauge.project import process, scratch, store
+from tidegauge.project.project import Project
+from tidegauge.text import Json
+from tidegauge.text.display import print_table
+from tidegauge.text.errors import inert
+
+CLOCK = dt.datetime(2024, 3, 13, 12)
+COLUMNS = [
+    ["id", "bigint"],
+    ["code", "text"],
+    ["shop", "text"],
+    ["sold", "float"],
+    ["seen", "timestamp"],
+]
+SHOP = "O'Brien \\ 100%; é"
+# Three weeks of 1,000 a day up to Tuesday, which has 400. The id 7 is missing, with its day.
+ROWS = [
+    [i, f"A-{i:03}", SHOP, 400 if i == 21 else 1000, str(CLOCK - dt.timedelta(22 - i))]
+    for i in range(1, 22)
+    if i != 7
+]
+
+
+class Trial(NamedTuple):
+    test: str
+    arguments: Json
+    sentence: str
+
+
+TRIALS = [
+    Trial(
+        "volume",
+        {
+            "timestamp_column": "seen",
+            "count_column": "sold",
+            "timezone": "Europe/Berlin",
+            "warn": 0.1,
+        },
+        "trial: 400 sold on Tue 2024-03-12, expected 1,000 (normal: 900 to 1,100); 60% low.",
+    ),
+    Trial(
+        "volume",
+        {"baseline": 100, "group_by": "shop"},
+        f"trial (shop = {SHOP}): 20 rows, expected 100 (normal: 91 to 109); 80% low.",
+    ),
+    Trial(
+        "freshness",
+        {"timestamp_column": "seen", "fail_after": "6 hours", "timezone": "Asia/Tokyo"},
+        "trial: the newest seen is Tue 2024-03-12 21:00, 24 hours ago; fail_after is 6 hours.",
+    ),
+    Trial(
+        "has_no_sequence_gaps",
+        {"column_name": "id"},
+        "trial.id: 7 is missing, between 6 and 8.",
+    ),
+    Trial(
+        "has_no_sequence_gaps",
+        {"column_name": "code"},
+        "trial.code: A-007 is missing, between A-006 and A-008.",
+    ),
+    Trial(
+        "has_no_time_gaps",
+        {"column_name": "seen", "weekdays": ["mon", "tue"], "timezone": "UTC"},
+        "trial.seen: no rows on Tue 2024-02-27.",
+    ),
+    Trial(
+        "run_anomaly",
+        {"rejected": "id < 3"},
+        "trial: 2 of 20 rows are rejected (10%).",
+    ),
+    Trial(
+        "metrics",
+        {"checks": [{"metric": "standard_deviation", "column": "sold", "max": 100}]},
+        "trial: standard_deviation of sold is 130.767, over max (100).",
+    ),
+]
+
+
+def run(project: Project, args: Namespace) -> int:
+    about = _examine_store(project)
+    results, versions = _run_trials(project)
+    print(versions)
+    for line in about:
+        print(inert(line))
+
+    wrong = [
+        (trial, said)
+        for trial, said in zip(TRIALS, results, strict=True)
+        if said != [trial.sentence]
+    ]
+    tests = dict.fromkeys(trial.test for trial in TRIALS)
+    faulty = {trial.test for trial, _ in wrong}
+    print()
+    print_table(["test", "verdict"], [[t, "WRONG" if t in faulty else "right"] for t in tests])
+    if not wrong:
+        print("\nEach test gives its known verdict on this warehouse.")
+        return 0
+    print(f"\nPlease report this as a bug, with these lines:\n\n{versions}")
+    for trial, said in wrong:
+        print(f"{trial.test} {json.dumps(trial.arguments)}\n  expected: {trial.sentence}")
+        print(f"  got: {inert(' '.join(' '.join(said).split())[:1000]) or 'no finding'}")
+    return 1
+
+
+def _examine_store(project: Project) -> list[str]:
+    try:
+        found = store.operate(project, "examine_store")
+    except process.DbtFailed as failure:
+        if "tidegauge_answer" not in failure.error or "no dialect" in failure.error:
+            raise
+        return [f"The store cannot be used: {failure}"]
+
+    if found["read_problem"]:
+        read = f"The store cannot be read: {found['read_problem']}."
+    elif found["outcomes"] is None:
+        read = f"There is no store in schema {found['read_schema']} yet."
+    else:
+        read = f"The store in schema {found['read_schema']} can be read, and has {found['outcomes']:,} test outcomes."
+    if not found["recording"]:
+        written = "Nothing is written, since the var tidegauge_record is false."
+    elif found["write_problem"]:
+        written = f"It cannot be written: {found['write_problem']}."
+    elif found["exists"]:
+        written = f"It can be written, in schema {found['schema']}."
+    else:
+        written = f"The first build will create it in schema {found['schema']}; that was not tried."
+    return [read, written]
+
+
+def _run_trials(project: Project) -> tuple[list[list[str]], str]:
+    """What each trial said, and the versions that ran them. The model is never built: each
+    trial's own test gives ours the literal rows in its place."""
+    files = {"models/trial.sql": "select 1 as unused"}
+    for i, trial in enumerate(TRIALS):
+        given = ", ".join(f"{name}={_jinja(value)}" for name, value in trial.arguments.items())
+        rows = f"tidegauge._trial_rows({_jinja(COLUMNS)}, {_jinja(ROWS)})"
+        call = f"tidegauge.test_{trial.test}({rows}, {given})"
+        files[f"macros/trial_{i}.sql"] = (
+            f"{{% test trial_{i}(model) %}}{{{{ {call} }}}}{{% endtest %}}"
+        )
+    tests = [{f"trial_{i}": {"name": f"trial_{i}"}} for i in range(len(TRIALS))]
+    files["models/trial.yml"] = json.dumps({"models": [{"name": "trial", "data_tests": tests}]})
+    own = {"as_of": str(CLOCK), "record": False, "stored_timezone": "UTC", "read_schema": None}
+    overridden = replace(project, vars=scratch.with_vars(project, own))
+    folder = scratch.create(overridden, {}, files)
+    env = {"DBT_STORE_FAILURES": "false", "DBT_FAIL_FAST": "false"}
+    log = process.run(["test", *overridden.options(folder, folder / "target")], env, (0, 1))
+
+    invocation = Invocation.read(folder / "target/run_results.json")
+    said = {one.name: one.messages for one in verdicts.from_results(invocation)}
+    programs = re.findall(r"(?:Running with|Registered adapter:) (\w+)=(\S+)", "\n".join(log))
+    versions = [("tidegauge", __version__), *programs, ("Python", platform.python_version())]
+    return (
+        [said.get(f"trial_{i}", []) for i in range(len(TRIALS))],
+        ", ".join(" ".join(pair) for pair in versions),
+    )
+
+
+def _jinja(value: object) -> str:
+    """JSON without `null` is Jinja too."""
+    return json.dumps(value, ensure_ascii=False)
