@@ -91,12 +91,12 @@ bench-spark: .venv/spark-ready java
 .venv-%/ready: NEEDS = -e ".[$*]"
 .venv-1.10/ready: NEEDS = dbt-duckdb "dbt-core>=1.10.8,<1.11"
 .venv-1.12/ready: NEEDS = dbt-duckdb dbt-core==1.12.0 --only-binary dbt-core-experimental-parser
-.venv-dbt2/ready: NEEDS = duckdb dbt-core==2.0.0a4 --only-binary dbt-core
+.venv-dbt2/ready: NEEDS = duckdb==1.5.1 dbt-core==2.0.0a4 --only-binary dbt-core
 .venv-snowflake/ready: MORE = "fakesnow[server]==0.12.1" "snowflake-connector-python<5"
 .venv-bigquery/ready: MORE = zetasql==0.1.5
 .venv-databricks/ready: MORE = pyspark "pyhive[hive_pure_sasl]"
 .venv-trino/ready: CONDA = trino-server=434
-.venv-dbt2/ready: CONDA = libduckdb
+.venv-dbt2/ready: CONDA = libduckdb=1.5.1
 .venv-%/ready: pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install -q -e ".[test]" $(NEEDS) $(MORE)

@@ -11,7 +11,7 @@ OURS = re.compile(
     re.I,
 )
 FUNCTIONS = """abs avg cast ceil chr coalesce count dense_rank exp extract floor greatest lag lead
-least length ln lower lpad max min mod nullif power regexp_substr replace round row_number sign
+least length ln lower max min mod nullif power regexp_substr replace round row_number sign
 split_part sqrt stddev_samp substring sum to_char trim upper var_pop convert_timezone dateadd
 datediff"""
 # Not functions, although a bracket may follow them.
@@ -24,7 +24,7 @@ TableAlias Union Var Where Window WindowSpec With Properties"""
 LISTS = {
     "snowflake": {
         "functions": """approx_count_distinct approx_percentile covar_pop date_from_parts date_part
-        regexp_instr""",
+        ltrim regexp_instr regexp_replace reverse""",
         "types": "BIGINT BOOLEAN DATE DECIMAL DOUBLE INT SMALLINT TIMESTAMPNTZ TIMESTAMPTZ TIMESTAMPLTZ VARCHAR",
         "constructs": "Values Tuple JSONPath JSONPathKey JSONPathRoot Semicolon",
         "reserved": """account all alter and any as between by case cast check column connect

@@ -6,9 +6,12 @@ process forked from one that has done both (warm.py). `Project.start` runs them 
 
 import multiprocessing
 import os
+import subprocess
 import sys
 from pathlib import Path
 from unittest import mock
+
+from harness.engines import DBT_2
 
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(["harness.warm"])
@@ -21,6 +24,12 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 def run(program, args, folder, env, out, err):
     """Run `dbt` or `tidegauge` with its output in two files, and give its exit code."""
     env = {**os.environ, **env}
+    if DBT_2:  # a binary, which starts at once
+        with open(out, "w") as output, open(err, "a") as errors:
+            command = [Path(sys.executable).with_name(program), *args]
+            errors.truncate(0)
+            streams = {"stdout": output, "stderr": output if err == out else errors}
+            return subprocess.run(command, cwd=folder, env=env, **streams).returncode
     process = PROCESSES.Process(target=_main, args=(program, args, folder, env, out, err))
     process.start()
     process.join()

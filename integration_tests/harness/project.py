@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 
 from harness import programs
-from harness.engines import engine_in
+from harness.engines import DBT_2, engine_in
 
 ROOT = Path(__file__).resolve().parents[2]
 # dbt-duckdb sends the last once an invocation, under whichever node comes first.
@@ -45,7 +45,7 @@ class Run:
     @property
     def said(self):
         """The lines that the hook printed."""
-        return re.findall(r"^[\d:]+  tidegauge:? +(.*)$", self.output, re.MULTILINE)
+        return re.findall(r"^(?:[\d:]+  )?tidegauge:? +(.*)$", self.output, re.MULTILINE)
 
     def about(self, table):
         return [line for line in self.said if re.match(rf"\w+ (raw\.)?{table}\b", line)]
@@ -138,7 +138,13 @@ class Project:
             exit_code = programs.run("dbt", args, self.folder, self.environment(at), output, output)
         run = Run(exit_code, output.read_text(), {})
         if results.exists() and results.stat().st_mtime_ns != before:
-            for result in json.loads(results.read_text())["results"]:
+            nodes = (
+                json.loads(results.with_name("manifest.json").read_text())["nodes"] if DBT_2 else {}
+            )
+            for given in json.loads(results.read_text())["results"]:
+                # dbt 2 leaves out what is empty, and keeps compiled SQL in the manifest.
+                compiled = nodes.get(given["unique_id"], {}).get("compiled_code")
+                result = {"compiled_code": compiled, "message": None, "failures": 0, **given}
                 if not result["unique_id"].startswith("operation."):
                     run.results[result["unique_id"].split(".")[2]] = result
         assert code in (None, run.code), run.output

@@ -1,17 +1,12 @@
-"""A stand-in for Snowflake: fakesnow, an emulator on DuckDB, taught the formats that it lacks.
-It accepts much that Snowflake refuses, so harness/audit.py checks the SQL."""
+"""A stand-in for Snowflake: fakesnow, an emulator on DuckDB. It accepts much that Snowflake
+refuses, so harness/audit.py checks the SQL."""
 
 import sys
+from pathlib import Path
 
 from servers import started
 
 
 def running(folder, port):
-    return started([sys.executable, "-m", "servers.snowflake", str(port)], folder, port)
-
-
-if __name__ == "__main__":
-    import fakesnow.server
-    import uvicorn
-
-    uvicorn.run(fakesnow.server.app, host="127.0.0.1", port=int(sys.argv[1]), log_level="warning")
+    program = Path(sys.executable).with_name("fakesnow")
+    return started([program, "-s", "--host", "127.0.0.1", "-p", str(port)], folder, port)

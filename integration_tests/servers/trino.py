@@ -48,5 +48,5 @@ def running(folder, port):
     command = [sys.executable, home / "bin/launcher.py", "run", "--etc-dir", folder / "etc"]
     environment = {**os.environ, "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
     return started(
-        [*command, "--data-dir", folder], folder, port, "SERVER STARTED", env=environment
+        [*command, "--data-dir", folder / "data"], folder, port, "SERVER STARTED", env=environment
     )

@@ -2,7 +2,10 @@
    about ten digits, so it is given a format. DDL commits any open transaction, so none is begun. #}
 {% macro snowflake__dialect() %}
     {% set naive = "dateadd(second, cast({0} as bigint), cast('1970-01-01' as timestamp_ntz))" %}
-    {% set time = "YYYY-MM-DD HH24:MI:SS" %}
+    {% set time, digits = (
+        "YYYY-MM-DD HH24:MI:SS",
+        "cast(cast(abs({0}) as decimal(38, 0)) as varchar)",
+    ) %}
     {% do return(dict(
         tidegauge._standard_dialect(),
         text="varchar",
@@ -26,7 +29,8 @@
         date_at="dateadd(day, cast({0} as bigint), cast('1970-01-01' as date))",
         to_local="date_part(epoch_second, convert_timezone('UTC', {1}, " ~ naive ~ "))",
         to_utc="date_part(epoch_second, convert_timezone({1}, 'UTC', " ~ naive ~ "))",
-        month_start="date_from_parts({0}, {1}, 1)",
+        thousands="(case when round({0}) < 0 then '-' else '' end || ltrim(reverse(regexp_replace(reverse(" ~ digits ~ "), '([0-9][0-9][0-9])', '\\\\1,')), ','))",
+month_start="date_from_parts({0}, {1}, 1)",
         finite="abs({0}) < cast('inf' as double)",
         matches="(regexp_instr({0}, {1}) > 0)",
         approx_count_distinct="approx_count_distinct({0})",

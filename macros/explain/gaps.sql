@@ -34,13 +34,14 @@
             if sql.decimal_text and step.places
             else "cast(" ~ number ~ " as " ~ sql.text ~ ")"
         ) %}
-        {% set id = (
-            "prefix || lpad("
+        {% set zeros = (
+            "substring('"
+            ~ "0" * 30
+            ~ "', 1, cast(greatest(width - length("
             ~ text
-            ~ ", cast(greatest(width, length("
-            ~ text
-            ~ ")) as integer), '0') || suffix"
+            ~ "), 0) as integer))"
         ) %}
+        {% set id = "prefix || " ~ zeros ~ " || " ~ text ~ " || suffix" %}
         {% do value.update({end: "cast(" ~ number ~ " as " ~ type ~ ")"}) %}
         {% do spelt.update({end: id if column.family == "text" else text}) %}
     {% endfor %}

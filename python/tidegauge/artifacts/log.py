@@ -29,11 +29,11 @@ class Logged:
 def read_log(path: Path) -> list[Logged]:
     """The invocations that run models or tests, oldest first."""
     text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
-    parts = re.split(r"(?m)^={30} \S+ \| (\S+) ={30}$", text)
+    parts = re.split(r"(?m)^={20,} \S+ \| (\S+) ={20,}$", text)
     found = []
     for id_, lines in zip(parts[1::2], parts[2::2], strict=True):
         typed = re.search(r"""'invocation_command': ['"](.*?)['"][,}]""", lines)
-        words = typed[1].split() if typed else []
+        words = typed[1].split() if typed else re.findall(r"Finished '([\w-]+)' ", lines)  # dbt 2
         command = next((word for word in words if word in COMMANDS + OTHER_COMMANDS), None)
         if command in COMMANDS:
             target = re.search(r"'target_path': '(?!None')(.*?)'", lines)

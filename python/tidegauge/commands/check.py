@@ -17,7 +17,7 @@ from tidegauge.text.errors import CannotRun, notify
 def run(project: Project, args: Namespace) -> int:
     path, invocation, logged = latest.find(project, args.run_results)
     manifest = _beside(path, "manifest")
-    checked = verdicts.from_results(invocation) + verdicts.from_sources(
+    checked = verdicts.from_results(invocation, manifest) + verdicts.from_sources(
         _beside(path, "sources") or {}
     )
     if project.select:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from tidegauge.artifacts.invocation import Invocation, status_of
 from tidegauge.commands import refit, report
 from tidegauge.project import package, process
 from tidegauge.project.project import Project
@@ -67,6 +68,7 @@ def _create(folder: Path) -> None:
     shutil.rmtree(folder / "dbt_packages", ignore_errors=True)
     shutil.copytree(TEMPLATE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     (folder / MARKER).touch()
+    package.declare(folder)
     package.install(folder)
 
     database = folder / "laguardia.duckdb"
@@ -87,8 +89,10 @@ def _build(folder: Path, *options: str) -> str:
     """Print, and return, the lines in which tidegauge and dbt sum the build up."""
     args = ["build", f"--project-dir={folder}", f"--profiles-dir={folder}", *options]
     messages = process.run(args, fine=(0, 1))
-    said = "\n".join(text for text in messages if text.startswith(("tidegauge ", "Done.")))
+    ours = (text for text in messages if text.startswith(("tidegauge ", "Done.", "Summary:")))
+    said = "\n".join(text.partition("\n")[0] for text in ours)
     print(said, flush=True)
-    if " ERROR=" not in said or any(" Error in " in text for text in messages):
+    results = folder / "target/run_results.json"
+    if not results.is_file() or "error" in map(status_of, Invocation.read(results).results):
         raise CannotRun(f"the demo's build broke; run `dbt build` in {folder} to see why")
     return said

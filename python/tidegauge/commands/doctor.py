@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tidegauge import __version__
+from tidegauge.artifacts.files import read_beside
 from tidegauge.artifacts.invocation import Invocation
 from tidegauge.gate import verdicts
 from tidegauge.project import process, scratch, store
@@ -26,11 +27,11 @@ COLUMNS = [
     ["seen", "timestamp"],
 ]
 SHOP = "O'Brien \\ 100%; é"
-# Three weeks of 1,000 a day up to Tuesday, which has 400. The id 7 is missing, with its day.
+# Three weeks of 1,000 a day up to Tuesday, which has 400. The id 8 is missing, with its day.
 ROWS = [
     [i, f"A-{i:03}", SHOP, 400 if i == 21 else 1000, str(CLOCK - dt.timedelta(22 - i))]
     for i in range(1, 22)
-    if i != 7
+    if i != 8
 ]
 
 
@@ -64,17 +65,17 @@ TRIALS = [
     Trial(
         "has_no_sequence_gaps",
         {"column_name": "id"},
-        "trial.id: 7 is missing, between 6 and 8.",
+        "trial.id: 8 is missing, between 7 and 9.",
     ),
     Trial(
         "has_no_sequence_gaps",
         {"column_name": "code"},
-        "trial.code: A-007 is missing, between A-006 and A-008.",
+        "trial.code: A-008 is missing, between A-007 and A-009.",
     ),
     Trial(
         "has_no_time_gaps",
-        {"column_name": "seen", "weekdays": ["mon", "tue"], "timezone": "UTC"},
-        "trial.seen: no rows on Tue 2024-02-27.",
+        {"column_name": "seen", "weekdays": ["tue", "wed"], "timezone": "UTC"},
+        "trial.seen: no rows on Wed 2024-02-28.",
     ),
     Trial(
         "run_anomaly",
@@ -159,9 +160,11 @@ def _run_trials(project: Project) -> tuple[list[list[str]], str]:
     env = {"DBT_STORE_FAILURES": "false", "DBT_FAIL_FAST": "false"}
     log = process.run(["test", *overridden.options(folder, folder / "target")], env, (0, 1))
 
-    invocation = Invocation.read(folder / "target/run_results.json")
-    said = {one.name: one.messages for one in verdicts.from_results(invocation)}
-    programs = re.findall(r"(?:Running with|Registered adapter:) (\w+)=(\S+)", "\n".join(log))
+    results = folder / "target/run_results.json"
+    checked = verdicts.from_results(Invocation.read(results), read_beside(results, "manifest"))
+    said = {one.name: one.messages for one in checked}
+    named = r"(?:^|Running with |adapter: )([\w-]+)[= ](\d+\.\d+\S*)"
+    programs = re.findall(named, "\n".join(log))
     versions = [("tidegauge", __version__), *programs, ("Python", platform.python_version())]
     return (
         [said.get(f"trial_{i}", []) for i in range(len(TRIALS))],

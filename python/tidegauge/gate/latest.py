@@ -53,6 +53,7 @@ def count_missing(invocation: Invocation, logged: Logged | None, manifest: Json 
         not manifest
         or manifest["metadata"].get("invocation_id") != invocation.id
         or manifest.get("selectors")
+        or "select" not in invocation.args
         or any(invocation.args.get(name) for name in NARROWING)
     ):
         return 0

@@ -33,14 +33,16 @@ class Checked:
         self.messages.append(message)
 
 
-def from_results(invocation: Invocation) -> list[Checked]:
-    """A hook counts only if it went wrong."""
+def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]:
+    """A hook counts only if it went wrong. dbt 2 keeps compiled SQL in the manifest alone."""
+    is_own = manifest and manifest["metadata"].get("invocation_id") == invocation.id
+    nodes = manifest["nodes"] if manifest and is_own else {}
     checked = []
     for result in invocation.results:
         node, status = result["unique_id"], str(result["status"])
         level = LEVELS.get(status.lower())
         one = Checked(node, name_of(node), node.split(".")[0], status, level or "pass")
-        said = _heading(result)
+        said = _heading({**nodes.get(node, {}), **result})
         one.notes = [text for kind, text in said if kind == "note"]
         if one.kind == "operation" and level in ("pass", "skipped"):
             continue

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from tidegauge.artifacts.invocation import name_of
+from tidegauge.artifacts.invocation import name_of, status_of
 from tidegauge.project import process
 from tidegauge.project.project import Project
 from tidegauge.text import Json
@@ -17,10 +17,10 @@ MOST_BROKEN = 25
 
 
 def read(target: Path) -> list[Json]:
-    """The results have them all. When dbt stops early, the files that it compiled have some."""
-    results = target / "run_results.json"
-    listed = json.loads(results.read_bytes())["results"] if results.is_file() else []
-    texts = [result["compiled_code"] for result in listed if result.get("compiled_code")] or [
+    """The manifest has them all. When dbt stops early, the files that it compiled have some."""
+    manifest = target / "manifest.json"
+    nodes = json.loads(manifest.read_bytes())["nodes"].values() if manifest.is_file() else []
+    texts = [node["compiled_code"] for node in nodes if node.get("compiled_code")] or [
         file.read_text(encoding="utf-8") for file in (target / "compiled").rglob("*.sql")
     ]
     found = (re.search(r"^-- tidegauge answer (.*)", text, re.MULTILINE) for text in texts)
@@ -42,7 +42,8 @@ def ask(
     answers: dict[str, Json] = {}
     for _ in range(MOST_BROKEN + 1):
         shutil.rmtree(target / "compiled", ignore_errors=True)
-        (target / "run_results.json").unlink(missing_ok=True)
+        for name in "manifest.json", "run_results.json":
+            (target / name).unlink(missing_ok=True)
         skipped = [hashlib.md5(id_.encode()).hexdigest()[:10] for id_ in [*done, *answers]]
         asked = json.dumps({**task, "done": skipped}, separators=(",", ":"))
         try:
@@ -57,10 +58,17 @@ def ask(
 
 
 def _broken(project: Project, failure: process.DbtFailed, done: Collection[str]) -> dict[str, Json]:
-    """The answer for the test that dbt stopped at. Any other failure is raised again."""
-    named = re.search(r"Error in test (.+?) \(", failure.error)
-    is_general = re.search(r"Compilation Error in test .*?\) tidegauge: ", failure.error)
-    if not named or is_general or not (project.private / "target/manifest.json").is_file():
+    """The answers for the tests that failed to compile. Any other failure is raised again. dbt 2
+    goes on past them and names each in its results; dbt-core names one, in its log."""
+    results = project.private / "target/run_results.json"
+    listed = json.loads(results.read_bytes())["results"] if results.is_file() else []
+    failures = {
+        name_of(result["unique_id"]): process.DbtFailed(result.get("message") or failure.error)
+        for result in listed
+        if status_of(result) == "error"
+    }
+    failures |= dict.fromkeys(re.findall(r"Error in test (.+?) \(", failure.error), failure)
+    if not failures or re.search(r"(Compilation|Jinja) ?Error.*? tidegauge: ", failure.error):
         raise failure
     broken = {
         id_: {
@@ -68,11 +76,11 @@ def _broken(project: Project, failure: process.DbtFailed, done: Collection[str])
             "test": node["name"],
             "kind": node["test_metadata"]["name"],
             "table": name_of(node.get("attached_node") or node["depends_on"]["nodes"][-1]),
-            "broken": str(failure),
+            "broken": str(cause),
         }
         for id_, node in project.manifest_nodes().items()
         if (node.get("test_metadata") or {}).get("namespace") == "tidegauge"
-        and process.as_logged(node["name"]) == named[1]
+        and (cause := failures.get(node["name"]) or failures.get(process.as_logged(node["name"])))
         and id_ not in done
     }
     if not broken:

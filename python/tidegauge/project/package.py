@@ -16,10 +16,13 @@ def bundled() -> Path:
     return here / "dbt_package" if (here / "dbt_package").is_dir() else here.parents[1]
 
 
-def install(project: Path) -> None:
-    """Declare the bundled package, and put it where `dbt deps` would."""
+def declare(project: Path) -> None:
     declared = yaml.safe_dump({"packages": [{"local": str(bundled())}]})
     (project / "packages.yml").write_text(declared, encoding="utf-8")
+
+
+def install(project: Path) -> None:
+    """Put the bundled package where `dbt deps` would."""
     folder = project / "dbt_packages" / "tidegauge"
     for part in "macros", "models", "tests":
         shutil.copytree(bundled() / part, folder / part)

@@ -19,7 +19,7 @@ class DbtFailed(CannotRun):
     """`error` is dbt's own text, on one line."""
 
     def __init__(self, error: str) -> None:
-        self.error = " ".join(error.split("> in macro")[0].split())
+        self.error = " ".join(re.split(r"> in macro|\n\(in |\n +0: ", error)[0].split())
         super().__init__(_cause(self.error))
 
 
@@ -38,7 +38,7 @@ def run(
     call made inside this one. The log is text: dbt blanks secrets out of it, and a secret such
     as 1 would leave JSON unreadable."""
     command = [find_dbt(), *args, "--log-format", "text", "--log-level", "info"]
-    command += ["--log-level-file", "none", "--no-quiet", "--no-debug", "--no-use-colors"]
+    command += ["--log-level-file", "error", "--no-quiet", "--no-debug", "--no-use-colors"]
     inherited = {name: value for name, value in os.environ.items() if not STRICTNESS.match(name)}
     messages = [""]
     with subprocess.Popen(
@@ -53,11 +53,14 @@ def run(
         assert process.stdout
         for line in process.stdout:
             text, stamped = re.subn(r"^(\x1b\[0m)?[\d*]+:[\d*]+:[\d*]+  ", "", line)
-            messages.append(text if stamped else messages.pop() + text)
+            begins = stamped or re.match(r"\[error\] |tidegauge |Summary: |={9}", text)  # dbt 2
+            messages.append(text if begins else messages.pop() + text)
             if text.startswith(PROGRESS):
                 print(text.removeprefix(PROGRESS), end="", file=sys.stderr, flush=True)
     if process.returncode not in fine:
-        errors = [text for text in messages if text.startswith("Encountered an error")]
+        errors = [
+            text for text in messages if text.startswith(("Encountered an error", "[error] "))
+        ]
         last = "".join(messages).strip().rpartition("\n")[2]
         raise DbtFailed(errors[-1] if errors else last or "dbt was stopped")
     return [text.strip() for text in messages]
@@ -77,5 +80,5 @@ def _cause(error: str) -> str:
         return "the database is locked by another process; close it and try again"
     if ours := re.search(r"tidegauge(?:: |\.(?=\w+ on ))(.*)", error):
         return ours[1][:400]
-    headings = r"^(Encountered an error[\w ]*: ?|Runtime Error ?)+"
+    headings = r"^(Encountered an error[\w ]*: ?|Runtime Error ?|\[error\] \[.*?\]: )+"
     return "dbt: " + re.sub(headings, "", error)[:400]

@@ -110,7 +110,10 @@ class Project:
 
     def manifest_nodes(self) -> dict[str, Json]:
         """Every node that dbt parsed when it last ran in the project for us."""
-        manifest = json.loads((self.private / "target/manifest.json").read_bytes())
+        file = self.private / "target/manifest.json"
+        if not file.is_file():  # dbt 2 writes none for `ls`
+            self.run(["parse", *self.in_project()])
+        manifest = json.loads(file.read_bytes())
         return {**manifest["nodes"], **manifest["sources"], **manifest.get("unit_tests", {})}
 
     def selected_ids(self, required: bool = True) -> list[str] | None:
