@@ -14,6 +14,9 @@ from harness import declare
 from tidegauge.commands.demo import CALM_MORNING
 
 PIPELINES, DAYS, WARM_UP = 30, 80, 10
+# The scan's last columns.
+FACTS = """run_id status rows rejected timed_runs is_refresh seconds usual deviation warn_seconds
+fail_seconds null_rate previous_rows""".split()  # noqa: SIM905
 FAULTS = {
     "5 times the duration": lambda run: {"seconds": 5 * run["seconds"]},
     "rows halved": lambda run: {"rows": run["rows"] // 2},
@@ -50,6 +53,15 @@ def simulate(seed):
         yield start, fault, run | (FAULTS[fault](run) if fault else {})
 
 
+def verdict(rows):
+    """What checks/run_anomaly.sql makes of its scan: the run's measures, and its level."""
+    [facts] = [dict(zip(FACTS, row[-len(FACTS) :], strict=True)) for row in rows if row[1]]
+    levels = [row[2] for row in rows if row[2]]
+    levels += ["warn"] * (float(facts["seconds"]) >= float(facts["warn_seconds"] or "inf"))
+    measured = [facts[name] for name in ("run_id", "rows", "rejected", "null_rate")]
+    return measured, min(levels, default="pass")
+
+
 def simulated():
     seen, flagged = Counter(), Counter()
     with scratch() as project:
@@ -76,9 +88,7 @@ def simulated():
                         " values ($1, 'model.shop.m', $2, $2, $3, 'success')",
                         [str(start), start, run["seconds"]],
                     )
-                    rows = db.execute(scan).fetchall()
-                    [measured] = [row[2:6] for row in rows if row[0] == "run"]
-                    level = min((row[2] for row in rows if row[0] == "findings"), default="pass")
+                    measured, level = verdict(db.execute(scan).fetchall())
                     db.execute(
                         "insert into tidegauge_run_measures (run_id, rows_processed, rows_rejected,"
                         " null_rate_max,"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 import sqlglot
 from sqlglot import exp
 
@@ -24,6 +25,18 @@ def test_each_step_on_the_way_from_the_table_is_read_once(project):
     dialect = project.engine.dialect
     found = {name: read_twice(query, dialect) for name, query in scans(project).items()}
     assert found == {name: {} for name in found}
+
+
+@pytest.mark.core
+@pytest.mark.only("trino", reason="it inlines every step, and its plan shows each scan")
+def test_the_plan_scans_the_table_once(project):
+    def count(query):
+        [plan] = project.engine.sql(f"explain {query}")
+        return plan["Query Plan"].count(f"{project.schema}.orders$data")
+
+    found = {name: count(query) for name, query in scans(project).items()}
+    assert found == dict.fromkeys(found, 1)
+    assert count(f"with o as (select id from {project.schema}.orders) table o union table o") == 2
 
 
 def test_a_step_that_is_read_twice_is_found():

@@ -2,10 +2,12 @@
 
 import datetime as dt
 import json
+import re
 
 import pytest
 
 from harness import CLOCK, ONCE, ROOT, Table, daily, declare
+from harness.cases import plain
 
 STAMP = {"timestamp_column": "created_at"}
 SIZE = [{"metric": "size", "anomaly": "auto"}]
@@ -74,10 +76,14 @@ def test_a_passing_test_sends_three_statements_and_reads_its_table_once(project)
     project.dbt("build", at=CLOCK)
     project.dbt("test", at=CLOCK)
     for name in "volume", "freshness", "days", "ids", "runs", "metrics":
-        inspect, scan, verdict = project.statements(name)
-        assert [sql.count('."orders"') for sql in (scan, verdict)] == [1, 0], name
-        assert "describe select" in inspect or "where false" in inspect
-    assert "\"created_at\" >= timestamp '2023-12-12 00:00:00'" in project.statements("volume")[1]
+        *looks, scan, verdict = map(plain, project.statements(name))
+        assert [sql.count(f"{project.schema}.orders") for sql in (scan, verdict)] == [1, 0], name
+        assert re.search("describe select|where 1 = 0|where false", looks[0])
+        # BigQuery gives types and notes apart.
+        is_apart = project.engine.dialect == "bigquery" and name in ("volume", "runs", "metrics")
+        assert len(looks) == 1 + is_apart, name
+    bound = r"\bcreated_at >= (timestamp |datetime |timestamp_ntz |cast\()'2023-12-12 00:00:00'"
+    assert re.search(bound, plain(project.statements("volume")[-2]))
 
 
 def test_checks_share_a_scan_whatever_their_where(project):
@@ -92,7 +98,7 @@ def test_checks_share_a_scan_whatever_their_where(project):
     project.models(orders=ORDERS)
     project.test_models(orders=[declare("metrics", "shared", checks=checks)])
     project.dbt("build")
-    assert project.statements("shared")[1].count('."orders"') == 3
+    assert plain(project.statements("shared")[-2]).count(f"{project.schema}.orders") == 3
 
 
 def test_a_warning_lets_the_build_go_on_and_a_failure_stops_it(project):
@@ -176,7 +182,7 @@ def test_two_targets_share_a_store_and_ci_reads_it(project):
     assert project.rows("select count(*) from {schema}_store.tidegauge_run_features") == [(3,)]
 
     ci = {"tidegauge_schema": f"{project.schema}_ci", "tidegauge_read_schema": store}
-    project.engine.sql(f"delete from {store}.tidegauge_measurements where value = 10")
+    project.engine.delete(f"{store}.tidegauge_measurements", "value = 10")
     assert project.dbt("test", "--target", "ci", "--defer", "--state", "state", **ci).said == []
     assert (
         "400 rows, expected 1,000" in project.dbt("build", "--target", "ci", code=1, **ci).said[0]
@@ -198,7 +204,7 @@ def test_a_store_from_a_newer_release_is_refused_and_left_alone(project):
     project.models(orders=daily([5]))
     project.test_models(orders=[declare("volume", "whole")])
     project.dbt("build")
-    project.engine.sql(f"update {project.schema}.tidegauge_format set format_version = 99")
+    project.engine.sql(f"insert into {project.schema}.tidegauge_format select 99")
     problem = f"the store in schema {project.schema} has format 99, and this release reads up to 1"
 
     assert project.dbt("run").said == [f"nothing was recorded: {problem}; upgrade tidegauge."]

@@ -56,20 +56,24 @@ class Result:
 
     def findings(self, *names):
         """The named columns of each finding, sorted; dates and times as text."""
-        rows = [tuple(_plain(row[name]) for name in names) for row in self.rows]
+        rows = [tuple(_as_text(row[name]) for name in names) for row in self.rows]
         return sorted(rows, key=lambda row: [(value is None, value) for value in row])
 
     @property
     def plain_sql(self):
-        """The compiled SQL on one line, without the engine's quotes and case."""
-        return " ".join(re.sub('["`]', "", self.compiled).lower().split())
+        return plain(self.compiled)
 
     @property
     def messages(self):
         return [message for (message,) in self.findings("message")]
 
 
-def _plain(value):
+def plain(sql):
+    """SQL on one line, without the engine's quotes and case."""
+    return " ".join(re.sub('["`]', "", sql).lower().split())
+
+
+def _as_text(value):
     return str(value) if isinstance(value, dt.date) else value
 
 

@@ -1,5 +1,5 @@
 {# How this engine spells types and functions: a table of templates, built once an invocation.
-   docs/adapters.md says what each entry must do. None where the adapter has no dialect of its
+   docs/new-adapter.md says what each entry must do. None where the adapter has no dialect of its
    own: a parent's, or the default, might run and give wrong verdicts. #}
 {% macro _dialect() %}
     {% set memory = tidegauge._memory() %}
@@ -21,7 +21,7 @@
     {% do return(
         "there is no dialect for the "
         ~ adapter_name
-        ~ " adapter; docs/adapters.md lists the engines, and says how to add one"
+        ~ " adapter; docs/adapters.md lists the engines, and docs/new-adapter.md how to add one"
     ) %}
 {% endmacro %}
 

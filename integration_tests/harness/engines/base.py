@@ -140,6 +140,11 @@ class Engine:
     def replace(self, relation, query):
         return [f"drop table if exists {relation}", f"create table {relation} as {query}"]
 
+    def delete(self, relation, condition):
+        kept = f"select * from {relation} where not ({condition})"
+        self.sql(*self.replace(f"{relation}_kept", kept))
+        self.sql(*self.replace(relation, f"select * from {relation}_kept"))
+
     def tables(self, schema):
         rows = self.sql(
             "select lower(table_name) as name from information_schema.tables"

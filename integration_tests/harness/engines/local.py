@@ -36,6 +36,9 @@ class Postgres(Engine):
         connection.autocommit = True
         return connection
 
+    def delete(self, relation, condition):
+        self.sql(f"delete from {relation} where {condition}")
+
     def replace(self, relation, query):
         return [f"drop table if exists {relation} cascade", f"create table {relation} as {query}"]
 
