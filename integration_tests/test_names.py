@@ -47,15 +47,12 @@ def test_awkward_columns_on_an_ephemeral_model(project):
     assert [(r["status"], r["failures"]) for r in run.results.values()] == [("fail", 1)] * 5, (
         run.output
     )
-    group = "(level = ä, value = 1.5, GrößE = 1)"
-    assert f"FAIL outer.Created At {group}: no rows on Mon 2024-03-11." in run.said
+    kept = project.engine.kept
+    subject = kept("outer.Created At (level = ä, value = 1.5, GrößE = 1)")
+    assert f"FAIL {subject}: no rows on Mon 2024-03-11." in run.said
     [finding] = project.engine.sql(f"select * from {project.schema}_dbt_test__audit.e_volume")
-    assert (finding["level"], finding["source_level"], finding["value"], finding["GrößE"]) == (
-        "fail",
-        "ä",
-        1.5,
-        1,
-    )
+    names = "level", "source_level", "value", kept("GrößE")
+    assert [finding[name] for name in names] == ["fail", "ä", 1.5, 1]
 
 
 def test_versions_seeds_snapshots_and_a_custom_schema(project):
@@ -118,7 +115,7 @@ def test_versions_seeds_snapshots_and_a_custom_schema(project):
         "kept_runs": "pass",
         "kept_volume": "pass",
     }, run.output
-    assert "WARN ids.Id: 2 is missing, between 1 and 3." in run.said
+    assert f"WARN {project.engine.kept('ids.Id')}: 2 is missing, between 1 and 3." in run.said
     assert "FAIL orders.v1: mean of value is 1.5, under min (2)." in run.said
     assert project.rows(
         "select pipeline_name, source_schema from {schema}.tidegauge_runs order by 1"

@@ -105,8 +105,8 @@ AWKWARD = "it's \\ 100% */ ${x} {{ y }}"
         group_by=["level", "shop näme"],
     )
 )
-def test_groups_keep_their_names_and_values(result):
-    assert result.findings("source_level", "Shop Näme", "level") == [
+def test_groups_keep_their_names_and_values(result, project):
+    assert result.findings("source_level", project.engine.kept("Shop Näme"), "level") == [
         (name, 5, "fail") for name in ("", "NULL", AWKWARD, None)
     ]
 

@@ -1,5 +1,5 @@
 {# No entry depends on the session's time zone or output formats. A FLOAT cast to text keeps only
-   about ten digits, so it is given a format. DDL commits any open transaction, so none is begun. #}
+   about ten digits, so a longer one is given a format. DDL commits any open transaction, so none is begun. #}
 {% macro snowflake__dialect() %}
     {% set naive = "dateadd(second, cast({0} as bigint), cast('1970-01-01' as timestamp_ntz))" %}
     {% set time, digits = (
@@ -12,7 +12,8 @@
         float="double",
         timestamp="timestamp_ntz",
         as_text={
-            "float": "trim(to_char({0}, '9.9999999999999999EEEE'))",
+            "float": "case when cast(cast({0} as varchar) as double) = {0} then cast({0} as varchar)"
+                ~ " else trim(to_char({0}, '9.9999999999999999EEEE')) end",
             "date": "to_char({0}, 'YYYY-MM-DD')",
             "timestamp": "replace(to_char({0}, '" ~ time ~ ".FF6'), '.000000', '')",
             "instant": "to_char({0}, '" ~ time ~ ".FF6 TZH:TZM')",

@@ -15,6 +15,7 @@
             tiny="integer",
             timestamp="timestamp(6)",
             as_text={
+                "float": "nullif(format('%s', {0}), 'null')",
                 "fraction": "regexp_replace(cast(cast({0} as decimal(38, 30)) as varchar), '[.]?0+$')",
                 "timestamp": trimmed,
                 "other": "json_format(cast({0} as json))",

@@ -79,6 +79,10 @@ class Engine:
         """A name of the engine's, as a test writes it."""
         return name
 
+    def kept(self, text):
+        """Text with names in it, as the engine keeps their case."""
+        return text
+
     def literal(self, value):
         if value is None:
             return "null"

@@ -57,6 +57,13 @@ class Trino(Engine):
         account = {"method": "none", "user": "test", "database": "lake"}
         return {"host": "127.0.0.1", "port": self.port, "timezone": "Pacific/Auckland", **account}
 
+    def kept(self, text):
+        return text.lower()
+
+    def profile(self):
+        # Without `cert` the adapter asks for a flag that only a running dbt has.
+        return {"cert": True, **super().profile()}
+
     def integers(self, count):
         digits = f"unnest(sequence(0, ({count}) / 1000)) a(high), unnest(sequence(0, 999)) b(low)"
         return f"(select * from (select high * 1000 + low as i from {digits}) where i between 1 and {count}) numbers"

@@ -40,7 +40,8 @@ def read_log(path: Path) -> list[Logged]:
             count = re.search(
                 r"\[Thread[^\]]*\]: [\d*]+ of (\d+) START (?!hook|batch)", lines, re.I
             )
-            crashed = "[MainThread]: Encountered an error" in lines
+            was_interrupted = "\nKeyboardInterrupt\n" in lines
+            crashed = "[MainThread]: Encountered an error" in lines and not was_interrupted
             found.append(
                 Logged(id_, command, target and target[1], count and int(count[1]), crashed)
             )
