@@ -33,7 +33,8 @@ def test_only_commands_that_ran_something_are_recorded(project):
     project.models(orders=ORDERS, features="select * from {{ ref('tidegauge_run_features') }}")
     project.models(history="select * from {{ ref('tidegauge_metric_history') }}")
     project.test_models(orders=all_six())
-    for command in ["compile"], ["docs", "generate"], ["ls"]:
+    # No stand-in has its warehouse's catalog.
+    for command in ["compile"], ["docs", "generate", "--empty-catalog"], ["ls"]:
         assert "Deprecat" not in project.dbt(*command).output
     assert project.engine.tables(project.schema) == []
 

@@ -24,9 +24,9 @@ TableAlias Union Var Where Window WindowSpec With Properties"""
 LISTS = {
     "snowflake": {
         "functions": """approx_count_distinct approx_percentile covar_pop date_from_parts date_part
-        ltrim regexp_instr regexp_replace reverse""",
+        regexp_instr regexp_replace reverse""",
         "types": "BIGINT BOOLEAN DATE DECIMAL DOUBLE INT SMALLINT TIMESTAMPNTZ TIMESTAMPTZ TIMESTAMPLTZ VARCHAR",
-        "constructs": "Values Tuple JSONPath JSONPathKey JSONPathRoot Semicolon",
+        "constructs": "Values Tuple JSONPath JSONPathKey JSONPathRoot Semicolon TransientProperty",
         "reserved": """account all alter and any as between by case cast check column connect
         connection constraint create cross current database delete distinct drop else exists false
         following for from full grant group gscluster having ilike in increment inner insert
@@ -39,7 +39,7 @@ LISTS = {
         "functions": """current_database has_schema_privilege has_table_privilege json_serialize
         percentile_disc""",
         "types": "BIGINT BOOLEAN DATE DECIMAL DOUBLE FLOAT INT SMALLINT TIMESTAMP TIMESTAMPTZ VARCHAR",
-        "constructs": "Interval WithinGroup",
+        "constructs": "AtTimeZone Interval WithinGroup",
         "reserved": """allowoverwrite analyse analyze array authorization backup binary both check
         collate column constraint credentials default deflate defrag delta disable do enable encode
         encrypt encryption explicit foreign freeze full grant identity ignore initially interval

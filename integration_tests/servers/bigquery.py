@@ -81,6 +81,8 @@ class Handler(BaseHTTPRequestHandler):
                 return {}
             case _, ["datasets", dataset]:
                 return {"datasetReference": reference(dataset)}
+            case _, ["datasets", _, "routines"]:
+                return {}
             case _, ["datasets", dataset, "tables"]:
                 names = [name for name in warehouse.tables if name.startswith(f"{dataset}.")]
                 return {"tables": [self.table(name) for name in names]}

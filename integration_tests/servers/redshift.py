@@ -1,5 +1,6 @@
-"""A stand-in for Redshift: PostgreSQL with the three date functions that it lacks, behind a relay
-that lets Redshift's driver in. It proves the adapter and driver; harness/audit.py checks the SQL."""
+"""A stand-in for Redshift: PostgreSQL with the date functions and empty catalogs that it lacks,
+behind a relay that lets Redshift's driver in. It proves the adapter and driver; harness/audit.py
+checks the SQL."""
 
 import contextlib
 import re
@@ -19,6 +20,11 @@ create function dateadd(part text, amount integer, start timestamp) returns time
     return start + amount * cast('1 ' || part as interval);
 create function convert_timezone(source text, target text, wall timestamp) returns timestamp stable
     return timezone(target, timezone(source, wall));
+create function pg_get_late_binding_view_cols() returns setof record language sql
+    as 'select name(''''), name(''''), name(''''), cast('''' as varchar), 0 where false';
+set allow_system_table_mods = on;
+create view pg_catalog.svv_external_columns as select 0 as columnnum, name('') as schemaname,
+    name('') as tablename, name('') as columnname, '' as external_type where false;
 """
 
 

@@ -18,7 +18,8 @@
         values=none,
         epoch=epoch.format("cast({0} as timestamp)"),
         epoch_of_instant=epoch.format("({0} at time zone 'UTC')"),
-        timestamp_at=naive,
+        epoch_of_any="extract(epoch from {0})",
+            timestamp_at=naive,
         date_at="(date '1970-01-01' + cast({0} as integer))",
         to_local=epoch.format("convert_timezone('UTC', {1}, " ~ naive ~ ")"),
         to_utc=epoch.format("convert_timezone({1}, 'UTC', " ~ naive ~ ")"),
@@ -57,10 +58,11 @@
     {% do return(
         dict(
             found,
-            denied=rights | selectattr("0") | rejectattr("2") | map("first") | list,
-            may_create=rights[0][3],
+            columns=tidegauge._columns_by_relation(rights),
+            denied=rights | selectattr("0") | rejectattr("3") | map("first") | list,
+            may_create=rights[0][4],
             obstacle=(
-                none if rights[0][4] else "this role may not write to schema " ~ schema
+                none if rights[0][5] else "this role may not write to schema " ~ schema
             ),
         )
     ) %}
@@ -71,25 +73,27 @@
     {% do return(
         tidegauge._redshift_rights(schema)
         | selectattr("0")
-        | rejectattr("1")
+        | rejectattr("2")
         | map("first")
         | list
     ) %}
 {% endmacro %}
 
 
-{# Each of the store's tables, and whether this role may read it, write it, create beside it and use
-   its schema. There is one row even without tables, and none without the schema. #}
+{# Each column of the store's tables, and whether this role may read the table, write it, create
+   beside it and use its schema. The adapter's own look-up of columns is far slower. There is one row even without tables, and none without the schema. #}
 {% macro _redshift_rights(schema) %}
     {% set query %}
         select
             c.relname as unreadable_store_table,
+            a.attname,
             has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select') as may_read,
             has_table_privilege(c.oid, 'select') and has_table_privilege(c.oid, 'insert') as may_write,
             has_schema_privilege(n.oid, 'create') as may_create,
             has_schema_privilege(n.oid, 'usage') as may_use
         from pg_namespace n
         left join pg_class c on c.relnamespace = n.oid and c.relkind = 'r' and c.relname in ({{ tidegauge._texts(tidegauge._store_names()) }})
+        left join pg_attribute a on a.attrelid = c.oid and a.attnum > 0
         where n.nspname = {{ tidegauge._text(schema | lower) }} and current_database() = {{ tidegauge._text(tidegauge._store_database() | lower) }}
     {% endset %}
     {% do return(tidegauge._query(query).rows) %}

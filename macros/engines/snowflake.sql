@@ -30,7 +30,7 @@
         date_at="dateadd(day, cast({0} as bigint), cast('1970-01-01' as date))",
         to_local="date_part(epoch_second, convert_timezone('UTC', {1}, " ~ naive ~ "))",
         to_utc="date_part(epoch_second, convert_timezone({1}, 'UTC', " ~ naive ~ "))",
-        thousands="(case when round({0}) < 0 then '-' else '' end || ltrim(reverse(regexp_replace(reverse(" ~ digits ~ "), '([0-9][0-9][0-9])', '\\\\1,')), ','))",
+        thousands="(case when round({0}) < 0 then '-' else '' end || regexp_replace(reverse(regexp_replace(reverse(" ~ digits ~ "), '([0-9][0-9][0-9])', '\\\\1,')), '^,', ''))",
 month_start="date_from_parts({0}, {1}, 1)",
         finite="abs({0}) < cast('inf' as double)",
         matches="(regexp_instr({0}, {1}) > 0)",

@@ -67,6 +67,8 @@ class BigQuery(Engine):
         return f"`{column}`"
 
     def cast(self, value, kind):
+        if kind.startswith("timestamp"):  # it takes no time without seconds
+            value = rf"regexp_replace({value}, r'( \d\d:\d\d)($|[-+])', r'\1:00\2')"
         return super().cast(value, "bignumeric" if kind.startswith("decimal") else kind)
 
     def listed(self, rows, names):
