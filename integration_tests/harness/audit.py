@@ -26,7 +26,7 @@ LISTS = {
         "functions": """approx_count_distinct approx_percentile covar_pop date_from_parts date_part
         regexp_instr regexp_replace reverse""",
         "types": "BIGINT BOOLEAN DATE DECIMAL DOUBLE INT SMALLINT TIMESTAMPNTZ TIMESTAMPTZ TIMESTAMPLTZ VARCHAR",
-        "constructs": "Values Tuple JSONPath JSONPathKey JSONPathRoot Semicolon TransientProperty",
+        "constructs": "All Values Tuple JSONPath JSONPathKey JSONPathRoot Semicolon TransientProperty",
         "reserved": """account all alter and any as between by case cast check column connect
         connection constraint create cross current database delete distinct drop else exists false
         following for from full grant group gscluster having ilike in increment inner insert

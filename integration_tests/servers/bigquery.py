@@ -46,7 +46,7 @@ def cell(value):
 
 def described(columns, rows):
     fields = [
-        field(one.name if one.name.isidentifier() or one.name[0] != "$" else f"f{i}_", one.type)
+        field(one.name if one.name[:1] not in "$" else f"f{i}_", one.type)
         for i, one in enumerate(columns)
     ]
     return {"schema": {"fields": fields}, "totalRows": str(len(rows)), "numRows": str(len(rows))}
