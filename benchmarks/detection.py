@@ -39,22 +39,23 @@ def all_earlier(counts):
     return [pd.Series(side, counts.index) for side in zip(*bounds, strict=True)]
 
 
-def weekday_median(counts):
+def weekday_median(counts, deviations=4):
     """The deviation is that of its last 28 errors; 8 values alone give three times the alarms."""
     centre = pd.concat([counts.shift(7 * weeks) for weeks in range(1, 9)], axis=1).median(axis=1)
     error = (counts - centre).abs().rolling(28, min_periods=7).median().shift()
-    return around(centre, 4 * 1.4826 * error)
+    return around(centre, deviations * 1.4826 * error)
 
 
-def with_the_judged_day(step):
-    """3 sample deviations of 13 earlier days and the judged one, solved for that day's count."""
+def with_the_judged_day(step, deviations=3):
+    """Sample deviations of 13 earlier days and the judged one, solved for that day's count."""
 
     def rule(counts):
         earlier = pd.concat([counts.shift(step * k) for k in range(1, 14)], axis=1)
         n = earlier.count(axis=1) + 1
         squares = earlier.var(axis=1) * (n - 2)
-        room = ((n - 1) / n) ** 2 - 9 / n
-        return around(earlier.mean(axis=1), np.sqrt(9 * squares / (n - 1) / room.where(room > 0)))
+        room = ((n - 1) / n) ** 2 - deviations**2 / n
+        reach = deviations * np.sqrt(squares / (n - 1) / room.where(room > 0))
+        return around(earlier.mean(axis=1), reach)
 
     return rule
 
@@ -63,8 +64,10 @@ PEERS = {
     "Fixed 25% from a 30-day mean, refitted every 90 days (dqt)": fixed_limits,
     "3 deviations of all earlier days (Deequ OnlineNormal)": all_earlier,
     "Median of 8 same weekdays, 4 robust deviations": weekday_median,
+    "The same at 7 deviations": lambda counts: weekday_median(counts, 7),
     "3 deviations of 14 days, the judged one included (Elementary)": with_the_judged_day(1),
-    "The same by weekday (Elementary, day_of_week)": with_the_judged_day(7),
+    "The same at 2.5 deviations": with_the_judged_day(1, 2.5),
+    "3 deviations by weekday (Elementary, day_of_week)": with_the_judged_day(7),
 }
 
 
@@ -109,12 +112,12 @@ def score(label, series, rule):
     return [label, *shares, " / ".join(f"{100 * share:.0f}" for share in recalls)]
 
 
-def backtest(series, arguments, kind="date"):
+def backtest(series, arguments):
     """Each series' verdicts, from one call of the command."""
     with scratch() as project:
         project.load(
             **{
-                name: Table(f"t {kind}, n bigint", list(zip(counts.index, counts, strict=True)))
+                name: Table("t date, n bigint", list(zip(counts.index, counts, strict=True)))
                 for name, counts in series.items()
             }
         )

@@ -1,24 +1,19 @@
-"""Hourly buckets on simulated series, against deviations by hour of week."""
+"""`bucket: hour` on real event tables, against deviations by hour of week.
+
+Usage: python -m benchmarks.hours FOLDER
+"""
+
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.detection import around, backtest, rates
+from benchmarks import events
+from benchmarks.detection import around, flagged, rates
 from benchmarks.measure import show
 
 WEEK = 168
-
-
-def simulate(seed):
-    """Twelve weeks with daily and weekly shapes, drift, good and bad days, and counting noise."""
-    rng = np.random.default_rng(seed)
-    hours = pd.date_range("2024-01-01", periods=12 * WEEK, freq="h")
-    shape = (1.1 + np.sin((hours.hour - 8) / 24 * 2 * np.pi)) * np.where(
-        hours.day_of_week > 4, rng.uniform(0.3, 1), 1
-    )
-    days = np.cumsum(rng.normal(0.002, 0.01, 84)) + rng.normal(0, 0.03, 84)
-    noise = np.repeat(days, 24) + rng.standard_t(5, len(hours)) * [0.02, 0.05, 0.1][seed % 3]
-    return pd.Series(rng.poisson([50, 5000][seed % 2] * shape * np.exp(noise)), hours)
 
 
 def by_hour_of_week(counts, deviations):
@@ -26,22 +21,36 @@ def by_hour_of_week(counts, deviations):
     return around(same.mean(axis=1), deviations * same.std(axis=1))
 
 
-def main():
-    series = {f"s{seed}": simulate(seed) for seed in range(6)}
-    verdicts = backtest(series, {name: {"bucket": "hour"} for name in series}, "timestamp")
-    rules = {
-        "3 deviations of 8 same hours of the week": lambda name: by_hour_of_week(series[name], 3),
-        "7 deviations of the same": lambda name: by_hour_of_week(series[name], 7),
-        "tidegauge": lambda name: (verdicts[name].warn_low, verdicts[name].warn_high),
-    }
-    rows = []
-    for label, rule in rules.items():
-        alarms, *recalls = np.mean(
-            [rates(counts, rule(name), 8 * WEEK) for name, counts in series.items()], axis=0
+def scores(counts, bounds):
+    """The shares of days and of hours that are flagged, and of planted faults."""
+    hours, *recalls = rates(counts, bounds, 8 * WEEK)
+    days = flagged(counts.iloc[8 * WEEK :], bounds).resample("D").max().mean()
+    return [days, hours, np.mean(recalls), recalls[0]]
+
+
+def main(folder):
+    found = {}
+    for table in events.read(folder):
+        hours = pd.date_range(table.days[0], periods=24 * len(table.days), freq="h")
+        counts = (
+            table.rows.groupby(table.rows["at"].dt.floor("h")).n.sum().reindex(hours, fill_value=0)
         )
-        rows.append([label, f"{100 * alarms:.2f}", f"{100 * np.mean(recalls):.1f}"])
-    show("6 simulated hourly series, with planted faults", rows, ["Rule", "Alarms %", "Recall %"])
+        [ours] = events.backtest(table, table.rows, hours={"bucket": "hour"}).values()
+        ours.index = pd.to_datetime(ours.bucket_start.str[:19])
+        rules = {
+            f"{n} deviations of 8 same hours of the week": by_hour_of_week(counts, n)
+            for n in (3, 12, 30)
+        }
+        rules["tidegauge"] = ours.warn_low, ours.warn_high
+        rules["tidegauge at its fail level"] = ours.fail_low, ours.fail_high
+        for rule, bounds in rules.items():
+            found.setdefault(rule, []).append(scores(counts, bounds))
+    show(
+        "Hourly buckets of real event tables, with planted faults",
+        [[rule, *(f"{100 * s:.1f}" for s in np.mean(own, axis=0))] for rule, own in found.items()],
+        ["Rule", "Days flagged %", "Hours flagged %", "Recall %", "Empty hours caught %"],
+    )
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

@@ -198,6 +198,11 @@
             "bucket must be a day or longer, because " ~ column.name ~ " is a DATE",
         ) %}
     {% endif %}
+    {% if grid and grid.get("day_ends") and held in ["date", "yyyymmdd"] %}
+        {% do tidegauge._stop(
+            table.who, "day_ends needs a time of day, and " ~ column.name ~ " is a DATE"
+        ) %}
+    {% endif %}
     {% set zone = tidegauge._zone(table.who, "stored_timezone", given.stored_timezone) %}
     {% do return(
         dict(

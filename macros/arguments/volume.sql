@@ -19,6 +19,10 @@
         ),
         min_rows=tidegauge._number(who, "min_rows", given.min_rows, "not negative"),
         max_rows=tidegauge._number(who, "max_rows", given.max_rows, "not negative"),
+        rewrites=tidegauge._choice(
+            who, "rewrites", given.rewrites, ["fail", "warn", "pass"]
+        ),
+        judge_hours=tidegauge._flag(who, "judge_hours", given.judge_hours),
         direction=tidegauge._choice(
             who, "direction", given.direction, ["both", "drop", "spike"]
         ),
@@ -52,7 +56,7 @@
     {% set bucket = tidegauge._choice(
         who, "bucket", given.bucket, ["hour", "day", "week", "month"]
     ) %}
-    {% for argument in ["bucket", "judge_last", "delay", "holidays", "timestamp_format", "stored_timezone"] if not given.timestamp_column %}
+    {% for argument in ["bucket", "judge_last", "delay", "holidays", "timestamp_format", "stored_timezone", "segments", "day_ends"] if not given.timestamp_column %}
         {% if (bucket != "day" if argument == "bucket" else given[argument]) %}
             {% do tidegauge._stop(
                 who,
@@ -70,6 +74,11 @@
         ) %}
     {% endif %}
     {% set grid = tidegauge._bucket(who, bucket, zone, now) %}
+    {% set day_ends = tidegauge._time_of_day(who, "day_ends", given.day_ends) %}
+    {% if day_ends and bucket != "day" %}
+        {% do tidegauge._refuse(who, "with day_ends, bucket", "day", given.bucket) %}
+    {% endif %}
+    {% set grid = dict(grid, shift=0 - day_ends, day_ends=day_ends) if day_ends else grid %}
     {% do return(
         {
             "grid": grid,
@@ -82,6 +91,21 @@
     ) %}
 {% endmacro %}
 
+
+{# The `segments`, and whether `hours` are judged; or none if a bucket is not to be sliced. #}
+{% macro _volume_slicing(table, given, rule, grid, column) %}
+    {% set segments = tidegauge._groups(table, "segments", given.segments) %}
+    {% if segments | length > 20 %}
+        {% do tidegauge._refuse(table.who, "segments", "at most 20 columns", segments | length) %}
+    {% endif %}
+    {% set hours = (
+        rule.judge_hours
+        and rule.kind == "auto"
+        and grid.name == "day"
+        and not column.is_date
+    ) %}
+    {% do return({"hours": hours, "segments": segments} if hours or segments else none) %}
+{% endmacro %}
 
 {# The column that is `summed`, if any, the `noun` that a message calls it, and the sum's `type`. #}
 {% macro _volume_amount(table, count_column) %}

@@ -24,20 +24,39 @@
     {% if first > last %} {% do return(tidegauge._answer(test, about)) %} {% endif %}
 
     {% set span, charted = tidegauge._span(plan.grid, first, last), tidegauge._charted(test) %}
+    {% set explanation = tidegauge._explain_volume(
+        test.sql, test.name, rule, span, plan.column, plan.slicing
+    ) %}
+    {% set stray = (
+        tidegauge._as_text(test.sql, "stray", "float")
+        if plan.slicing
+        else "cast(null as " ~ test.sql.text ~ ")"
+    ) %}
     {% set query %}
         with {{ tidegauge._bucket_verdicts(test, plan, span, tidegauge._holiday_days(test, plan, span).days, charted.groups) }}
-        verdict_lines as (select fact, {{ tidegauge._verdict_line(test.sql, "on_holiday", "has_rows") }} as line from verdicts)
-        select fact, line from verdict_lines
+        {{ tidegauge._flagged(explanation, explanation.verdicts, "true") }},
+        verdict_lines as (
+            select
+                fact,
+                {{ tidegauge._verdict_line(test.sql, "on_holiday", "has_rows") }} as line,
+                {{ tidegauge._sentence_sql(test, explanation) }} as sentence,
+                {{ stray }} as stray_text
+            from flagged
+        )
+        select * from verdict_lines
     {% endset %}
     {% set rows = tidegauge._fetch(query) %}
-    {% for count, _ in rows | selectattr("0") %}
-        {% do tidegauge._refuse_many_groups(test, count | int, plan.most_groups) %}
+    {% for row in rows | selectattr("0") %}
+        {% do tidegauge._refuse_many_groups(test, row[0] | int, plan.most_groups) %}
     {% endfor %}
     {% do return(
         tidegauge._answer(
             test,
             dict(
-                about, rows=rows | rejectattr("0") | map("last") | list, **charted.details
+                about,
+                rows=rows | rejectattr("0") | rejectattr("3") | map(attribute="1") | list,
+                said=rows | selectattr("2") | list,
+                **charted.details
             ),
         )
     ) %}
@@ -56,9 +75,9 @@
         {% do ends.update(first=extent[0], last=extent[1]) %}
     {% endif %}
     {% for end, side in [["first", 0], ["last", 1]] if task.get(end) %}
-        {% set bucket = tidegauge._bucket_at(
-            grid, tidegauge._spells(test.who, end, task[end], test.zone)[0][side]
-        ) %}
+        {% set bucket = tidegauge._bucket_ranges(
+            grid, tidegauge._spells(test.who, end, task[end], test.zone)
+        )[0][side] %}
         {% do ends.update({end: [bucket, plan.last] | min if side else bucket}) %}
     {% endfor %}
     {% set first = ends.get("first", ends["last"] - wanted + 1) %}
@@ -118,28 +137,40 @@
         test.task.get("points"),
     ) %}
     {% set measured = tidegauge._epoch(sql, "measured_at") %}
-    {% set recorded %}
-        select {{ line }} as line
-        from
-            (
+    {% set explanation = tidegauge._explain_volume(
+        sql, test.name, dict(rule, kind="recorded", min_rows=none, max_rows=none)
+    ) %}
+    {% set runs %}
+        (
                 select
                     series,
                     recorded_at,
                     {{ measured }} as bucket,
                     {{ tidegauge._convert(sql, test.zone, "to_local", measured) }} as wall,
                     value as observed,
+                series = '' and value = 0 as no_rows,
+                'judged' as state,
                     {{ tidegauge._bound_names() | join(", ") }},
                     case when {{ tidegauge._within("floor(" ~ measured ~ ")", excluded + history.filter.snoozed) }} then 'excluded' else level end as level
                 from ({{ values }}) recorded
             ) runs
-        order by bucket, recorded_at
     {% endset %}
+    {% set recorded = tidegauge._fetch(
+        "with "
+        ~ tidegauge._flagged(explanation, runs, "true")
+        ~ " select '' as fact, "
+        ~ line
+        ~ " as line, "
+        ~ tidegauge._sentence_sql(test, explanation)
+        ~ " as sentence, '' as stray_text from flagged order by bucket, recorded_at"
+    ) %}
     {% do return(
         tidegauge._answer(
             test,
             dict(
                 about,
-                rows=tidegauge._fetch(recorded) | map("first") | list,
+                rows=recorded | map(attribute="1") | list,
+                said=recorded | selectattr("2") | list,
                 current=current | map(attribute="2") | list,
                 **charted.details
             ),
@@ -147,6 +178,17 @@
     ) %}
 {% endmacro %}
 
+
+{# SQL for the sentence on a verdict that is flagged. #}
+{% macro _sentence_sql(test, explanation) %}
+    {% do return(
+        "case when level in ('warn', 'fail') then "
+        ~ tidegauge._finding_columns(test.sql, explanation, test.groups, test.columns)[
+            1
+        ].value
+        ~ " end"
+    ) %}
+{% endmacro %}
 
 {# SQL for a verdict as python/tidegauge/judging/verdicts.py reads it. One text a row is much the
    quickest for dbt to fetch. #}
@@ -183,7 +225,8 @@
             ),
             test.groups,
             test.columns,
-        )[0 - test.groups | length :]
+        )
+        | selectattr("is_group")
         | map(attribute="name")
         | list
     ) %}

@@ -2,7 +2,7 @@
    may hold:
 
    notices        what the user should know that is not a finding
-   added          findings that are not the scan's: a `level`, a `sentence` and any columns
+   added          findings that are not the scan's: a `level`, a `sentence`, any columns and `group`
    records, memo  what to store: rows by table and then by an id; a note to the next run
    needs_history  true if without the store it cannot judge
    slow           what the hook needs to judge this build's duration
@@ -37,7 +37,14 @@
         {% for column in scan.columns %}
             {% do finding.update({column.name: given.get(column.name)}) %}
         {% endfor %}
-        {% do added.append(dict(finding, message=test.name ~ ": " ~ given.sentence)) %}
+        {% set group = given.get("group") %}
+        {% for column, value in zip(
+            scan.columns | selectattr("is_group") | list, group["values"] if group else []
+        ) %}
+            {% do finding.update({column.name: value}) %}
+        {% endfor %}
+        {% set subject = test.name ~ (" (" ~ group.label ~ ")" if group else "") %}
+        {% do added.append(dict(finding, message=subject ~ ": " ~ given.sentence)) %}
     {% endfor %}
 
     {% set findings = (scan.findings + added) | sort(attribute="level") %}

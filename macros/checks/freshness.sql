@@ -30,7 +30,15 @@
             given.warn_after,
         ) %}
     {% endif %}
-    {% set test = tidegauge._look(test, given, [tidegauge._key_names(named), test.zone], [named]) %}
+    {% set is_grouped = true if given.group_by else false %}
+    {% set test = tidegauge._look(
+        test,
+        given,
+        [tidegauge._key_names(named), test.zone],
+        [named],
+        is_grouped,
+        is_grouped and tidegauge._memo_sql,
+    ) %}
     {% set column = tidegauge._time_column(test, "timestamp_column", named, given) %}
     {% if test.task %} {% do return(tidegauge._answer(test)) %} {% endif %}
 
@@ -56,11 +64,19 @@
         ~ tidegauge._ceilings(ages.warn, ages.fail),
         tidegauge._explain_freshness(sql, test.name, column, limits, where),
         tallies={"groups": "1", "future": "future", "placeholders": "placeholders"},
+        facts={"series": "text", "observed": "float"},
+        kept="true" if is_grouped else "false",
     ) %}
     {% set counts = scan.tallies %}
     {% if test.groups %}
         {% do tidegauge._refuse_many_groups(test, counts.groups, tidegauge._most_groups()) %}
     {% endif %}
+    {% set vanished = tidegauge._vanished_groups(
+        test.history.notes.get("memo", {}),
+        scan.facts,
+        test.history.notes.accept | map(attribute="id") | list,
+        test.now,
+    ) %}
     {% set future = (
         "left out "
         ~ tidegauge._thousands(counts.future)
@@ -75,8 +91,11 @@
             {
                 "notices": ([future] if counts.future else [])
                 + tidegauge._placeholder_notices(column.name, counts.placeholders),
+                "memo": vanished.memo if is_grouped else none,
                 "added": (
-                    []
+                    tidegauge._vanished_findings(
+                        vanished.groups, test.groups, ages.fail, test.now
+                    )
                     if counts.groups
                     else [
                         {

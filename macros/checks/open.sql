@@ -84,6 +84,7 @@
         test.now,
         test.live,
     ) %}
+    {% do scope.update(test_id=test.id) %}
     {% set reads_store = test.live and remembered %}
     {% set notes_sql = reads_store and tidegauge._notes_sql(
         scope, country, also and also(scope, test.node_id)

@@ -9,8 +9,11 @@
     {% set test = tidegauge._look(
         test,
         given,
-        [tidegauge._key_names(texts), timing.grid.name, test.zone],
-        texts,
+        [tidegauge._key_names(texts), timing.grid.name, test.zone]
+        + [timing.grid.get("day_ends")]
+        | select
+        | list,
+        texts + [given.segments],
         remembered=true,
         also=given.timestamp_column and tidegauge._memo_sql,
         country=timing.holidays.country,
@@ -23,12 +26,14 @@
             )
         ) %}
     {% endif %}
+    {% set column = tidegauge._time_column(
+        test, "timestamp_column", given.timestamp_column, given, timing.grid
+    ) %}
     {% set plan = dict(
         timing,
         rule=rule,
-        column=tidegauge._time_column(
-            test, "timestamp_column", given.timestamp_column, given, timing.grid
-        ),
+        column=column,
+        slicing=tidegauge._volume_slicing(test, given, rule, timing.grid, column),
         excluded=excluded + test.history.filter.snoozed,
         most_groups=(
             tidegauge._most_groups(timing.grid.name == "hour") if test.groups else none

@@ -4,12 +4,14 @@
    helpers   columns to work out first, by name
    message   SQL for the sentence, less its `subject`, which names the table
    columns   the finding's own, as [name, type, SQL]
+   later     more of those, which follow the groups' columns and leave them their names
+   slice     SQL for what the subject names after the groups, or NULL
    order     how findings of one level are sorted #}
 {# Every column of a finding: its `name`, that name in `sql`, its `type` and `family`, and the SQL
    for its `value` and its `text`. `table_columns` are the tested table's. #}
 {% macro _finding_columns(sql, explanation, groups, table_columns) %}
     {% set message = (
-        tidegauge._subject(sql, explanation.subject, groups)
+        tidegauge._subject(sql, explanation.subject, groups, explanation.get("slice"))
         ~ "\n|| "
         ~ explanation.message
     ) %}
@@ -24,7 +26,14 @@
             else tidegauge._as_text(sql, value, tidegauge._type_family(type))
         ) %}
         {% do columns.append(
-            {"name": name, "sql": name, "type": type, "value": value, "text": text}
+            {
+                "name": name,
+                "sql": name,
+                "type": type,
+                "value": value,
+                "text": text,
+                "is_group": false,
+            }
         ) %}
     {% endfor %}
     {% for group in groups %}
@@ -38,7 +47,25 @@
                 type=type,
                 value="cast(" ~ text ~ " as " ~ type ~ ")",
                 text=text,
+                is_group=true,
             )
+        ) %}
+    {% endfor %}
+    {% for name, value in explanation.get("later", []) %}
+        {% set free = (
+            "tidegauge_"
+            if name in columns | map(attribute="name") | map("lower") | list
+            else ""
+        ) ~ name %}
+        {% do columns.append(
+            {
+                "name": free,
+                "sql": free,
+                "type": sql.text,
+                "value": value,
+                "text": value,
+                "is_group": false,
+            }
         ) %}
     {% endfor %}
     {% do return(columns) %}

@@ -46,3 +46,25 @@
     {% endfor %}
     {% do return(parts | join(" and ")) %}
 {% endmacro %}
+
+{# The findings on groups that have `vanished`. One fails once its last row would have been `fail_age`
+   old. #}
+{% macro _vanished_findings(vanished, groups, fail_age, now) %}
+    {% set findings = [] %}
+    {% for series, instant in vanished %}
+        {% set age = none if instant is none else (now - instant) | int %}
+        {% do findings.append(
+            {
+                "level": (
+                    "fail"
+                    if fail_age is not none and age is not none and age >= fail_age
+                    else "warn"
+                ),
+                "sentence": "has lost all the rows that an earlier run saw. If that is meant, run `tidegauge accept`.",
+                "age_seconds": age,
+                "group": tidegauge._group_of(series, groups),
+            }
+        ) %}
+    {% endfor %}
+    {% do return(findings) %}
+{% endmacro %}

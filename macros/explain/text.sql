@@ -1,6 +1,15 @@
-{# SQL for how a message begins: "orders (shop = a): ". #}
-{% macro _subject(sql, name, groups) %}
-    {% if not groups %} {% do return(tidegauge._text(name ~ ": ")) %} {% endif %}
+{# SQL for how a message begins: "orders (shop = a): ". `slice` is SQL for one more part, or NULL. #}
+{% macro _subject(sql, name, groups, slice=none) %}
+    {% if not groups %}
+        {% do return(
+            tidegauge._text(name)
+            ~ " || coalesce(' (' || "
+            ~ slice
+            ~ " || ')', '') || ': '"
+            if slice
+            else tidegauge._text(name ~ ": ")
+        ) %}
+    {% endif %}
     {{ tidegauge._text(name) }} || case
         when series = ''
         then ': '
@@ -10,7 +19,7 @@
                 || coalesce({{ tidegauge._group_value(sql, loop.index) }}, 'NULL')
                 ||
             {% endfor %}
-            '): '
+            {{ "coalesce(', ' || " ~ slice ~ ", '') ||" if slice }} '): '
     end
 {% endmacro %}
 
@@ -130,4 +139,14 @@
         if count
         else []
     ) %}
+{% endmacro %}
+
+{# A series' group `values`, and its `label`: "shop = a, till = NULL". #}
+{% macro _group_of(series, groups) %}
+    {% set values, parts = [], [] %}
+    {% for group, part in zip(groups, series.split("\u001f")[1:]) %}
+        {% do values.append(part[1:] if part else none) %}
+        {% do parts.append(group.name ~ " = " ~ (part[1:] if part else "NULL")) %}
+    {% endfor %}
+    {% do return({"values": values, "label": parts | join(", ")}) %}
 {% endmacro %}

@@ -1,8 +1,10 @@
 {# `span` and `column` are none for a table that is counted whole. #}
-{% macro _explain_volume(sql, name, rule, span=none, column=none) %}
+{% macro _explain_volume(sql, name, rule, span=none, column=none, slicing=none) %}
     {% set whole = rule.type == "bigint" %}
     {% set said = {} %}
-    {% for value in ["observed", "shown", "lowest", "highest"] %}
+    {% for value in ["observed", "shown", "lowest", "highest"] + (
+        ["clause_expected"] if slicing else []
+    ) %}
         {% do said.update(
             {
                 value: (
@@ -34,8 +36,13 @@
         {% if whole %} {{ said.observed }} || case when observed = 1 then ' row' else ' rows' end
         {% else %} coalesce({{ said.observed }}, 'an unknown') || {{ tidegauge._text(" " ~ rule.noun) }}
         {% endif %}
+        {{ "|| coalesce(slice_hours, '')" if slicing }}
         || {{ when }}
         || case
+            {% if slicing %}
+                when slice_kind is not null
+                then ', expected ' || {{ said.shown }} || {{ tidegauge._text("; the " ~ span.grid.name ~ "'s total is normal.") }}
+            {% endif %}
             {% if not whole %} when observed is null then ': one of its values is NaN or infinite.' {% endif %}
             {% if not rule.may_be_empty %} when no_rows then {{ tidegauge._text(nothing) }} {% endif %}
             {% for limit, breach, word in [["min_rows", "<", "under"], ["max_rows", ">", "over"]] if rule[limit] is not none %}
@@ -55,11 +62,12 @@
                 || coalesce(
                     '; ' || {{ sql.thousands.format("floor(ratio * 100 + 0.500001)") }}
                     || case when observed < expected then '% low' else '% high' end,
-                    ''
-                )
-                || '.'
+                    '' ) || '.'
         end
+        {{ "|| where_to_look" if slicing }}
     {% endset %}
+    {% set shown = "floor(expected + 0.5)" if whole else "round(expected * 100) / 100" %}
+    {% set no_text = "cast(null as " ~ sql.text ~ ")" %}
     {% set columns = [
         tidegauge._time_finding(
             sql, "bucket_start", "wall", span and span.grid.whole_days
@@ -73,12 +81,10 @@
     {% endfor %}
     {% do return(
         {
-            "verdicts": "verdicts",
+            "verdicts": tidegauge._with_slices(sql, span.grid, slicing.segments, said, shown) if slicing else "verdicts",
             "helpers": {
                 "ratio": "case when expected > 0 then abs(observed / nullif(expected, 0) - 1) when observed = expected then 0 end",
-                "shown": (
-                    "floor(expected + 0.5)" if whole else "round(expected * 100) / 100"
-                ),
+                "shown": shown,
                 "lowest": (
                     "floor(warn_low) + 1" if whole else "round(warn_low * 100) / 100"
                 ),
@@ -89,7 +95,9 @@
             "subject": name,
             "message": message,
             "columns": columns,
-            "order": "series, bucket",
+            "later": [["slice_column", "slice_name" if slicing else no_text], ["slice_value", "slice_text" if slicing else no_text]],
+            "slice": "slice_label" if slicing and slicing.segments else none,
+            "order": "abs(coalesce(observed, 0) - coalesce(expected, 0)) desc, series, bucket" ~ (", slice_kind, slice, first_hour" if slicing else ""),
         }
     ) %}
 {% endmacro %}
@@ -129,6 +137,7 @@
         ~ needed
         ~ " of history",
         "excluded": "excluded or snoozed, so not judged",
+        "gone": "long silent, so no longer expected",
         "negative": "below 0, where no baseline is learnt, so only hard bounds were judged",
     } %}
     {% for better in ["day", "week", "month"] %}
@@ -141,7 +150,7 @@
 
 {# A subquery of the verdicts with each one's `reason`, given once for each series. Some hours of
    most tables are idle, so hours are too sparse only if all are. #}
-{% macro _with_reasons(rule, bucket) %}
+{% macro _with_reasons(rule, bucket, verdicts="verdicts") %}
     (
         select
             *,
@@ -160,7 +169,7 @@
                         {% if rule.kind == "auto" %}
                             when observed < 0 and warn_high is null then 'negative'
                         {% endif %}
-                        when level = 'learning'
+                        when level = 'learning' or state = 'gone'
                         then state
                         {% if bucket and rule.direction != "spike" %}
                             when
@@ -178,7 +187,7 @@
                             then better_bucket
                         {% endif %}
                     end as why
-                from verdicts
+                from {{ verdicts }}
             ) unjudged
     ) reasoned
 {% endmacro %}

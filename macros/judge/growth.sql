@@ -145,13 +145,19 @@
             coalesce(expected > 0, false) as must_fill,
             {% for level in ["warn", "fail"] %}
                 {{
-                    tidegauge._of_known(
-                        "greatest", "total_" ~ level ~ "_low", "load_" ~ level ~ "_low"
+                    tidegauge._small_changes_allowed(
+                        tidegauge._of_known(
+                            "greatest", "total_" ~ level ~ "_low", "load_" ~ level ~ "_low"
+                        ),
+                        "low",
                     )
                 }} as own_{{ level }}_low,
                 {{
-                    tidegauge._of_known(
-                        "least", "total_" ~ level ~ "_high", "load_" ~ level ~ "_high"
+                    tidegauge._small_changes_allowed(
+                        tidegauge._of_known(
+                            "least", "total_" ~ level ~ "_high", "load_" ~ level ~ "_high"
+                        ),
+                        "high",
                     )
                 }} as own_{{ level }}_high,
             {% endfor %}

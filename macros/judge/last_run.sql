@@ -41,3 +41,36 @@
         }
     ) %}
 {% endmacro %}
+
+{# The `groups` that the memo of the run `before` names and that have no rows now, each as [series,
+   the instant of its newest row], and this run's `memo`. `present` has each series with its age as
+   `observed`. A group is missed until it is back, or until there is a new id among the `accepted`. #}
+{% macro _vanished_groups(before, present, accepted, now) %}
+    {% set is_accepted = accepted | reject("in", before.get("accepted", [])) | list %}
+    {% set newest, vanished = {}, [] %}
+    {% for row in present %}
+        {% do newest.update(
+            {
+                row.series: (
+                    none
+                    if row.observed is none
+                    else (now - row.observed | float) | round | int
+                )
+            }
+        ) %}
+    {% endfor %}
+    {% for series, instant in before.get("groups", []) if series not in newest and not is_accepted %}
+        {% do vanished.append([series, instant]) %}
+    {% endfor %}
+    {% do return(
+        {
+            "groups": vanished,
+            "memo": {
+                "groups": tidegauge._memorable(
+                    vanished + newest | dictsort | map("list") | list
+                ),
+                "accepted": accepted,
+            },
+        }
+    ) %}
+{% endmacro %}

@@ -12,10 +12,10 @@
    must_fill   true if an empty bucket fails whatever the bounds say
    no_rows     true if there is nothing at all to judge by
    excluded    true if it is not to be judged
-   state       judged, sparse, rough, learning, unfitted or stalled
+   state       judged, gone, rough, learning, unfitted or stalled
 
    `rule` holds the user's limits. A row for which `is_fact` holds gets no level. #}
-{% macro _verdicts(sql, rule, calibration, carried, is_fact="false") %}
+{% macro _verdicts(sql, rule, calibration, carried, is_fact="false", name="verdicts") %}
     {% set sides = {"both": ["low", "high"], "drop": ["low"], "spike": ["high"]}[rule.direction] %}
     {% set calibrated = calibration and calibration.kind == rule.kind %}
     {% if calibrated %} {{ tidegauge._calibrated(calibration) }} {% endif %}
@@ -32,27 +32,27 @@
                 ) | join(", ")
             }},
             round(expected * 1e6) / 1e6 as expected
-            {% for name in ["warn_low", "warn_high", "fail_low", "fail_high"] %}
+            {% for edge in ["warn_low", "warn_high", "fail_low", "fail_high"] %}
                 {% set bound = (
-                    "round(" ~ bounds[name] ~ " * 1e6) / 1e6"
-                    if name in bounds
+                    "round(" ~ bounds[edge] ~ " * 1e6) / 1e6"
+                    if edge in bounds
                     else "null"
                 ) %},
                 cast(
                     case
                         when excluded
                         then null
-                        {% if name in bounds and name.endswith("low") %}
+                        {% if edge in bounds and edge.endswith("low") %}
                             when must_fill {{ "" if rule.may_be_empty else "or no_rows" }}
                             then greatest(coalesce({{ bound }}, 0), 0)
                         {% endif %}
                         else {{ bound }}
                     end as {{ sql.float }}
-                ) as {{ name }}
+                ) as {{ edge }}
             {% endfor %}
         from {{ "calibrated" if calibrated else "estimates" }}
     ),
-    verdicts as (
+    {{ name }} as (
         select
             *,
             case
@@ -171,8 +171,8 @@
 {# From a bucketed judge's `forecasts` to `estimates`. A group is judged once it `is_known`. A table
    with no rows in the whole look-back is judged as a whole; one whose first rows came later, as
    the facts can tell, is only new. #}
-{% macro _known_series(grouped) %}
-    estimates as (
+{% macro _known_series(grouped, name="estimates") %}
+    {{ name }} as (
         select *, series = '' and not has_rows and busy_periods = 0 as no_rows
         from
             (

@@ -70,3 +70,24 @@
         }
     ) %}
 {% endmacro %}
+
+{# SQL for a bucket's period. #}
+{% macro _period_sql(sql, span) %}
+    {% do return(
+        tidegauge._whole_times(sql, tidegauge._begins_sql(sql, span.grid, "bucket"), 86400)
+        if span.hourly
+        else "bucket"
+    ) %}
+{% endmacro %}
+
+{# The columns that give a bucket's place in the `calendar`: its holiday conditions, its `excluded`
+   buckets, and the buckets that begin its `eras`. #}
+{% macro _calendar_columns(calendar) %}
+    {{ calendar.on }} as holiday,
+    {{ calendar.beside }} as beside,
+    {{ tidegauge._within("bucket", calendar.excluded) }} as excluded,
+    0
+    {% for bucket in calendar.eras %}
+        + case when bucket >= {{ bucket }} then 1 else 0 end
+    {% endfor %} as era
+{% endmacro %}

@@ -71,7 +71,7 @@
 {% endmacro %}
 
 
-{# A query for the memo that this test's previous run left. #}
+{# A query for the memo that this test's previous run left, or else that of another of its key. #}
 {% macro _memo_sql(scope, node_id) %}
     select 'memo' as kind, '' as id, memo
     from {{ tidegauge._stored(scope.sql, "outcomes") }} outcomes
@@ -79,7 +79,10 @@
         {{ scope.own }}
         and memo is not null
         and measured_at <= {{ tidegauge._timestamp(scope.sql, scope.now) }}
-    order by measured_at desc, recorded_at desc
+    order by
+        case when test_id = {{ tidegauge._text(scope.test_id) }} then 0 else 1 end,
+        measured_at desc,
+        recorded_at desc
     limit 1
 {% endmacro %}
 

@@ -76,3 +76,33 @@
     ] | min %}
     {% do return(tidegauge._instant(zone, day * 86400 + wall % 86400) - duration.seconds) %}
 {% endmacro %}
+
+{# Each change of a zone's clocks between two instants: its `instant`, and the offsets `before` and
+   `after`. The zone is sampled every fortnight, and a change is then narrowed to its quarter hour. #}
+{% macro _clock_changes(zone, first, end) %}
+    {% set key, known = [zone, first, end] | join(" "), tidegauge._memory().setdefault(
+        "clock_changes", {}
+    ) %}
+    {% if key not in known %}
+        {% set changes, last = [], (end // 900) | int + 1 %}
+        {% for start in range((first // 900) | int, last, 1344) if zone != "UTC" %}
+            {% set span = namespace(low=start, high=[start + 1344, last] | min) %}
+            {% set before = tidegauge._wall(zone, span.low * 900) - span.low * 900 %}
+            {% set after = tidegauge._wall(zone, span.high * 900) - span.high * 900 %}
+            {% if before != after %}
+                {% for _ in range(11) %}
+                    {% set middle = (span.low + span.high) // 2 %}
+                    {% if tidegauge._wall(zone, middle * 900) - middle * 900 == before %}
+                        {% set span.low = middle %}
+                    {% else %} {% set span.high = middle %}
+                    {% endif %}
+                {% endfor %}
+                {% do changes.append(
+                    {"instant": span.high * 900, "before": before, "after": after}
+                ) %}
+            {% endif %}
+        {% endfor %}
+        {% do known.update({key: changes}) %}
+    {% endif %}
+    {% do return(known[key]) %}
+{% endmacro %}

@@ -60,13 +60,22 @@
 {% endmacro %}
 
 
-{# The buckets that [first, last] instants touch, as [first, last] pairs. #}
+{# The buckets that [first, last] instants touch, as [first, last] pairs. With `day_ends`, a whole
+   date stands for the bucket that is named after it. #}
 {% macro _bucket_ranges(grid, spells) %}
     {% set ranges = [] %}
     {% for first, last in spells %}
-        {% do ranges.append(
-            [tidegauge._bucket_at(grid, first), tidegauge._bucket_at(grid, last)]
-        ) %}
+        {% set ends = [] %}
+        {% for instant, edge in [[first, 0], [last, 86399]] %}
+            {% set is_date = (
+                grid.get("day_ends")
+                and tidegauge._wall(grid.zone, instant) % 86400 == edge
+            ) %}
+            {% do ends.append(
+                tidegauge._bucket_at(dict(grid, shift=0) if is_date else grid, instant)
+            ) %}
+        {% endfor %}
+        {% do ranges.append([ends[0], ends | max]) %}
     {% endfor %}
     {% do return(ranges) %}
 {% endmacro %}

@@ -19,7 +19,11 @@
     column_name=none,
     timestamp_format=none,
     stored_timezone=none,
-    partition_filter_on=none
+    partition_filter_on=none,
+    judge_hours=true,
+    segments=none,
+    day_ends=none,
+    rewrites="fail"
 ) %}
     {% set given = {
         "timestamp_column": timestamp_column,
@@ -42,6 +46,10 @@
         "timestamp_format": timestamp_format,
         "stored_timezone": stored_timezone,
         "partition_filter_on": partition_filter_on,
+        "judge_hours": judge_hours,
+        "segments": segments,
+        "day_ends": day_ends,
+        "rewrites": rewrites,
     } %}
     {% do return(tidegauge._run_test("volume", tidegauge._check_volume, model, given, kwargs)) %}
 {% endtest %}

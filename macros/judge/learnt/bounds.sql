@@ -93,7 +93,15 @@
         select
             *
             {% for level, limit in tidegauge._default_limits().items() %}
-                {% set stretch = tuned.fail_stretch if level == "fail" else 1 %}
+                {% set stretch = (
+                    1
+                    if level == "warn"
+                    else (
+                        tuned.hourly_fail_stretch
+                        if shape.bucket == "hour"
+                        else tuned.fail_stretch
+                    )
+                ) %}
                 {% set room = (
                     "least("
                     ~ stretch

@@ -4,7 +4,7 @@
    one lane. That is why a backtest says exactly what a live test would have. Each hour of the
    day has its own lane, so that weekday offsets give the hour of the week. The height is learnt
    within an `era`, if there `are_eras`. With `shut_on_holidays`, any holiday may be empty. #}
-{% macro _learnt(sql, span, are_eras, shut_on_holidays) %}
+{% macro _learnt(sql, span, are_eras, shut_on_holidays, grouped) %}
     {% set copy = ["series"] + (["judged"] if span.first_period < span.last_period else []) %}
     {% set lane = copy + (["hour_of_day"] if span.hourly else []) %}
     {% set shape = {
@@ -13,6 +13,7 @@
         "era": lane + (["era"] if are_eras else []),
         "bucket": span.grid.name,
         "shut_on_holidays": shut_on_holidays,
+        "grouped": grouped,
     } %}
     {# All but the lanes is the same for every table, so it is rendered once. #}
     {% set key, rendered = tojson(shape), tidegauge._memory().steps %}
@@ -47,7 +48,11 @@
     {% if span.first_period < span.last_period %}
         {% set first, last = (
             "greatest(period, " ~ span.first_period ~ ")",
-            "least(period + " ~ span.look_back ~ ", " ~ span.last_period ~ ")",
+            "least(period + case when fact is null then "
+            ~ span.look_back
+            ~ " else 0 end, "
+            ~ span.last_period
+            ~ ")",
         ) %}
         repeated as (
             {{

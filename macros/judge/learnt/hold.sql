@@ -18,6 +18,8 @@
             *,
             max(case when is_open then way_back / exp(effect) end) over {{ era }}
             * exp(effect) as held_warn,
+            max(case when is_open then typical / exp(effect) end) over {{ era }}
+            * exp(effect) as held_typical,
             max(
                 case
                     when is_open and fail_floor > 0 then least(fail_floor, way_back) / exp(effect)

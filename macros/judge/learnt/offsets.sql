@@ -84,6 +84,24 @@
             closed,
             y,
             {% if shape.bucket == "hour" %} busy_hour, never_busy, {% endif %}
+            {% if shape.grouped or shape.bucket == "hour" %}
+                {% set group = tidegauge._group_tuning() %}
+                {% set lately = (
+                    "case when period > last_busy - "
+                    ~ group.weekday_span * (7 if shape.bucket in ["hour", "day"] else 1)
+                    ~ " then was_empty end"
+                ) %}
+                count(case when seen > 0 then 1 end) over {{ lane }}
+                >= {{ group.busy_periods }} as is_established,
+                sum({{ lately }}) over {{ same_day }}
+                <= {{ 0 if shape.bucket == "hour" else group.absences }}
+                and avg({{ lately }}) over {{ same_day }} < 0.5
+                and sum(case when not closed then was_empty end) over {{ lane }} <= greatest(
+                    {{ group.absences + 1 }},
+                    {{ group.absent_share }}
+                    * count(case when not closed then was_empty end) over {{ lane }}
+                ) as seldom_absent,
+            {% endif %}
             {% if shape.bucket == "month" %}
                 month_length * greatest(
                     least(

@@ -47,11 +47,14 @@
             "rows_that_matter": 10,
             "hold_span": 6,
             "hold_from_share": 0.75,
+            "sunk_share": 0.95,
             "way_back_weight": 0.6,
             "recovery_factor": 1.5,
             "rough_factor": 3,
             "rough_least_rows": 30,
             "sparse_busy_share": 0.2,
+            "hourly_fail_stretch": 2.1,
+            "failing_hour_share": 0.5,
             "idle_hour_share": 0.1,
         }
     ) %}

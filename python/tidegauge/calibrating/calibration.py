@@ -20,13 +20,14 @@ class Calibration:
 def distance(verdict: Verdict) -> float:
     """The scale up to which a bucket is flagged: 1 on its warn bound, 0 at what was expected.
 
-    The package stretches a bound to expected * (bound / expected) ** scale.
+    The package stretches a bound to expected * (bound / expected) ** scale, and asks that much more
+    of hours and segments.
     """
     observed, expected = verdict.observed, verdict.expected
     bound = verdict.warn_low if expected and observed < expected else verdict.warn_high
     if not expected or not bound or observed <= 0 or bound == expected:
-        return math.inf if verdict.flagged else 0.0
-    return math.log(observed / expected) / math.log(bound / expected)
+        return math.inf if verdict.level in ("warn", "fail") else verdict.stray
+    return max(math.log(observed / expected) / math.log(bound / expected), verdict.stray)
 
 
 def calibrate(verdicts: Sequence[Verdict], rate: float) -> Calibration:

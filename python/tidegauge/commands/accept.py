@@ -10,7 +10,7 @@ from tidegauge.commands import decisions
 from tidegauge.judging.verdicts import by_series
 from tidegauge.project import store
 from tidegauge.project.project import Project
-from tidegauge.project.tests import DECISION_KINDS, Declared, declared
+from tidegauge.project.tests import ACCEPTING_KINDS, Declared, declared
 from tidegauge.text import Json
 from tidegauge.text.errors import notify
 from tidegauge.text.times import from_seconds
@@ -26,7 +26,8 @@ def run(project: Project, args: Namespace) -> int:
 
     buckets = dict.fromkeys(["auto", "fitted", "fixed"], 1)
     first = args.first and str(args.first)
-    tests = declared(project, DECISION_KINDS, buckets=buckets, first=first, history=True)
+    tests = declared(project, ACCEPTING_KINDS, buckets=buckets, first=first, history=True)
+    tests = [test for test in tests if test.kind != "freshness" or test.has_vanished_groups]
     if not project.select and not args.first:
         tests = [test for test in tests if _flagged_now(test) or _flagged_last(test)]
     if not tests:
@@ -63,11 +64,13 @@ def _flagged_last(test: Declared) -> bool:
 def _beginning(test: Declared, first: dt.date | None) -> Json:
     """`since` when the new level holds, and when the acceptance falls `due`."""
     zone = ZoneInfo(test.answer["zone"])
+    if test.kind == "freshness":
+        return {"from": "vanished groups", "since": None, "due": 0}
     if first:
         since = dt.datetime.combine(first, dt.time(), zone).timestamp()
         return {"from": str(first), "since": since, "due": since}
     if test.grid:
-        # With nothing flagged only lost days are accepted, and the level stays as learnt.
+        # With nothing flagged only lost or rewritten days are accepted, and the level stays as learnt.
         flagged = next((verdict for verdict in test.current if verdict.flagged), None)
         if not flagged:
             return {"from": "lost days", "since": None, "due": 0}
@@ -91,8 +94,7 @@ def _new_medians(test: Declared, first: dt.date | None) -> dict[str, float]:
     for series, verdicts in by_series(
         v for v in since if v.level != "excluded" and v.is_known
     ).items():
-        if first or any(verdict.flagged for verdict in verdicts):
-            counts = [v.observed for v in verdicts if first or v.flagged]
+        if counts := [v.observed for v in verdicts if first or v.level in ("warn", "fail")]:
             medians[series] = median(counts)
             if series and not any(counts):
                 del medians[series]

@@ -10,7 +10,7 @@ from tidegauge.judging.verdicts import BOUNDS, group_name
 from tidegauge.project.project import Project
 from tidegauge.project.tests import Declared, declared_and_broken
 from tidegauge.text.display import number, print_table, shortened
-from tidegauge.text.errors import CannotRun, notify
+from tidegauge.text.errors import CannotRun, inert, notify
 
 BUCKETS = 90
 MOST_ALARMS = 30
@@ -53,7 +53,7 @@ def run(project: Project, args: Namespace) -> int:
 
 def _summary(test: Declared) -> list[str]:
     judged = [v for v in test.verdicts if v.judged]
-    warns, fails = (sum(v.level == level for v in judged) for level in ("warn", "fail"))
+    warns, fails = (sum(v.worst == level for v in judged) for level in ("warn", "fail"))
     drops = [1 - v.warn_low / v.expected for v in judged if v.expected and v.warn_low is not None]
     return [
         test.table,
@@ -78,18 +78,24 @@ def _print_alarms(test: Declared) -> None:
             [
                 f"{v.start:%a} {test.label(v)}",
                 group_name(v.series),
-                v.level,
+                v.worst,
                 *map(number, (v.observed, v.expected, v.warn_low, v.warn_high)),
             ]
             for v in alarms[-MOST_ALARMS:]
         ],
     )
+    # The numbers above are the total's. Only the sentence says which hours or segment.
+    for verdict in alarms[-MOST_ALARMS:]:
+        if verdict.stray or verdict.message.endswith("were expected."):
+            print(inert(verdict.message))
 
 
 def _write_csv(path: Path, tests: Sequence[Declared]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        writer.writerow(["test", "group", "bucket_start", "observed", "expected", *BOUNDS, "level"])
+        writer.writerow(
+            ["test", "group", "bucket_start", "observed", "expected", *BOUNDS, "level", "message"]
+        )
         for test in tests:
             for v in sorted(test.verdicts, key=lambda v: v.series):
                 numbers = [
@@ -99,7 +105,7 @@ def _write_csv(path: Path, tests: Sequence[Declared]) -> None:
                 ]
                 cells = ["" if n is None else int(n) if n.is_integer() else n for n in numbers]
                 names = map(_as_text, (test.name, group_name(v.series)))
-                writer.writerow([*names, test.label(v), *cells, v.level])
+                writer.writerow([*names, test.label(v), *cells, v.worst, _as_text(v.message)])
 
 
 def _as_text(cell: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tidegauge.calibrating import fitting
 from tidegauge.calibrating.calibration import calibrate
-from tidegauge.judging.calendars import calendar
+from tidegauge.judging.calendars import calendar, regions_with_more
 from tidegauge.judging.verdicts import Verdict, group_name
 from tidegauge.project import store
 from tidegauge.project.project import Project
@@ -55,6 +55,11 @@ def run(project: Project, args: Namespace) -> int:
 
     for code in sorted({test.answer["country"] for test in tests if test.answer.get("country")}):
         days = calendar(code)
+        if regions := regions_with_more(code):
+            remarks.append(
+                f"holidays: {code} has only those of the whole country, and its regions have more:"
+                f" {', '.join(regions)}. If the rows come from one of them, name that."
+            )
         notes.append(
             {
                 "history_key": code,

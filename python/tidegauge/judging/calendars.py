@@ -35,3 +35,17 @@ def calendar(code: str) -> Json:
         "days": sorted((date - EPOCH).days for date in dates),
         "through": (dt.date(last_year, 12, 31) - EPOCH).days,
     }
+
+
+def regions_with_more(code: str) -> list[str]:
+    """The regions of a country that have a holiday this year which the whole country has not."""
+    year = dt.date.today().year
+    regions = holidays.list_supported_countries().get(code, [])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return [
+            f"{code}-{region}"
+            for region in regions
+            if holidays.country_holidays(code, region, year).keys()
+            - holidays.country_holidays(code, None, year).keys()
+        ]

@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tidegauge.text.times import from_seconds
@@ -13,7 +13,8 @@ BOUNDS = ("warn_low", "warn_high", "fail_low", "fail_high")
 
 @dataclass(slots=True)
 class Verdict:
-    """One bucket of one group; for a whole-table test, one run. An unknown sum is NaN."""
+    """One bucket of one group; for a whole-table test, one run. An unknown sum is NaN. `level` is
+    the total's, and `stray` says how far its oddest hours or segment are out: 1 is just odd."""
 
     series: str
     bucket: float
@@ -27,6 +28,8 @@ class Verdict:
     warn_high: float | None
     fail_low: float | None
     fail_high: float | None
+    message: str = ""
+    stray: float = 0
 
     @classmethod
     def parse(cls, line: str) -> "Verdict":
@@ -34,9 +37,15 @@ class Verdict:
         holiday, begun, level, bucket, wall, observed, *numbers, series = line.split("|", 11)
         flags = holiday == "true", begun == "true"
         bounds = [float(number) if number else None for number in numbers]
+        expected, warn_low, warn_high, fail_low, fail_high = bounds
         return cls(
-            series, float(bucket), float(wall), *flags, level, float(observed or "nan"), *bounds
-        )
+            series, float(bucket), float(wall), *flags, level, float(observed or "nan"),
+            expected, warn_low, warn_high, fail_low, fail_high,
+        )  # fmt: skip
+
+    @property
+    def worst(self) -> str:
+        return "warn" if self.stray else self.level
 
     @property
     def is_known(self) -> bool:
@@ -44,15 +53,33 @@ class Verdict:
 
     @property
     def flagged(self) -> bool:
-        return self.level in ("warn", "fail")
+        return self.worst in ("warn", "fail")
 
     @property
     def judged(self) -> bool:
-        return self.level not in ("learning", "excluded")
+        return self.worst not in ("learning", "excluded")
 
     @property
     def start(self) -> dt.datetime:
         return from_seconds(self.wall)
+
+
+def with_sentences(lines: Sequence[str], said: Sequence[list[str]]) -> list[Verdict]:
+    """Verdicts, and what was `said` of them: a flagged total's or slice's own line, its sentence,
+    and for a slice how far it strays. The slices that are most rows off come first."""
+    verdicts = list(map(Verdict.parse, lines))
+    totals = {line: sentence for _, line, sentence, stray in said if not stray}
+    slices = defaultdict(list)
+    for _, line, sentence, stray in said:
+        if stray:
+            one = Verdict.parse(line)
+            off = abs(one.observed - (one.expected or 0))
+            slices[one.series, one.bucket].append((-off, sentence, float(stray)))
+    for line, verdict in zip(lines, verdicts, strict=True):
+        own = sorted(slices.get((verdict.series, verdict.bucket), []))
+        verdict.message = totals.get(line) or " ".join(sentence for _, sentence, _ in own)
+        verdict.stray = max((stray for _, _, stray in own), default=0)
+    return verdicts
 
 
 def group_name(series: str) -> str:

@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from tidegauge.judging.calendars import calendar
-from tidegauge.judging.verdicts import Verdict
+from tidegauge.judging.verdicts import Verdict, with_sentences
 from tidegauge.project import answers
 from tidegauge.project.project import Project
 from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun, notify
 
 DECISION_KINDS = ("volume", "run_anomaly", "metrics")
+ACCEPTING_KINDS = (*DECISION_KINDS, "freshness")
 
 
 class Declared:
@@ -32,7 +33,8 @@ class Declared:
     @cached_property
     def verdicts(self) -> list[Verdict]:
         """In order of time. Buckets from before the table had any rows are left out."""
-        verdicts = sorted(map(Verdict.parse, self.answer.get("rows", [])), key=lambda v: v.bucket)
+        verdicts = with_sentences(self.answer.get("rows", []), self.answer.get("said", []))
+        verdicts.sort(key=lambda v: v.bucket)
         first = next((i for i, v in enumerate(verdicts) if v.begun), 0)
         return verdicts[first:]
 
@@ -42,6 +44,12 @@ class Declared:
         if not self.grid:
             return [Verdict.parse(line) for line in self.answer.get("current", [])]
         return [v for v in self.verdicts if v.bucket > self.answer["last"] - self.answer["judged"]]
+
+    @property
+    def has_vanished_groups(self) -> bool:
+        """Whether a freshness test last missed a group, which is all of it that can be accepted."""
+        findings = self.outcome["findings"] if self.outcome else []
+        return any(found["message"].endswith("run `tidegauge accept`.") for found in findings)
 
     def label(self, verdict: Verdict) -> str:
         """A bucket's start in ISO 8601; a time carries its offset from UTC."""

@@ -134,7 +134,7 @@ def _can_accept(test: Declared) -> bool:
             check["anomaly"] and (check["metric"], check["instance"]) in flagged
             for check in test.answer["checks"]
         )
-    return test.kind in DECISION_KINDS
+    return test.kind in DECISION_KINDS or test.has_vanished_groups
 
 
 def _days_of(test: Declared, start: str) -> tuple[dt.date, dt.date]:
@@ -148,7 +148,7 @@ def _days_of(test: Declared, start: str) -> tuple[dt.date, dt.date]:
 def _volume_chart(test: Declared, series: str, verdicts: Sequence[Verdict]) -> Json:
     marks = ""
     for verdict in verdicts:
-        mark = MARKS.get(verdict.level, " ")
+        mark = MARKS.get(verdict.worst, " ")
         marks += mark.replace(" ", "h").upper() if verdict.holiday else mark
     per = f"{test.rule['noun']} per {test.grid['name'] if test.grid else 'run'}"
     columns = list(zip(*(_point(v, test.rule["type"] == "bigint") for v in verdicts), strict=True))

@@ -1,0 +1,94 @@
+"""Real event tables with planted faults, and the product's backtest of them.
+
+A folder holds SOURCES.tsv (name, country, segments) and NAME.parquet for each table, in order of
+`at`, its local time. `n` is how many rows a row stands for.
+"""
+
+from dataclasses import dataclass
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from benchmarks.measure import scratch
+from harness import declare
+
+SKIPPED, FAULT_EVERY, FEWEST_ROWS = 56, 11, 50
+IN_TIME, IN_A_SEGMENT = ["cut", "hole", "hours_twice"], ["gone", "halved", "twice"]
+
+
+@dataclass
+class Events:
+    name: str
+    country: str
+    segments: list
+    rows: pd.DataFrame
+
+    @property
+    def days(self):
+        dates = self.rows["at"].dt.normalize()
+        return pd.date_range(dates.iloc[0], dates.iloc[-1])
+
+
+def read(folder):
+    tables = []
+    for source in pd.read_csv(folder / "SOURCES.tsv", sep="\t", keep_default_na=False).itertuples():
+        segments = list(filter(None, source.segments.split(",")))
+        rows = duckdb.read_parquet(str(folder / f"{source.name}.parquet")).df()
+        tables.append(Events(source.name, source.country, segments, rows[["at", "n", *segments]]))
+    return tables
+
+
+def with_faults(table, fault):
+    """The rows with a fault on every 11th day, and for each such day the segment, as it is named."""
+    rows, planted = table.rows.copy(), {}
+    on_day = dict(list(table.rows.groupby(rows["at"].dt.normalize())))
+    for turn, day in enumerate(table.days[SKIPPED::FAULT_EVERY]):
+        own = on_day.get(day)
+        if own is None or own.n.sum() < FEWEST_ROWS:
+            continue
+        if fault in IN_TIME:
+            hit, planted[day] = in_time(own, fault), None
+        elif segment := chosen_segment(table, own, turn):
+            hit, planted[day] = own[own[segment[0]] == segment[1]], "{} = {}".format(*segment)
+        else:
+            continue
+        halves = np.diff(hit.n.cumsum() // 2, prepend=0)
+        rows.loc[hit.index, "n"] = halves if fault == "halved" else hit.n * 2 * ("twice" in fault)
+    return rows[rows.n > 0], planted
+
+
+def in_time(day, fault):
+    """The last fifth of a day's rows, or the two hours from its middle row."""
+    so_far, hour = day.n.cumsum() / day.n.sum(), day["at"].dt.hour
+    if fault == "cut":
+        return day[so_far > 0.8]
+    return day[(hour - hour[so_far >= 0.5].iloc[0]).isin([0, 1])]
+
+
+def chosen_segment(table, day, turn):
+    """Columns take turns, and so do their values of 10 rows that day and 1% to 60% of the table."""
+    column = table.segments[turn % len(table.segments)]
+    shares = table.rows.groupby(column).n.sum() / table.rows.n.sum()
+    today = day.groupby(column).n.sum()
+    values = sorted(set(today.index[today >= 10]) & set(shares.index[shares.between(0.01, 0.6)]))
+    return (column, values[7 * turn % len(values)]) if values else None
+
+
+def backtest(table, rows, **tests):
+    """Each test's verdicts on these rows after the table's first 56 days, by its name."""
+    with scratch() as project:
+        duckdb.from_df(rows).write_parquet(str(project.folder / "rows.parquet"))
+        project.load(events=f"select * from '{project.folder}/rows.parquet'")
+        common = {"timestamp_column": "at", "count_column": "n", "holidays": table.country}
+        project.test_sources(
+            events=[declare("volume", name, **common, **more) for name, more in tests.items()]
+        )
+        first, last = table.days[SKIPPED], table.days[-1]
+        project.backtest(
+            "--from", first.date(), "--to", last.date(), at=last + pd.Timedelta(days=2)
+        )
+        verdicts = pd.read_csv(project.folder / "backtest.csv", keep_default_na=False, na_values="")
+    verdicts["day"] = pd.to_datetime(verdicts.bucket_start.str[:10])
+    verdicts["flagged"] = verdicts.level.isin(["warn", "fail"])
+    return dict(list(verdicts.groupby("test")))
