@@ -40,7 +40,7 @@ def read(folder):
 
 
 def with_faults(table, fault):
-    """The rows with a fault on every 11th day, and for each such day the segment, as it is named."""
+    """The rows with a fault on every 11th day, and for each such day its segment's name."""
     rows, planted = table.rows.copy(), {}
     on_day = dict(list(table.rows.groupby(rows["at"].dt.normalize())))
     for turn, day in enumerate(table.days[SKIPPED::FAULT_EVERY]):

@@ -1,4 +1,7 @@
-"""`group_by` on each small segment column of real event tables: python -m benchmarks.long_tails FOLDER."""
+"""`group_by` on each small segment column of real event tables.
+
+Usage: python -m benchmarks.long_tails FOLDER
+"""
 
 import sys
 from pathlib import Path

@@ -40,7 +40,7 @@ def main(folder):
                 for name, one in events.backtest(table, rows, **tests).items()
             }
             flags = {
-                "3 deviations of 14 days, on the total and each segment (Elementary)": by_deviations(
+                "3 deviations of 14 days, on total and segments (Elementary)": by_deviations(
                     table, rows, 3
                 ),
                 "The same at 3.45 deviations": by_deviations(table, rows, 3.45),

@@ -5,7 +5,10 @@ import pytest
 from harness import CLOCK, ONCE, Table, daily, declare
 from harness.variants import ORDERS, VARIANTS
 
-pytestmark = pytest.mark.only("duckdb", reason=ONCE)
+pytestmark = [
+    pytest.mark.only("duckdb", reason=ONCE),
+    pytest.mark.without("dbt2", reason="it takes no adapters but its own"),
+]
 
 PLUGIN = """
 from dataclasses import dataclass

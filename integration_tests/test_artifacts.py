@@ -100,6 +100,7 @@ def test_check_with_a_history_folder_needs_no_project(built, tmp_path):
 
 
 @pytest.mark.only("duckdb", reason=ONCE)
+@pytest.mark.without("dbt2", reason="the preview has no `dbt source freshness`")
 def test_check_reads_new_statuses_and_source_freshness(built, project):
     document = variant(built[1], 1, 5)
     [result] = document["results"]

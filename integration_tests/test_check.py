@@ -39,6 +39,7 @@ def test_the_newest_results_are_read_wherever_dbt_wrote_them(project, monkeypatc
             check(project, code=1)
 
 
+@pytest.mark.without("dbt2", reason="its Jinja divides by zero without raising")
 @pytest.mark.parametrize("hook", ["on-run-start", "on-run-end"])
 def test_a_hook_that_raised_is_no_pass(project, hook):
     project.models(m="select 1 as i")
@@ -61,6 +62,7 @@ def test_results_that_a_later_invocation_did_not_replace_are_refused(project):
         assert f"is from {described}, and a later `dbt build` left no results" in error
 
 
+@pytest.mark.without("dbt2", reason="a Python model sends the interrupt, and the preview runs none")
 def test_an_interrupted_build_fails(project):
     project.models(first="select 1 as i", third="select null as i from {{ ref('second') }}")
     project.write("models/second.py", STOP)

@@ -30,10 +30,9 @@ def fitted(project):
 
 def test_the_cause_is_named(fitted):
     assert "no dbt_project.yml in models" in refusal(fitted, "refit", "--project-dir", "models")
-    assert "Could not find profile named 'shop'" in refusal(
-        fitted, "refit", "--profiles-dir", "models"
-    )
-    assert "does not have a target named 'prod'" in refusal(fitted, "backtest", "--target", "prod")
+    no_profile = refusal(fitted, "refit", "--profiles-dir", "models")
+    assert re.search("not find profile named 'shop'|No profiles.yml found", no_profile)
+    assert re.search("target (named )?'prod'", refusal(fitted, "backtest", "--target", "prod"))
     assert "no volume test is selected" in refusal(fitted, "refit", "--select", "nothing")
     assert "--from 2024-03-02 is after --to" in refusal(
         fitted, "refit", "--from", "2024-03-02", "--to", "2024-03-01"

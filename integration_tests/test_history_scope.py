@@ -51,9 +51,9 @@ def test_states_are_dropped_when_the_table_is_rebuilt(project):
     project.dbt("build")
     write(amounts(99, 2, 3))
     project.dbt("run", "--full-refresh", "-s", *kinds)
-    for _ in range(2):
-        assert project.dbt("test", code=1).said == [
-            f"FAIL {name}: maximum of amount is 99, over max (10)." for name in sorted(names)
+    for tested in [list(kinds), ["seen"]] * 2:  # dbt 2 skips what is below a failed test
+        assert project.dbt("test", "-s", *tested, code=1).said == [
+            f"FAIL {name}: maximum of amount is 99, over max (10)." for name in tested
         ]
 
 

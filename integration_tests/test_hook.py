@@ -40,6 +40,7 @@ def test_a_store_that_was_cut_short_or_has_gained_a_column_is_written(project):
     assert project.rows("select count(*) from {schema}.tidegauge_clocks") == [(1,)]
 
 
+@pytest.mark.without("dbt2", reason="it lets no hook amend a test's config")
 def test_our_levels_hold_beside_a_users_test_of_the_same_name(project):
     project.write("tests/generic/own.sql", "{% test freshness(model) %}select 1{% endtest %}")
     project.load(

@@ -54,7 +54,8 @@ def test_the_report_reads_only_the_runs_that_it_draws(project):
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TIDEGAUGE_TASK", json.dumps(task))
-        compiled = project.dbt("compile", "-s", "whole", at=CLOCK).results["whole"]["compiled_code"]
+        project.dbt("compile", "-s", "whole", at=CLOCK)
+    compiled = next((project.folder / "target/compiled").rglob("whole*.sql")).read_text()
     answer = json.loads(compiled.split("-- tidegauge answer ")[1].split("\n")[0])
     assert len(answer["rows"]) == 4 * 90
 

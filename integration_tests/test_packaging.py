@@ -70,6 +70,7 @@ def test_a_new_project_gets_the_package_from_git(repository, tmp_path):
 
 
 @pytest.mark.packaging
+@pytest.mark.without("dbt2", reason="it installs a dbt of its own")
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_the_demo_runs_from_a_clean_install(repository, tmp_path, origin):
     # Older pips refuse a git URL that has no host.

@@ -78,6 +78,7 @@ def test_vars_in_a_file_of_their_own(project):
 
 @pytest.mark.core
 @pytest.mark.dbt_from("1.12", reason="before it, dbt sends no sql_header with a test")
+@pytest.mark.without("dbt2", reason="it sends no sql_header with a test")
 def test_a_header_that_a_test_relies_on(project):
     header = "create temp macro is_real(t) as t is not null;"
     project.configure(flags={"require_sql_header_in_test_configs": True})
@@ -116,6 +117,7 @@ def test_a_group_value_does_not_reach_the_terminal(project):
         assert not {"\x1b", "\x07"} & set(done.stdout + done.stderr)
 
 
+@pytest.mark.without("dbt2", reason="its run_results.json does not tell of --full-refresh")
 def test_the_hook_and_ingest_record_the_same(project, tmp_path_factory):
     kinds = {
         "grown": "'incremental'",

@@ -7,7 +7,11 @@ import pytest
 
 from harness import CLOCK, ONCE, YESTERDAY, Project, Table, declare
 
-pytestmark = [pytest.mark.only("duckdb", reason=ONCE), pytest.mark.browser]
+pytestmark = [
+    pytest.mark.only("duckdb", reason=ONCE),
+    pytest.mark.without("dbt2", reason="the page does not depend on the version of dbt"),
+    pytest.mark.browser,
+]
 
 
 @pytest.fixture

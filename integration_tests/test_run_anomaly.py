@@ -144,6 +144,7 @@ def test_a_slow_run_warns_and_the_command_agrees(project):
     assert 3 < sum(map(bool, python.values())) < 25
 
 
+@pytest.mark.without("dbt2", reason="the model is slowed by Jinja, which dbt 2 does not time")
 def test_under_build_the_hook_and_check_judge_the_duration(project):
     spin = "{% for i in range(600) if execute %}{% for j in range(99999) %}{% endfor %}{% endfor %}"
     project.models(slow=spin + model(project), was_slow=model(project))

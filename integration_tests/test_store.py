@@ -8,6 +8,7 @@ import pytest
 
 from harness import CLOCK, ONCE, ROOT, Table, daily, declare
 from harness.cases import plain
+from harness.engines import DBT_2
 
 STAMP = {"timestamp_column": "created_at"}
 SIZE = [{"metric": "size", "anomaly": "auto"}]
@@ -34,7 +35,7 @@ def test_only_commands_that_ran_something_are_recorded(project):
     project.models(history="select * from {{ ref('tidegauge_metric_history') }}")
     project.test_models(orders=all_six())
     # No stand-in has its warehouse's catalog.
-    for command in ["compile"], ["docs", "generate", "--empty-catalog"], ["ls"]:
+    for command in ["compile"], ["ls"], *[["docs", "generate", "--empty-catalog"]] * (not DBT_2):
         assert "Deprecat" not in project.dbt(*command).output
     assert project.engine.tables(project.schema) == []
 
@@ -111,7 +112,8 @@ def test_a_warning_lets_the_build_go_on_and_a_failure_stops_it(project):
     )
     project.models(orders=daily([88]), below="select * from {{ ref('orders') }}")
     assert project.dbt("build", at=CLOCK).statuses["below"] == "success"
-    assert project.dbt("test", "--warn-error", at=CLOCK, code=1).statuses["volume"] == "fail"
+    if not DBT_2:  # whose --warn-error leaves tests alone
+        assert project.dbt("test", "--warn-error", at=CLOCK, code=1).statuses["volume"] == "fail"
     project.models(orders=daily([200]))
     run = project.dbt("build", "--fail-fast", "--threads", "1", at=CLOCK, code=1)
     assert run.statuses["below"] == "skipped" and run.said[0].startswith("FAIL orders: 200 rows")
@@ -217,6 +219,7 @@ def test_a_store_from_a_newer_release_is_refused_and_left_alone(project):
 
 
 @pytest.mark.only("duckdb", reason=ONCE)
+@pytest.mark.without("dbt2", reason="it ignores a profile's access_mode")
 def test_a_read_only_database_is_still_judged(project):
     project.load(orders=daily([50]))
     project.test_sources(orders=[declare("volume", "whole", baseline=100)])

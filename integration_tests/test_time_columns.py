@@ -5,6 +5,7 @@ import datetime as dt
 import pytest
 
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, daily, declare
+from harness.engines import DBT_2
 
 NOON = dt.datetime.combine(YESTERDAY, dt.time(12))
 DAYS = [NOON - dt.timedelta(i) for i in range(20)]
@@ -94,7 +95,7 @@ def test_findings(result, given, expected):
         "a bare number": (held("bigint", seconds), "for a time held as a number, set timestamp_format"),
         "a misspelt name": (held("date", str, "tt"), 'one of its columns (t); got "tt"'),
         "a format for a date": (held("date", str, timestamp_format="seconds"), "with timestamp_format, must be a column of numbers"),
-        "an unknown zone": (held("date", str, stored_timezone="Tokio"), "stored_timezone must be a zone name"),
+        "an unknown zone": (held("date", str, stored_timezone="Tokio"), "Invalid timezone" if DBT_2 else "stored_timezone must be a zone name"),
     }
 )  # fmt: skip
 def test_errors(result, given, expected):

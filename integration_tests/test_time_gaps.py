@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from harness import Case, Table, case, cases
+from harness.engines import DBT_2
 
 UTC = dt.timezone.utc
 WORKDAYS = ["mon", "tue", "wed", "thu", "fri"]
@@ -131,7 +132,10 @@ def test_the_sentence(result, given, expected):
     {
         "bucket": (time_gaps([], bucket="daily"), "bucket must be hour, day, week, month, quarter"),
         "hours of a date": (time_gaps([], bucket="hour"), "bucket must be a day or longer"),
-        "zone": (time_gaps([], timezone="Europe/Berln"), "timezone must be a zone name such as"),
+        "zone": (
+            time_gaps([], timezone="Europe/Berln"),
+            "Invalid timezone" if DBT_2 else "timezone must be a zone name such as",
+        ),
         "weekday": (time_gaps([], weekdays=["mo"]), "weekdays must be a list of mon, tue"),
         "weekly weekdays": (
             time_gaps([], bucket="week", weekdays=WORKDAYS),

@@ -9,9 +9,12 @@ import pytest
 
 from harness import CLOCK, ROOT, Table, daily, declare
 
-pytestmark = pytest.mark.only(
-    "duckdb", "postgres", reason="the first release ran on no other that is quick"
-)
+pytestmark = [
+    pytest.mark.only(
+        "duckdb", "postgres", reason="the first release ran on no other that is quick"
+    ),
+    pytest.mark.without("dbt2", reason="the first release did not run on it"),
+]
 RELEASES = ["6e505ba"]
 STAMP = {"timestamp_column": "created_at"}
 DAY = dt.timedelta(1)
@@ -31,7 +34,8 @@ def parts(old, new):
 def test_all_that_a_release_stored_still_holds(project, commit, tmp_path_factory, monkeypatch):
     release = tmp_path_factory.mktemp("release")
     archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(release, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(release, filter="data")
 
     def old_command(*args):
         with monkeypatch.context() as patch:

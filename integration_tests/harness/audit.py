@@ -13,20 +13,21 @@ OURS = re.compile(
 FUNCTIONS = """abs avg cast ceil chr coalesce count dense_rank exp extract floor greatest lag lead
 least length ln lower max min mod nullif power regexp_substr replace round row_number sign
 split_part sqrt stddev_samp substring sum to_char trim upper var_pop convert_timezone dateadd
-datediff"""
+datediff grouping"""
 # Not functions, although a bracket may follow them.
-KEYWORDS = """and as between by case else from in is join listed not on or over select then union all
-values when where with distinct group exists limit varchar decimal number"""
+KEYWORDS = """and as between by case else from in is join listed not on or over select then union
+all values when where with distinct group exists limit varchar decimal number sets"""
 CONSTRUCTS = """Add Alias And Between Boolean Case Cast Column ColumnDef Create CTE DataType
 DataTypeParam Delete Distinct Div DPipe EQ From Group GT GTE Identifier If In Insert Is Join Limit
 Literal LT LTE Mod Mul Neg NEQ Not Null Or Order Ordered Paren Schema Select Star Sub Subquery Table
-TableAlias Union Var Where Window WindowSpec With Properties"""
+TableAlias Union Var Where Window WindowSpec With Properties GroupingSets Tuple"""
 LISTS = {
     "snowflake": {
         "functions": """approx_count_distinct approx_percentile covar_pop date_from_parts date_part
         regexp_instr regexp_replace reverse""",
-        "types": "BIGINT BOOLEAN DATE DECIMAL DOUBLE INT SMALLINT TIMESTAMPNTZ TIMESTAMPTZ TIMESTAMPLTZ VARCHAR",
-        "constructs": "All Values Tuple JSONPath JSONPathKey JSONPathRoot Semicolon TransientProperty",
+        "types": """BIGINT BOOLEAN DATE DECIMAL DOUBLE INT SMALLINT TIMESTAMPNTZ TIMESTAMPTZ
+        TIMESTAMPLTZ VARCHAR""",
+        "constructs": "All Values JSONPath JSONPathKey JSONPathRoot Semicolon TransientProperty",
         "reserved": """account all alter and any as between by case cast check column connect
         connection constraint create cross current database delete distinct drop else exists false
         following for from full grant group gscluster having ilike in increment inner insert
@@ -38,7 +39,8 @@ LISTS = {
     "redshift": {
         "functions": """current_database has_schema_privilege has_table_privilege json_serialize
         percentile_disc""",
-        "types": "BIGINT BOOLEAN DATE DECIMAL DOUBLE FLOAT INT SMALLINT TIMESTAMP TIMESTAMPTZ VARCHAR",
+        "types": """BIGINT BOOLEAN DATE DECIMAL DOUBLE FLOAT INT SMALLINT TIMESTAMP TIMESTAMPTZ
+        VARCHAR""",
         "constructs": "AtTimeZone Interval WithinGroup",
         "reserved": """allowoverwrite analyse analyze array authorization backup binary both check
         collate column constraint credentials default deflate defrag delta disable do enable encode

@@ -145,9 +145,11 @@ class Project:
                 # dbt 2 leaves out what is empty, and keeps compiled SQL in the manifest.
                 compiled = nodes.get(given["unique_id"], {}).get("compiled_code")
                 result = {"compiled_code": compiled, "message": None, "failures": 0, **given}
-                if not result["unique_id"].startswith("operation."):
+                is_ours = given["unique_id"].startswith("model.tidegauge.") and DBT_2
+                if not (is_ours or given["unique_id"].startswith("operation.")):
                     run.results[result["unique_id"].split(".")[2]] = result
-        assert code in (None, run.code), run.output
+        # dbt 2 exits 1 where dbt-core exits 2.
+        assert (code and 1 if DBT_2 else code) in (None, run.code), run.output
         return run
 
     def start(self, program, *args, at=None, **options):
@@ -200,6 +202,12 @@ class Project:
         """The SQL that dbt's log shows for a node, or for `master`, less the adapter's own."""
         log = (self.folder / "logs/dbt.log").read_text().rsplit("=" * 30 + " ", 1)[-1]
         found = re.findall(rf"On \S*\b{node}\b\S*: (.*?)(?=\n\S*\d\d:\d\d:\d\d\.\d+ \[)", log, re.S)
+        if DBT_2:
+            log = (self.folder / "logs/query_log.sql").read_text()
+            own = r"operation\S*" if node == "master" else rf"\S*\b{node}\b\S*"
+            own = r"[^\n]*" if node.startswith("macro_") else own
+            heading = rf"-- node_id: {own}\n-- query_id[^\n]*\n-- desc: execute[^\n]*\n"
+            found = re.findall(rf"{heading}(.*?);\n(?=-- created_at|\Z)", log, re.S)
         bare = [re.sub(r"/\*.*?\*/", "", sql, flags=re.S).strip() for sql in found]
         once = re.compile(r"^cache miss|as unreadable_store_table")  # once an invocation
         return [sql for sql in bare if sql not in ADAPTERS_OWN and not once.search(sql)]

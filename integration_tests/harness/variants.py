@@ -20,6 +20,7 @@ VARIANTS = {
         "volume",
         {**STAMP, "group_by": "shop", "judge_last": 3, "holidays": ["2024-03-01"], "warn": 0.2},
     ),
+    "segments": ("volume", {**STAMP, "segments": ["shop", "id"], "day_ends": "05:00"}),
     "hours": ("volume", {**STAMP, "bucket": "hour", "timezone": "Europe/Berlin"}),
     "months": ("volume", {**STAMP, "bucket": "month", "count_column": "amount"}),
     "fixed": ("volume", {**STAMP, "baseline": 2, "partition_filter_on": "loaded"}),

@@ -17,7 +17,10 @@ from zetasql.wasi._pb2.zetasql.public import type_pb2 as types
 
 INTEGER_ALIASES = ("int", "integer", "bigint", "smallint", "tinyint")
 TEXT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|--[^\n]*|/\*.*?\*/"""
-NAME = r"`(?P<name>[\w.]+)`"
+NAME = r"`([\w.]+)`"
+CREATE_AS = rf"create (?:or replace )?(table|view)\s+{NAME}\s*(?:options\(.*?\))?\s*as\s(.*)"
+CREATE = rf"create table if not exists {NAME} \((.*)\)\s*(?:cluster by [\w, ]+)?"
+INSERT = rf"insert into {NAME}\s*(?:\(([\w, ]+)\))?\s*(select.*)"
 
 
 def load_module():
@@ -83,11 +86,11 @@ class Warehouse:
             (r"create schema (?:if not exists )?\S*?(?P<name>\w+)`?", self.datasets.add),
             (rf"drop (?:table|view) (?:if exists )?{NAME}", lambda name: self.tables.pop(name, 0)),
             (rf"alter table {NAME}\s+set options.*", lambda name: None),
-            (rf"create (?:or replace )?(?P<kind>table|view)\s+{NAME}\s*(?:options\(.*?\))?\s*as\s(?P<sql>.*)", self._create_as),
-            (rf"create table if not exists {NAME} \((?P<listed>.*)\)\s*(?:cluster by [\w, ]+)?", self._create),
-            (rf"insert into {NAME}\s*(?:\((?P<listed>[\w, ]+)\))?\s*(?P<sql>select.*)", self._insert),
+            (CREATE_AS, self._create_as),
+            (CREATE, self._create),
+            (INSERT, self._insert),
             (rf"delete from {NAME}\s+where (?P<condition>.*)", self._delete),
-        ]:  # fmt: skip
+        ]:
             if found := re.fullmatch(pattern, sql.strip().rstrip(";").strip(), re.I | re.S):
                 action(*found.groups())
                 return [], []

@@ -66,7 +66,8 @@ class Trino(Engine):
 
     def integers(self, count):
         digits = f"unnest(sequence(0, ({count}) / 1000)) a(high), unnest(sequence(0, 999)) b(low)"
-        return f"(select * from (select high * 1000 + low as i from {digits}) where i between 1 and {count}) numbers"
+        numbered = f"(select high * 1000 + low as i from {digits})"
+        return f"(select * from {numbered} where i between 1 and {count}) numbers"
 
     def struct(self, **fields):
         kinds = ", ".join(f"{name} {self.types[kind]}" for name, (_, kind) in fields.items())

@@ -37,6 +37,7 @@ def read_log(path: Path) -> list[Logged]:
         command = next((word for word in words if word in COMMANDS + OTHER_COMMANDS), None)
         if command in COMMANDS:
             target = re.search(r"'target_path': '(?!None')(.*?)'", lines)
+            target = target or re.search(r"Compiled SQL for node \S+ at (.*?)/compiled/", lines)
             count = re.search(
                 r"\[Thread[^\]]*\]: [\d*]+ of (\d+) START (?!hook|batch)", lines, re.I
             )

@@ -70,7 +70,7 @@ def _beginning(test: Declared, first: dt.date | None) -> Json:
         since = dt.datetime.combine(first, dt.time(), zone).timestamp()
         return {"from": str(first), "since": since, "due": since}
     if test.grid:
-        # With nothing flagged only lost or rewritten days are accepted, and the level stays as learnt.
+        # With nothing flagged only lost or rewritten days are accepted; the height stays as learnt.
         flagged = next((verdict for verdict in test.current if verdict.flagged), None)
         if not flagged:
             return {"from": "lost days", "since": None, "due": 0}

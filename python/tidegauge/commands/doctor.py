@@ -129,7 +129,8 @@ def _examine_store(project: Project) -> list[str]:
     elif found["outcomes"] is None:
         read = f"There is no store in schema {found['read_schema']} yet."
     else:
-        read = f"The store in schema {found['read_schema']} can be read, and has {found['outcomes']:,} test outcomes."
+        held = f"has {found['outcomes']:,} test outcomes"
+        read = f"The store in schema {found['read_schema']} can be read, and {held}."
     if not found["recording"]:
         written = "Nothing is written, since the var tidegauge_record is false."
     elif found["write_problem"]:

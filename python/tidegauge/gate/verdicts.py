@@ -34,7 +34,8 @@ class Checked:
 
 
 def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]:
-    """A hook counts only if it went wrong. dbt 2 keeps compiled SQL in the manifest alone."""
+    """A hook counts only if it went wrong, and so do our own two models, which dbt 2 lists. It
+    keeps compiled SQL in the manifest alone."""
     is_own = manifest and manifest["metadata"].get("invocation_id") == invocation.id
     nodes = manifest["nodes"] if manifest and is_own else {}
     checked = []
@@ -44,7 +45,10 @@ def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]
         one = Checked(node, name_of(node), node.split(".")[0], status, level or "pass")
         said = _heading({**nodes.get(node, {}), **result})
         one.notes = [text for kind, text in said if kind == "note"]
-        if one.kind == "operation" and level in ("pass", "skipped"):
+        is_aside = one.kind == "operation" or (
+            node.startswith("model.tidegauge.") and level == "skipped"
+        )
+        if is_aside and level in ("pass", "skipped"):
             continue
         if not level:
             one.flag("warn", f'dbt gave the status "{status}", which tidegauge does not know.')

@@ -100,8 +100,9 @@ class Project:
         listed = re.findall(r'"unique_id": ?(".*?")', "\n".join(self.run(args)))
         logged = defaultdict(list)
         for id_, node in self.manifest_nodes().items():
-            for spelling in {json.dumps(id_), json.dumps(id_, ensure_ascii=False)}:
-                logged[process.as_logged(spelling)].append(node)
+            spellings = {json.dumps(id_), json.dumps(id_, ensure_ascii=False)}
+            for spelling in spellings | set(map(process.as_logged, spellings)):
+                logged[spelling].append(node)
         if any(len(logged[id_]) != listed.count(id_) for id_ in listed if "*****" in id_):
             raise CannotRun("a DBT_ENV_SECRET value hides which nodes dbt selected")
         if self.select and required and not listed:
