@@ -65,12 +65,19 @@ format: .venv/ready
 	$(BIN)/sqlfmt macros models tests python
 
 bench: .venv/ready chromium $(if $(DATA),bench-detection)
-	set -e; for name in gaps groups hours runs metrics artifacts overhead; do \
+	set -e; for name in gaps groups runs metrics artifacts overhead; do \
 		$(BENCH) $(BIN)/python -m benchmarks.$$name; done
 
+# DATA holds the folders daily_counts and events, or is one of them.
+holding = $(dir $(firstword $(wildcard $(DATA)/*.$(2) $(DATA)/$(1)/*.$(2))))
+bench-detection: DAILY = $(call holding,daily_counts,csv)
+bench-detection: EVENTS = $(call holding,events,parquet)
 bench-detection: .venv/ready
-	@test -n "$(DATA)" || { echo "Name the folder of daily counts: make $@ DATA=path"; exit 2; }
-	$(BENCH) $(BIN)/python -m benchmarks.detection $(DATA)
+	@test -n "$(DATA)" || { echo "Name the folder of real data: make $@ DATA=path"; exit 2; }
+	$(if $(DAILY),$(BENCH) $(BIN)/python -m benchmarks.detection $(DAILY))
+	set -e; for name in $(if $(EVENTS),slices long_tails hours); do \
+		$(BENCH) $(BIN)/python -m benchmarks.$$name $(EVENTS); done
+	@test -n "$(DAILY)$(EVENTS)" || { echo "$(DATA) holds no daily counts or events"; exit 2; }
 
 bench-postgres: .venv/ready postgres
 	$(BENCH) $(BIN)/python $(SERVER) postgres $(BIN)/python -m benchmarks.overhead

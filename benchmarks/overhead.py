@@ -11,6 +11,7 @@ from harness.engines import ENGINE
 
 NOT_NULL = {"not_null": {"arguments": {"column_name": "created_at"}}}
 VOLUME = declare("volume", timestamp_column="created_at")
+TOTALS = declare("volume", timestamp_column="created_at", judge_hours=False)
 ROUNDS = 1 if ENGINE == "spark" else 5
 
 
@@ -30,11 +31,12 @@ def test_job(project, *args):
 
 def volume_against_not_null(tables):
     names = [f"t{i}" for i in range(tables)]
-    with scratch() as ours, scratch(package=False) as plain:
-        for project, test in (ours, VOLUME), (plain, NOT_NULL):
+    with scratch() as ours, scratch() as totals, scratch(package=False) as plain:
+        for project, test in (ours, VOLUME), (totals, TOTALS), (plain, NOT_NULL):
             project.load(**dict.fromkeys(names, rows(project)))
             project.test_sources(**{name: [test] for name in names})
-        seconds = paired({"volume": test_job(ours), "not_null": test_job(plain)}, ROUNDS)
+        jobs = {"volume": test_job(ours), "totals": test_job(totals), "not_null": test_job(plain)}
+        seconds = paired(jobs, ROUNDS)
         # The last test, because the adapter lists the schema under whichever comes first.
         last = max(names)
         sent = ours.statements(rf"\w*_{last}_created_at")
@@ -47,6 +49,7 @@ def volume_against_not_null(tables):
             "not_null",
             "at most 2; aim 1.5",
         ),
+        ratio("The same with judge_hours: false", seconds, "totals", "not_null", "at most 2"),
         ["statements per test; scans of its table", f"{len(sent)}; {scans}", "", "3; 1"],
     ]
 

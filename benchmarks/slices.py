@@ -51,7 +51,7 @@ def main(folder):
                 scores[rule][fault].append(flagged[list(planted) or slice(None)].mean())
             if fault == "gone":
                 caught = found["all"].message[list(planted)].dropna()
-                named.append(np.mean([planted[day] in said for day, said in caught.items()]))
+                named += [planted[day] in said for day, said in caught.items()]
     rows = [
         [rule, *(f"{100 * np.mean(shares):.1f}" for shares in own.values())]
         for rule, own in scores.items()

@@ -133,7 +133,10 @@ def test_it_prints_rates_and_alarms_and_writes_nothing(project):
     assert lines[-1] == ["Sun", "2024-03-03", "fail", "50", "100", "89.72", "110"]
 
     rows = project.backtest("--all", at=CLOCK)
-    assert list(rows[0]) == ["test", "group", "bucket_start", *NUMBERS, "level"]
+    assert list(rows[0]) == ["test", "group", "bucket_start", *NUMBERS, "level", "message"]
+    assert [row["message"] for row in rows if row["message"]] == [
+        "raw.orders: 50 rows on Sun 2024-03-03, expected 100 (normal: 90 to 109); 50% low."
+    ]
     levels = [row["level"] for row in rows if row["test"] == "daily"]
     assert levels == ["learning"] * 14 + ["pass"] * 96 + ["fail"] + ["pass"] * 8 + ["excluded"]
     assert [row["group"] for row in rows if row["test"] == "odd"] == ["-5", "'=1+1", "'@x"]

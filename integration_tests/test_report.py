@@ -56,6 +56,11 @@ def test_the_demo_shows_all_six_tests(demo):
         "WARN departures (carrier = YV): the newest scheduled_at is Thu 2013-02-07 16:02",
         "FAIL last_day: 118 of 179 rows are rejected (65.9%)",
         "WARN last_day: completeness of dep_delay is 0.340782, under min (0.9).",
+        "47% low. None after 16:00, where 90 were expected.",
+        "11% low. None from 13:00 to 15:00, where 33 were expected.",
+        "WARN planted_loads (carrier = B6): 0 rows on Sat 2013-02-09, expected 17;",
+        "FAIL planted_nightly: 90 rows on Sat 2013-02-09",
+        "FAIL planted_rebuild: history was rewritten: 17,848 rows",
         "FAIL log_with_planted_gap.entry: LGA-010101 to LGA-010103 are missing",
     ]:
         assert sentence in printed
@@ -64,25 +69,25 @@ def test_the_demo_shows_all_six_tests(demo):
 def test_it_opens_on_the_worst_and_shows_numbers_on_hover(demo, visit):
     page = visit(demo[0] / "tidegauge-report.html", permissions=["clipboard-read"])
     badges = page.locator("section").first.locator("h3 .badge").all_text_contents()
-    assert [badge.split()[-1] for badge in badges] == ["fail"] * 4 + ["warn"] * 2
-
-    card = page.locator("article").first
+    assert [badge.split()[-1] for badge in badges] == ["fail"] * 6 + ["warn"] * 3
+    card = page.locator("article", has_text="departures_volume").first
+    card.scroll_into_view_if_needed()
     plot = card.locator(".u-over")
     box = plot.bounding_box()
     plot.hover(position={"x": box["width"] * 20.5 / 40, "y": 40})
-    page.wait_for_function("document.querySelector('output').textContent.includes('holiday')")
+    card.locator("output", has_text="holiday").wait_for()
     assert card.locator("output").text_content().startswith("Mon 2013-01-21: 272 · expected ")
     card.get_by_role("button").first.click()
     command = "tidegauge snooze --select departures_volume --from 2013-02-08 --to 2013-02-08"
     assert page.evaluate("navigator.clipboard.readText()") == command
 
     # The metric fell under a `min`, which accepting would not move.
-    assert page.locator("code", has_text="accept").all_text_contents() == [
-        "tidegauge accept --select departures_volume",
-        "tidegauge accept --select last_day_runs",
+    accepting = "departures_volume history_stands last_day_runs last_night_came loads_are_whole"
+    assert sorted(page.locator("code", has_text="accept").all_text_contents()) == [
+        f"tidegauge accept --select {name}" for name in accepting.split()
     ]
 
-    page.get_by_role("searchbox").fill("PLANTED missing")
+    page.get_by_role("searchbox").fill("PLANTED missing LGA")
     assert page.locator("article:visible td").all_text_contents() == ["10101", "10103", "3"]
     page.get_by_role("searchbox").fill("zzz")
     assert page.get_by_text("Nothing matches").is_visible()

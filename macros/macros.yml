@@ -18,7 +18,7 @@ macros:
     description: >
       Says when a table has too few rows or too many, per bucket of time or from run to run.
       Findings have `level`, `message`, `bucket_start`, `observed`, `expected`, `score`,
-      `warn_low`, `warn_high`, `fail_low` and `fail_high`.
+      `warn_low`, `warn_high`, `fail_low`, `fail_high`, `slice_column` and `slice_value`.
     arguments:
       - &model
         name: model
@@ -106,6 +106,21 @@ macros:
         description: >
           A date or timestamp by which the table is partitioned, within 3 days of the tested time.
           The scan bounds it too.
+      - name: judge_hours
+        type: boolean
+        description: >
+          Also judge how a day's rows are spread over its hours. Default true; it needs daily
+          buckets and `baseline: auto`.
+      - name: segments
+        type: any
+        description: A column or a list of them. Each value's share of its bucket is judged.
+      - name: day_ends
+        type: string
+        description: The wall time at which a daily bucket ends, such as `"05:00"`.
+      - name: rewrites
+        type: string
+        description: >
+          The worst level that rewritten history may reach: `fail` (the default), `warn` or `pass`.
 
   - name: test_freshness
     description: >

@@ -40,7 +40,7 @@ def run(_: Project, args: Namespace) -> int:
         raise CannotRun(
             f"the demo did not find the blizzard; run `dbt build` in {folder} to see why"
         )
-    print("\nThe gap in log_with_planted_gap is planted. All else that was found really happened.")
+    print("\nWhere a model's name says so, the fault is planted. All else really happened.")
     print("\n$ tidegauge report", flush=True)
     with Project(folder, folder) as project:
         report.run(project, Namespace(output=folder / "tidegauge-report.html"))
@@ -50,7 +50,7 @@ def run(_: Project, args: Namespace) -> int:
     print(f"\nThe project is in {folder}, and its tests are in models/schema.yml. Try next:")
     print("" if on_path else f'  export PATH={shlex.quote(str(programs))}:"$PATH"\n', end="")
     print(f"  cd {shlex.quote(str(folder))}")
-    print("  tidegauge backtest --select departures")
+    print("  tidegauge backtest --select departures planted_loads")
     print("  tidegauge snooze --from 2013-02-08 --to 2013-02-09 --reason blizzard")
     print("  dbt test --select departures_volume")
     return 0

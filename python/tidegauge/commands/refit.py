@@ -56,9 +56,10 @@ def run(project: Project, args: Namespace) -> int:
     for code in sorted({test.answer["country"] for test in tests if test.answer.get("country")}):
         days = calendar(code)
         if regions := regions_with_more(code):
+            more = f" and {len(regions) - 10} others" if regions[10:] else ""
             remarks.append(
                 f"holidays: {code} has only those of the whole country, and its regions have more:"
-                f" {', '.join(regions)}. If the rows come from one of them, name that."
+                f" {', '.join(regions[:10])}{more}. If the rows come from one of them, name that."
             )
         notes.append(
             {

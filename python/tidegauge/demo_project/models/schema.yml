@@ -44,6 +44,28 @@ models:
           - tidegauge.has_no_sequence_gaps:
               name: log_entries_are_complete
 
+  - name: planted_loads
+    data_tests:
+      - tidegauge.volume:
+          name: loads_are_whole
+          arguments:
+            timestamp_column: scheduled_at
+            segments: [carrier, dest]
+            holidays: US
+            judge_last: 2
+
+  - name: planted_nightly
+    data_tests:
+      - tidegauge.volume:
+          name: last_night_came
+          arguments: {timestamp_column: loaded_at, day_ends: "05:00"}
+
+  - name: planted_rebuild
+    data_tests:
+      - tidegauge.volume:
+          name: history_stands
+          arguments: {timestamp_column: scheduled_at}
+
   - name: carriers
     data_tests:
       - tidegauge.volume:
