@@ -26,7 +26,7 @@
 {# From `own_estimates` to `estimates`, for the learnt baselines of groups. A group that is usually
    absent is not expected, a small difference is none, and the more groups are judged the more room
    each gets. One that has long been silent is `gone`, and is left alone unless it was large. None of
-   that excuses a table that is empty as a whole. #}
+   that excuses a table that is empty as a whole: its groups are `deserted`. #}
 {% macro _group_allowances(sql, span, carried) %}
     {% set tuned = tidegauge._group_tuning() %}
     {% set longest = (
@@ -38,9 +38,7 @@
             *,
             series <> '' and fact is null as is_group,
             is_regular
-            and observed = 0
             and silence > {{ longest }}
-            and not is_deserted
             and usual_count < {{ tuned.large_share }} * usual_total as is_gone,
             greatest(
                 {{ tuned.rows_that_matter }} * crowding,
@@ -77,15 +75,10 @@
             }},
             case when is_expected or not is_group then typical end as typical,
             case when is_expected or not is_group then leeway end as leeway,
-            case
-                when not is_group
-                then must_fill
-                when not is_expected
-                then false
-                when is_deserted and state = 'judged' and leeway is not null and not on_holiday
-                then true
-                else must_fill and coalesce(expected, usual_count) >= least_change
-            end as must_fill,
+            must_fill
+            and (
+                not is_group or is_expected and coalesce(expected, usual_count) >= least_change
+            ) as must_fill,
             {% for level in ["warn", "fail"] %}
                 {{
                     (
@@ -108,7 +101,20 @@
                     )
                 }} as own_{{ level }}_high,
             {% endfor %}
-            case when is_group and is_gone then 'gone' else state end as state,
+            case
+                when not is_group
+                then state
+                when
+                    is_deserted
+                    and is_regular
+                    and state = 'judged'
+                    and leeway is not null
+                    and not on_holiday
+                then 'deserted'
+                when is_gone and observed = 0
+                then 'gone'
+                else state
+            end as state,
             case
                 when
                     is_group

@@ -12,7 +12,7 @@
    must_fill   true if an empty bucket fails whatever the bounds say
    no_rows     true if there is nothing at all to judge by
    excluded    true if it is not to be judged
-   state       judged, gone, rough, learning, unfitted or stalled
+   state       judged, gone, deserted, rough, learning, unfitted or stalled
 
    `rule` holds the user's limits. A row for which `is_fact` holds gets no level. #}
 {% macro _verdicts(sql, rule, calibration, carried, is_fact="false", name="verdicts") %}
@@ -60,7 +60,7 @@
                 then null
                 when excluded
                 then 'excluded'
-                when observed is null
+                when observed is null {{ "" if rule.may_be_empty else "or state = 'deserted'" }}
                 then 'fail'
                 {% if rule.min_rows is not none %}
                     when observed < {{ rule.min_rows }} then 'fail'
