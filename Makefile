@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := -m pytest -n 2 --dist loadfile
+WORKERS ?= 2
+PYTEST := -m pytest -n $(WORKERS) --dist loadfile
 SERVER := integration_tests/with_engine.py
 TARGETS := trino snowflake bigquery databricks redshift
 BENCH := PYTHONPATH=integration_tests
@@ -50,7 +51,7 @@ test-versions: .venv-1.10/ready .venv-1.12/ready
 	.venv-1.12/bin/python $(PYTEST) -m core
 
 test-packaging: .venv/ready
-	$(BIN)/python -m pytest -n 2 -m packaging
+	$(BIN)/python -m pytest -n $(WORKERS) -m packaging
 
 lint: .venv/ready
 	$(BIN)/ruff check .
