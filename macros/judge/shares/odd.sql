@@ -70,7 +70,7 @@
                 ) / case when on_holiday = 1 then {{ tuned.holiday_room }} else 1 end
                 {% if grouped %} / {{ tidegauge._crowding("groups_judged") }} {% endif %}
             end as stray,
-            row_number() over (partition by series, bucket, kind, sign(amount - expected) order by coalesce(noises, 0) desc, slice, first_hour) as standing
+            row_number() over (partition by series, bucket, kind, case when amount < expected then 0 else 1 end order by coalesce(noises, 0) desc, slice, first_hour) as standing
         from slice_runs
     ),
     {% set needed = "case when bucket > " ~ calibration.through ~ " then " ~ [calibration.scale, 1] | max ~ " else 1 end" if calibration else 1 %}
