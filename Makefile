@@ -102,7 +102,7 @@ bench-spark: .venv/spark-ready java
 .venv-dbt2/ready: NEEDS = duckdb==1.5.1 dbt-core==2.0.0a4 --only-binary dbt-core
 .venv-snowflake/ready: MORE = "fakesnow[server]==0.12.1" "snowflake-connector-python<5"
 .venv-bigquery/ready: MORE = zetasql==0.1.5
-.venv-databricks/ready: MORE = pyspark "pyhive[hive_pure_sasl]"
+.venv-databricks/ready: MORE = pyspark pyhive thrift_sasl pure-sasl
 .venv-trino/ready: CONDA = trino-server=434
 .venv-dbt2/ready: CONDA = libduckdb=1.5.1
 .venv-%/ready: pyproject.toml

@@ -28,7 +28,6 @@ def running(folder, port):
         "jvm.config": [
             "-Xmx4G",
             "-XX:+UseParallelGC",
-            "-XX:TieredStopAtLevel=1",
             "-XX:ReservedCodeCacheSize=512M",
             "-Djdk.attach.allowAttachSelf=true",
             "-Dfile.encoding=UTF-8",

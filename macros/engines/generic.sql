@@ -43,6 +43,7 @@
             "series": none,
             "joined_series": none,
             "quotient": "(({0} - mod({0}, {1})) / {1})",
+            "frame_offset": "{0}",
             "exact_sum": "sum({0})",
             "finite": "abs({0}) < cast('Infinity' as double precision)",
             "matches": "regexp_like({0}, {1})",

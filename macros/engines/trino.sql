@@ -1,6 +1,7 @@
 {# Types are those that Iceberg and Delta tables can hold. dbt-trino cuts a statement at each
-   semicolon that it takes to lie outside a string, and a backslash before a quote misleads it, so
-   no backslash is written as itself. #}
+   semicolon that it takes to lie outside a string, and a backslash before a quote misleads it, so no
+   backslash is written as itself. A frame's offset of another type than BIGINT adds a node to a
+   plan that is already deep. #}
 {% macro trino__dialect() %}
     {% set naive = (
         "date_add('second', cast({0} as bigint), timestamp '1970-01-01 00:00:00.000000')"
@@ -38,9 +39,10 @@
             to_utc="to_unixtime(with_timezone(" ~ naive ~ ", {1}))",
             timestamp_text="date_format({0}, '%Y-%m-%d %H:%i:%s')",
             month_start="date_add('month', cast(12 * ({0} - 1970) + {1} - 1 as bigint), date '1970-01-01')",
-            thousands="format('%,.0f', cast({0} as double))",
+            thousands="case when {0} is not null then format('%,.0f', cast({0} as double)) end",
             joined_series="cross join unnest(sequence({0}, {1}, 1000)) as blocks (block_start)"
             ~ "\ncross join unnest(sequence(block_start, least(block_start + 999, {1}))) as numbers ({2})",
+            frame_offset="bigint '{0}'",
             exact_sum="sum(cast({0} as double))",
             finite="is_finite({0})",
             first_match="regexp_extract({0}, {1})",

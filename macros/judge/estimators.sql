@@ -14,12 +14,14 @@
 
 {# The window of the `rows` rows before this one. #}
 {% macro _previous(rows, keys, order="bucket") %}
-    {% do return(tidegauge._window(keys, order, [rows ~ " preceding", "1 preceding"])) %}
+    {% set bound = tidegauge._dialect().frame_offset ~ " preceding" %}
+    {% do return(tidegauge._window(keys, order, [bound.format(rows), bound.format(1)])) %}
 {% endmacro %}
 
 
 {# The mean of `value` less its highest and lowest. It stands in for the median, which few engines
-   have as a window function. #}
+   have as a window function. It does without `avg`: each function deepens Trino's plan, which
+   must fit its stack. #}
 {% macro _trimmed_mean(value, window) %}
     {% set over = "(" ~ value ~ ") over " ~ window %}
     {% do return(
@@ -31,9 +33,11 @@
         ~ over
         ~ ")\n/ nullif(greatest(count"
         ~ over
-        ~ " - 2, 0), 0),\navg"
+        ~ " - 2, 0), 0),\nsum"
         ~ over
-        ~ "\n)"
+        ~ "\n/ nullif(count"
+        ~ over
+        ~ ", 0)\n)"
     ) %}
 {% endmacro %}
 
