@@ -1,3 +1,5 @@
+{# Before 2.0 the time to plan a chain of windows doubles with each one, so long chains are cut by steps
+   that are worked out `once`. #}
 {% macro duckdb__dialect() %}
     {% set is_core = not tidegauge._is_dbt_2() %}
     {% do return(

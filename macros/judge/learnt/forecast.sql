@@ -30,7 +30,9 @@
         {% do rendered.update(
             {
                 key: tidegauge._enclosed(sql, adjusted, "adjusted")
-                ~ tidegauge._enclosed(sql, tidegauge._heights(shape, tuned), "heights")
+                ~ tidegauge._enclosed(
+                    sql, tidegauge._heights(sql, shape, tuned), "heights"
+                )
                 ~ tidegauge._enclosed(sql, learnt, "learnt")
             }
         ) %}

@@ -1,5 +1,5 @@
 {# From `adjusted` to `heights`: the `height` that earlier days predict for `z`. #}
-{% macro _heights(shape, tuned) %}
+{% macro _heights(sql, shape, tuned) %}
     {% set spans = tuned.mean_spans %}
     centres as (
         select
@@ -95,7 +95,7 @@
             ) as estimate
         from blends
     ),
-    heights as (
+    heights as {{ sql.once }} (
         select
             *,
             estimate

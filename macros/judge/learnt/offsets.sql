@@ -167,7 +167,7 @@
                 from weekdays
             ) marked
     ),
-    adjusted as (
+    adjusted as {{ sql.once }} (
         select
             *,
             closed

@@ -75,7 +75,7 @@
     ),
     {% set needed = "case when bucket > " ~ calibration.through ~ " then " ~ [calibration.scale, 1] | max ~ " else 1 end" if calibration else 1 %}
     {% set is_odd = "stray >= " ~ needed ~ " and leaning in (" ~ sides ~ ")" %}
-    counts as (
+    counts as {{ sql.once }} (
         select
             case kind when 0 then series when -2 then 'hour' else 'slice' || series end as series,
             case when kind = -2 then {{ span.last }} else bucket end as bucket,
