@@ -49,6 +49,7 @@ def test_a_hook_that_raised_is_no_pass(project, hook):
     assert "see " + str(project.folder / "logs/dbt.log") in check(project, code=2).stderr
 
 
+@pytest.mark.without("dbt2", reason="it writes results after a parse error too")
 def test_results_that_a_later_invocation_did_not_replace_are_refused(project):
     project.models(m="select 1 as i")
     project.dbt("run")

@@ -40,7 +40,8 @@ def test_only_commands_that_ran_something_are_recorded(project):
     assert project.engine.tables(project.schema) == []
 
     project.dbt("build", "--empty")
-    project.dbt("build", "--sample", "3 days")
+    if not DBT_2:  # which does not tell macros of it
+        project.dbt("build", "--sample", "3 days")
     project.dbt("run", tidegauge_record=False)
     assert project.engine.tables(project.schema) == ["features", "history", "orders"]
 
@@ -116,7 +117,8 @@ def test_a_warning_lets_the_build_go_on_and_a_failure_stops_it(project):
         assert project.dbt("test", "--warn-error", at=CLOCK, code=1).statuses["volume"] == "fail"
     project.models(orders=daily([200]))
     run = project.dbt("build", "--fail-fast", "--threads", "1", at=CLOCK, code=1)
-    assert run.statuses["below"] == "skipped" and run.said[0].startswith("FAIL orders: 200 rows")
+    assert run.statuses["below"] == ("error" if DBT_2 else "skipped")  # its word for cancelled
+    assert run.said[0].startswith("FAIL orders: 200 rows")
     assert project.dbt("retry", at=CLOCK, code=1).said == run.said
 
 

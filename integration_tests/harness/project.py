@@ -146,8 +146,11 @@ class Project:
                 # dbt 2 leaves out what is empty, and keeps compiled SQL in the manifest.
                 compiled = nodes.get(given["unique_id"], {}).get("compiled_code")
                 result = {"compiled_code": compiled, "message": None, "failures": 0, **given}
+                # It also lists ephemeral models, and gives an operation no id.
+                config = nodes.get(given["unique_id"], {}).get("config", {})
+                is_node = "." in given["unique_id"] and config.get("materialized") != "ephemeral"
                 is_ours = given["unique_id"].startswith("model.tidegauge.") and DBT_2
-                if not (is_ours or given["unique_id"].startswith("operation.")):
+                if is_node and not (is_ours or given["unique_id"].startswith("operation.")):
                     run.results[result["unique_id"].split(".")[2]] = result
         # dbt 2 exits 1 where dbt-core exits 2.
         assert (code and 1 if DBT_2 else code) in (None, run.code), run.output
