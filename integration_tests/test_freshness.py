@@ -73,10 +73,6 @@ def test_each_group_is_judged(result):
 
 @cases(
     {
-        "no limit": (
-            freshness([], warn_after=None, fail_after=None),
-            "warn_after or fail_after is needed",
-        ),
         "order": (
             freshness([], warn_after="3 days"),
             "warn_after must be at most fail_after (2 days)",

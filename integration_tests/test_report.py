@@ -47,7 +47,7 @@ def demo(tmp_path_factory):
     return home.folder / "a demo", home.tidegauge("demo", "a demo", cold=True).stdout
 
 
-def test_the_demo_shows_all_six_tests(demo):
+def test_the_demo_shows_every_test(demo):
     _, printed = demo
     for sentence in [
         "FAIL departures: 149 rows on Fri 2013-02-08, expected 282",
@@ -60,6 +60,8 @@ def test_the_demo_shows_all_six_tests(demo):
         "11% low. None from 13:00 to 15:00, where 33 were expected.",
         "WARN planted_loads (carrier = B6): 0 rows on Sat 2013-02-09, expected 17;",
         "FAIL planted_nightly: 90 rows on Sat 2013-02-09",
+        "WARN planted_units.dest: NULL in 179 of 179 rows (100%) on Sat 2013-02-09, expected 0%.",
+        "FAIL planted_units: column flight (bigint) is gone; it was likely renamed to flight_no.",
         "FAIL planted_rebuild: history was rewritten: 17,848 rows",
         "FAIL log_with_planted_gap.entry: LGA-010101 to LGA-010103 are missing",
     ]:
@@ -69,7 +71,7 @@ def test_the_demo_shows_all_six_tests(demo):
 def test_it_opens_on_the_worst_and_shows_numbers_on_hover(demo, visit):
     page = visit(demo[0] / "tidegauge-report.html", permissions=["clipboard-read"])
     badges = page.locator("section").first.locator("h3 .badge").all_text_contents()
-    assert [badge.split()[-1] for badge in badges] == ["fail"] * 6 + ["warn"] * 3
+    assert [badge.split()[-1] for badge in badges] == ["fail"] * 7 + ["warn"] * 4
     card = page.locator("article", has_text="departures_volume").first
     card.scroll_into_view_if_needed()
     plot = card.locator(".u-over")

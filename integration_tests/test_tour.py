@@ -97,4 +97,12 @@ def test_runs_and_metrics_and_their_commands(project):
     assert project.rows("select count(*) from {schema}.tidegauge_outcomes") == [(3,)]
 
     [model] = yaml.safe_load(project.tidegauge("suggest").stdout)["models"]
-    assert model["columns"] == [{"name": "id", "data_tests": ["tidegauge.has_no_sequence_gaps"]}]
+    assert model["data_tests"] == [
+        {"tidegauge.schema_changes": {"name": "items_schema"}},
+        {
+            "tidegauge.has_no_sequence_gaps": {
+                "name": "items_id_gaps",
+                "arguments": {"column_name": "id"},
+            }
+        },
+    ]

@@ -52,7 +52,8 @@ macros:
       - name: direction
         type: string
         description: "`both` (the default), `drop` or `spike`."
-      - name: judge_last
+      - &judge_last
+        name: judge_last
         type: integer
         description: How many of the newest finished buckets are judged. Default 1; 24 for hours.
       - &delay
@@ -72,12 +73,14 @@ macros:
         description: >
           Whose days these are, such as `Europe/Berlin`. Default: the var `tidegauge_timezone`,
           else UTC.
-      - name: holidays
+      - &holidays
+        name: holidays
         type: any
         description: >
           A list of dates, or a country code such as `US` or `DE-BY`, whose calendar
           `tidegauge refit` stores.
-      - name: exclude
+      - &exclude
+        name: exclude
         type: any
         description: Dates or `{from, to}` ranges that are neither judged nor learnt from.
       - &history_key
@@ -114,7 +117,8 @@ macros:
       - name: segments
         type: any
         description: A column or a list of them. Each value's share of its bucket is judged.
-      - name: day_ends
+      - &day_ends
+        name: day_ends
         type: string
         description: The wall time at which a daily bucket ends, such as `"05:00"`.
       - name: rewrites
@@ -133,7 +137,7 @@ macros:
         description: When each row was made or loaded.
       - name: warn_after
         type: string
-        description: The age that warns, such as `36 hours`. This or `fail_after` is needed.
+        description: The age that warns, such as `36 hours`. With neither limit, they are learnt.
       - name: fail_after
         type: string
         description: The age that fails.
@@ -143,6 +147,10 @@ macros:
       - *timestamp_format
       - *stored_timezone
       - *partition_filter_on
+      - *holidays
+      - name: weekdays
+        type: list[string]
+        description: The days on which rows come, such as `[mon, tue]`. The others do not count.
 
   - name: test_has_no_sequence_gaps
     description: >
@@ -235,6 +243,77 @@ macros:
         description: Store each partition's state, and scan only new and recent partitions.
       - name: rescan_last
         type: integer
-        description: How many of the newest known partitions are scanned again. Default 1.
+        description: How many of the newest partitions (default 1) or buckets (3) are scanned again.
       - *history_key
       - *partition_filter_on
+      - *group_by
+      - name: timestamp_column
+        type: column
+        description: Judge each check on the newest finished buckets of this column.
+      - &long_bucket
+        name: bucket
+        type: string
+        description: "`day` (the default), `week` or `month`."
+      - *judge_last
+      - *delay
+      - *day_ends
+      - *timezone
+      - *holidays
+      - *exclude
+      - *timestamp_format
+      - *stored_timezone
+
+  - name: test_column_anomaly
+    description: >
+      Says when a column's values went strange in the newest buckets. Findings have `level`,
+      `message`, `bucket_start`, `column_name`, `metric`, `observed` and `expected`.
+    arguments:
+      - *model
+      - name: timestamp_column
+        type: column
+        description: When each row was made or loaded.
+      - name: columns
+        type: list[column]
+        description: The columns to watch. Default all.
+      - &exclude_columns
+        name: exclude_columns
+        type: list[column]
+        description: Columns to leave alone.
+      - name: level
+        type: string
+        description: "`warn` (the default) or `fail`."
+      - name: rescan_last
+        type: integer
+        description: How many of the newest buckets are read again although stored. Default 3.
+      - *long_bucket
+      - *judge_last
+      - *delay
+      - *day_ends
+      - *timezone
+      - *holidays
+      - *exclude
+      - *history_key
+      - name: column_name
+        type: column
+        description: The one column to watch. dbt supplies it under a column.
+      - *timestamp_format
+      - *stored_timezone
+      - *partition_filter_on
+
+  - name: test_schema_changes
+    description: >
+      Says when a table's columns or their types have changed. Findings have `level`, `message`,
+      `column_name`, `change`, `old_type` and `new_type`.
+    arguments:
+      - *model
+      - name: dropped
+        type: string
+        description: "The level of a column that is gone: `pass`, `warn` or `fail` (the default)."
+      - name: retyped
+        type: string
+        description: The same for a column of another or a narrower type. Default `fail`.
+      - name: added
+        type: string
+        description: The same for a new column. Default `warn`.
+      - *exclude_columns
+      - *history_key

@@ -13,7 +13,7 @@ OURS = re.compile(
 FUNCTIONS = """abs avg cast ceil chr coalesce count dense_rank exp extract floor greatest lag lead
 least length ln lower max min mod nullif power regexp_substr replace round row_number sign
 split_part sqrt stddev_samp substring sum to_char trim upper var_pop convert_timezone dateadd
-datediff grouping"""
+datediff grouping asin sin"""
 # Not functions, although a bracket may follow them.
 KEYWORDS = """and as between by case else from in is join listed not on or over select then union
 all values when where with distinct group exists limit varchar decimal number sets"""

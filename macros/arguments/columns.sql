@@ -225,3 +225,34 @@
     ) %}
     {% do return(dict(column, held=column.family, is_date=column.family == "date", zone="UTC")) %}
 {% endmacro %}
+
+
+{# The columns that `column_anomaly` watches: those `named`, or else all but its `time`, less the
+   `excluded`. One that is excluded may be gone already. #}
+{% macro _watched_columns(table, named, excluded, time) %}
+    {% set unwanted = tidegauge._key_names(excluded) + ([] if named else [time.name | lower]) %}
+    {% set every = (
+        named is none
+        or named | lower == "all"
+        and not tidegauge._own_column(table.columns, named)
+    ) %}
+    {% set columns = [] %}
+    {% set names = (
+        (table.columns or [["each_column"]]) | map("first") | list
+        if every
+        else tidegauge._listed(named)
+    ) %}
+    {% for name in names %}
+        {% if name | string | trim(' "`') | lower not in unwanted %}
+            {% do columns.append(name) %}
+        {% endif %}
+    {% endfor %}
+    {% if not columns or columns | length > 1000 %}
+        {% do tidegauge._stop(
+            table.who,
+            "it takes from 1 to 1,000 columns, and has " ~ columns
+            | length ~ "; choose them with columns or exclude_columns",
+        ) %}
+    {% endif %}
+    {% do return(tidegauge._columns(table, "columns", columns)) %}
+{% endmacro %}

@@ -11,7 +11,7 @@
 {% endmacro %}
 
 
-{# The test's `checks`, validated. Each gains the `series` that its history is kept under. That is
+{# The test's `checks`, validated, and those that are `broken`. Each gains the `series` that its history is kept under. That is
    its `definition`: a digest of what it measures and of the `tags`, never of its bounds or its
    place. With `by_name`, a check's name stands in for its conditions, which may then change. #}
 {% macro _metric_checks(table, checks, analyzers, tags, by_name) %}
@@ -20,9 +20,16 @@
             table.who, "checks", "a list such as [{metric: size, min: 1}]", checks
         ) %}
     {% endif %}
-    {% set clean, namesakes = [], {} %}
+    {% set sound, broken, clean, namesakes = [], [], [], {} %}
     {% for given in tidegauge._listed(checks) %}
-        {% set check = tidegauge._metric_check(table, given, loop.index, analyzers) %}
+        {% set fault = tidegauge._broken_check(table, given, analyzers) %}
+        {% do (
+            broken.append(fault)
+            if fault
+            else sound.append(tidegauge._metric_check(table, given, loop.index, analyzers))
+        ) %}
+    {% endfor %}
+    {% for check in sound %}
         {% set columns = check.columns | map(attribute="name") | map("lower") | sort %}
         {% set definition = tidegauge._digest(
             [
@@ -38,7 +45,7 @@
         ) %}
         {% set named = (
             by_name
-            and given.get("name")
+            and check.is_named
             and tidegauge._digest([check.metric, check.instance, tags], 16)
         ) %}
         {% do clean.append(dict(check, definition=definition, series=named or definition)) %}
@@ -50,7 +57,7 @@
     {% for check in clean if namesakes[check.metric ~ " " ~ check.instance] | length > 1 %}
         {% do check.update(instance=check.instance ~ check.detail, series=check.definition) %}
     {% endfor %}
-    {% do return(clean) %}
+    {% do return({"checks": clean, "broken": broken}) %}
 {% endmacro %}
 
 
@@ -81,6 +88,7 @@
     ) %}
     {% set check = {
         "position": position,
+        "is_named": true if name else false,
         "metric": metric,
         "scale": spec.scale,
         "unit": unit,
@@ -206,4 +214,36 @@
             ),
         }
     ) %}
+{% endmacro %}
+
+
+{# A check that the table itself has broken, with the `problem`: a column is gone, or no longer of a
+   type that the metric takes. None if it is sound, or if the table is not to be read. #}
+{% macro _broken_check(table, given, analyzers) %}
+    {% set metric = given.get("metric") | string | trim | lower if given is mapping else none %}
+    {% if metric not in analyzers or not (table.scans or table.task) %}
+        {% do return(none) %}
+    {% endif %}
+    {% set names, holds = tidegauge._checked_columns(given), analyzers[metric].holds %}
+    {% for name in names if name is string and analyzers[metric].columns %}
+        {% set type = (
+            tidegauge._own_column(table.columns, name)
+            or [name, table.expressions.get(name | trim)]
+        )[1] %}
+        {% if not type or holds and tidegauge._type_family(type) not in holds %}
+            {% do return(
+                {
+                    "metric": metric,
+                    "entity": "multicolumn" if names[1:] else "column",
+                    "instance": (given.get("name") or names | join(",")) | string,
+                    "problem": (
+                        name ~ " is " ~ type | lower ~ ", not a number"
+                        if type
+                        else "there is no column " ~ name
+                    ),
+                }
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(none) %}
 {% endmacro %}

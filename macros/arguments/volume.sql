@@ -51,47 +51,6 @@
 {% endmacro %}
 
 
-{# The `grid`, the `last` finished bucket, how many are `judged`, and the `holidays`. #}
-{% macro _volume_timing(who, given, zone, now) %}
-    {% set bucket = tidegauge._choice(
-        who, "bucket", given.bucket, ["hour", "day", "week", "month"]
-    ) %}
-    {% for argument in ["bucket", "judge_last", "delay", "holidays", "timestamp_format", "stored_timezone", "segments", "day_ends"] if not given.timestamp_column %}
-        {% if (bucket != "day" if argument == "bucket" else given[argument]) %}
-            {% do tidegauge._stop(
-                who,
-                argument
-                ~ " needs a timestamp_column; without one the whole table is counted at each run",
-            ) %}
-        {% endif %}
-    {% endfor %}
-    {% set judged = tidegauge._number(who, "judge_last", given.judge_last, "count") or (
-        24 if bucket == "hour" else 1
-    ) %}
-    {% if judged > 1000 %}
-        {% do tidegauge._refuse(
-            who, "judge_last", "at most 1000 (`tidegauge backtest` judges more)", judged
-        ) %}
-    {% endif %}
-    {% set grid = tidegauge._bucket(who, bucket, zone, now) %}
-    {% set day_ends = tidegauge._time_of_day(who, "day_ends", given.day_ends) %}
-    {% if day_ends and bucket != "day" %}
-        {% do tidegauge._refuse(who, "with day_ends, bucket", "day", given.bucket) %}
-    {% endif %}
-    {% set grid = dict(grid, shift=0 - day_ends, day_ends=day_ends) if day_ends else grid %}
-    {% do return(
-        {
-            "grid": grid,
-            "judged": judged,
-            "last": tidegauge._last_finished(
-                grid, now, tidegauge._duration(who, "delay", given.delay)
-            ),
-            "holidays": tidegauge._holidays(who, given.holidays, zone),
-        }
-    ) %}
-{% endmacro %}
-
-
 {# The `segments`, and whether `hours` are judged; or none if a bucket is not to be sliced. #}
 {% macro _volume_slicing(table, given, rule, grid, column) %}
     {% set segments = tidegauge._groups(table, "segments", given.segments) %}

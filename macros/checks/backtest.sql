@@ -1,5 +1,7 @@
-{# Answer the command's task with the verdict on each bucket that it asks for. #}
-{% macro _backtest(test, plan) %}
+{# Answer the command's task with the verdict on each bucket that it asks for, and any `details`. The
+   plan's `replay` is a macro that gives the `steps` and the `explanation` for a span, and may give SQL
+   for the `series` to report and for how far a slice is a `stray`. #}
+{% macro _backtest(test, plan, details={}) %}
     {% set task, rule, country = test.task, plan.rule, plan.holidays.country %}
     {% set about = {
         "rule": rule,
@@ -10,6 +12,7 @@
         "accepted": tidegauge._accepted_buckets(test, plan.grid),
         "rows": [],
     } %}
+    {% do about.update(details) %}
     {% set wanted = task.buckets.get(rule.kind) %}
     {% if wanted and country and not tidegauge._supplied_calendar(country) %}
         {% do return(tidegauge._answer(test, dict(about, needs_calendar=true))) %}
@@ -24,25 +27,22 @@
     {% if first > last %} {% do return(tidegauge._answer(test, about)) %} {% endif %}
 
     {% set span, charted = tidegauge._span(plan.grid, first, last), tidegauge._charted(test) %}
-    {% set explanation = tidegauge._explain_volume(
-        test.sql, test.name, rule, span, plan.column, plan.slicing
+    {% set replay = plan.replay(
+        test, plan, span, tidegauge._holiday_days(test, plan, span).days, charted.groups
     ) %}
-    {% set stray = (
-        tidegauge._as_text(test.sql, "stray", "float")
-        if plan.slicing
-        else "cast(null as " ~ test.sql.text ~ ")"
-    ) %}
+    {% set explanation = replay.explanation %}
     {% set query %}
-        with {{ tidegauge._bucket_verdicts(test, plan, span, tidegauge._holiday_days(test, plan, span).days, charted.groups) }}
-        {{ tidegauge._flagged(explanation, explanation.verdicts, "true") }},
-        verdict_lines as (
-            select
-                fact,
-                {{ tidegauge._verdict_line(test.sql, "on_holiday", "has_rows") }} as line,
-                {{ tidegauge._sentence_sql(test, explanation) }} as sentence,
-                {{ stray }} as stray_text
-            from flagged
-        )
+        with
+            {{ replay.steps }}
+            {{ tidegauge._flagged(explanation, explanation.verdicts, "true") }},
+            verdict_lines as (
+                select
+                    fact,
+                    {{ tidegauge._verdict_line(test.sql, "on_holiday", "has_rows", replay.get("series", "series")) }} as line,
+                    {{ tidegauge._sentence_sql(test, explanation) }} as sentence,
+                    {{ replay.get("stray") or "cast(null as " ~ test.sql.text ~ ")" }} as stray_text
+                from flagged
+            )
         select * from verdict_lines
     {% endset %}
     {% set rows = tidegauge._fetch(query) %}
@@ -192,7 +192,7 @@
 
 {# SQL for a verdict as python/tidegauge/judging/verdicts.py reads it. One text a row is much the
    quickest for dbt to fetch. #}
-{% macro _verdict_line(sql, on_holiday, has_rows) %}
+{% macro _verdict_line(sql, on_holiday, has_rows, series="series") %}
     {% set parts = [] %}
     {% for flag in [on_holiday, has_rows] %}
         {% do parts.append("case when " ~ flag ~ " then 'true' else '' end") %}
@@ -205,7 +205,7 @@
             ~ ", '')"
         ) %}
     {% endfor %}
-    {% do return((parts + ["series"]) | join(" || '|' || ")) %}
+    {% do return((parts + [series]) | join(" || '|' || ")) %}
 {% endmacro %}
 
 

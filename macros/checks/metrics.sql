@@ -1,126 +1,153 @@
 {% macro _check_metrics(test, given) %}
-    {% set sql, who = test.sql, test.who %}
+    {% set who = test.who %}
     {% set own_tags = tidegauge._parse_tags(given.metric_tags) %}
     {% if own_tags is none %}
         {% do tidegauge._refuse(
             who, "metric_tags", "a mapping such as {env: prod}", given.metric_tags
         ) %}
     {% endif %}
-    {% set rescan_last = tidegauge._number(who, "rescan_last", given.rescan_last, "whole") or 0 %}
-    {% set also = (
-        given.partition_by or tidegauge._invocation().full_refresh
-    ) and tidegauge._known_partitions_sql %}
+    {% for argument in ["timestamp_column", "group_by"] if given[argument] and given.partition_by %}
+        {% do tidegauge._stop(who, argument ~ " and partition_by cannot be used together") %}
+    {% endfor %}
+    {% set timing = tidegauge._timing(
+        who, given, test.zone, test.now, ["day", "week", "month"], ["exclude"]
+    ) %}
     {% set looked = tidegauge._look(
         test,
         given,
-        [],
-        tidegauge._checked_columns(given.checks) + [given.partition_by],
+        (
+            [
+                tidegauge._key_names(given.timestamp_column),
+                timing.grid.name,
+                test.zone,
+                timing.grid.shift,
+            ]
+            if given.timestamp_column
+            else []
+        ),
+        tidegauge._checked_columns(given.checks)
+        + [given.partition_by, given.timestamp_column],
         true,
-        also,
+        (
+            tidegauge._known_buckets_sql
+            if given.timestamp_column
+            else (given.partition_by or tidegauge._invocation().full_refresh)
+            and tidegauge._known_partitions_sql
+        ),
+        timing.holidays.country,
     ) %}
-    {% set checks = tidegauge._metric_checks(
+    {% set declared = tidegauge._metric_checks(
         looked,
         given.checks,
         tidegauge._analyzers(),
         tojson(own_tags, sort_keys=true),
         given.history_key is not none,
     ) %}
-    {% set series = checks | map(attribute="series") | list %}
+    {% set checks = declared.checks %}
     {% set test = dict(
         looked,
         history=tidegauge._history(
-            looked.history, looked.history.all_notes, test.id, test.zone, series
+            looked.history,
+            looked.history.all_notes,
+            test.id,
+            test.zone,
+            checks | map(attribute="series") | list,
         ),
+    ) %}
+    {% set plan = (
+        tidegauge._bucketed_metrics(test, given, timing, checks)
+        if given.timestamp_column
+        else none
     ) %}
     {% set column = given.partition_by and tidegauge._column(
         test, "partition_by", given.partition_by
     ) %}
-    {% if test.task %} {% do return(tidegauge._answer_metrics(test, checks)) %} {% endif %}
+    {% set rescan_last = tidegauge._number(who, "rescan_last", given.rescan_last, "whole") %}
+    {% if test.task %} {% do return(tidegauge._answer_metrics(test, checks, plan)) %} {% endif %}
 
-    {% set notes, passes = test.history.notes, tidegauge._metric_passes(
-        sql, checks, true if column else false
-    ) %}
-    {% set is_rebuilt = test.live and tidegauge._is_rebuilt_now(test.node_id) %}
-    {% set partitions = passes.get("merged") and tidegauge._partitions(
-        test.history,
-        column,
-        passes.merged,
-        [] if is_rebuilt else notes.partition,
-        rescan_last,
-    ) %}
-    {% set watched, aliases = checks | selectattr("anomaly") | list, {} %}
-    {% for check in checks if check.series != check.definition and check.definition not in series %}
-        {% do aliases.update({check.definition: check.series}) %}
-    {% endfor %}
-    {% set facts = dict.fromkeys(
-        ["observed", "computed", "left_out", "expected", "low", "high"], "float"
-    ) %}
-    {% set scan = tidegauge._scan(
-        test,
-        tidegauge._metric_values(
-            sql, tidegauge._all_rows(test, given), passes, partitions
-        )
-        ~ (
-            tidegauge._measurement_history(test.history, "metrics", [], aliases)
-            if watched
-            else ""
-        )
-        ~ tidegauge._metric_verdicts(
-            sql, checks, test.zone, test.now, test.history.is_snoozed
+    {% set facts = dict(
+        dict.fromkeys(
+            ["observed", "computed", "left_out", "expected", "low", "high"], "float"
         ),
-        tidegauge._explain_metrics(sql, test.name, checks),
-        facts=dict(
+        measure="integer",
+    ) %}
+    {% if not checks %}
+        {% set columns = tidegauge._explain_metrics(
+            test.sql, test.name, [], plan and plan.grid
+        ).columns %}
+        {% set read = {"scan": tidegauge._no_scan(test, columns), "notices": [], "records": {}} %}
+    {% elif plan %}
+        {% set read = tidegauge._scan_buckets(test, plan, facts, "bucket = " ~ plan.last) %}
+    {% else %}
+        {% set read = tidegauge._scan_metrics(
+            test,
+            tidegauge._all_rows(test, given),
+            checks,
             facts,
-            bucket="integer",
-            level="text",
-            fact="text",
-            label="text",
-            packed="text",
-        ),
-        kept="true",
-    ) %}
-
-    {% set states = scan.facts | selectattr("fact", "eq", "state") | list %}
-    {% for state in states if state.label is none %}
-        {% do tidegauge._stop(
-            who,
-            "partition_by must give at most "
-            ~ tidegauge._thousands(partitions.most)
-            ~ " partitions; got "
-            ~ state.packed,
+            column,
+            1 if rescan_last is none else rescan_last,
         ) %}
-    {% endfor %}
-    {% set verdicts = [] %}
-    {% for row in scan.facts | rejectattr("fact") %}
-        {% do verdicts.append([row.bucket | int, row]) %}
-    {% endfor %}
-    {% set judged = zip(checks, verdicts | sort(attribute="0") | map("last") | list) | list %}
+    {% endif %}
+
+    {% set judged = tidegauge._judged_checks(
+        checks, read.scan.facts | rejectattr("fact") | list, test.groups
+    ) %}
+    {% set bins = read.scan.facts | selectattr("fact", "eq", "bin") | list %}
     {% set tags = tojson(dict(tidegauge._settings().tags, **own_tags), sort_keys=true) %}
+    {% set no_groups = (
+        [{"level": "warn", "sentence": "has no rows, so no group was judged."}]
+        if checks and not (judged or plan)
+        else []
+    ) %}
     {% do return(
         tidegauge._conclude(
             test,
-            scan,
+            read.scan,
             {
-                "notices": tidegauge._metric_notices(judged),
-                "records": {
-                    "measurements": tidegauge._metric_records(
-                        judged, scan.facts | selectattr("fact", "eq", "bin") | list, tags
-                    ),
-                    "states": tidegauge._state_records(
-                        partitions,
-                        states,
-                        notes.stale + (notes.partition if is_rebuilt else []),
-                    ),
-                },
-                "needs_history": watched != [],
+                "notices": read.notices + tidegauge._metric_notices(judged, plan is none),
+                "added": tidegauge._broken_check_findings(declared.broken) + no_groups,
+                "records": dict(
+                    read.records,
+                    measurements=tidegauge._metric_records(judged, bins, tags),
+                ),
+                "needs_history": not plan and checks | selectattr("anomaly") | list != [],
             },
         )
     ) %}
 {% endmacro %}
 
 
+{# Each of the `verdicts` after its check. That of a group has a series and an instance of its own. #}
+{% macro _judged_checks(checks, verdicts, groups) %}
+    {% set own, judged = {}, [] %}
+    {% for verdict in verdicts | sort(attribute="series") %}
+        {% do own.setdefault(verdict.measure | int, []).append(verdict) %}
+    {% endfor %}
+    {% for check in checks %}
+        {% for verdict in own.get(check.position, []) %}
+            {% set group = (
+                " (" ~ tidegauge._group_of(verdict.series, groups).label ~ ")"
+                if groups
+                else ""
+            ) %}
+            {% do judged.append(
+                [
+                    dict(
+                        check,
+                        series=check.series ~ verdict.series,
+                        instance=check.instance ~ group,
+                    ),
+                    verdict,
+                ]
+            ) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(judged) %}
+{% endmacro %}
+
+
 {# Answer the command's task; for the report, with each check's last values. #}
-{% macro _answer_metrics(test, checks) %}
+{% macro _answer_metrics(test, checks, plan) %}
     {% set about = [] %}
     {% for check in checks %}
         {% do about.append(
@@ -134,7 +161,9 @@
         ) %}
     {% endfor %}
     {% set wanted = (
-        "series in (" ~ tidegauge._texts(checks | map(attribute="series") | list) ~ ")"
+        "series in ("
+        ~ tidegauge._texts(checks | map(attribute="series") | list + [""])
+        ~ ")"
     ) %}
     {% set history = test.task.get("points") and tidegauge._fetch_stored(
         test.sql,
@@ -147,5 +176,10 @@
         )
         ~ ") recorded",
     ) %}
-    {% do return(tidegauge._answer(test, {"checks": about, "history": history})) %}
+    {% set details = {"checks": about, "history": history} %}
+    {% do return(
+        tidegauge._backtest(test, plan, details)
+        if plan and checks
+        else tidegauge._answer(test, details)
+    ) %}
 {% endmacro %}

@@ -10,7 +10,8 @@
    task                  what the command asks of the test, or none
 
    columns, expressions  the table's [name, type]s (none unless live); the types of the user's SQL
-   groups                the columns of `group_by`
+   declared_columns      the same with the types' own names and sizes
+     groups                the columns of `group_by`
    history               its key and notes, as store/history.sql describes them
    blind                 why the store could not be read, or none
 
@@ -98,6 +99,7 @@
     {% set table = dict(
         test,
         columns=found.columns,
+        declared_columns=found.get("declared", found.columns),
         expressions=tidegauge._expression_types(
             test,
             found.columns,

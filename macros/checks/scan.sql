@@ -87,3 +87,29 @@
 {% macro _count_if(condition) %}
     {% do return("case when " ~ condition ~ " then 1 else 0 end") %}
 {% endmacro %}
+
+
+{# The same for a test that reads no rows, and has only findings of its own. Each of their `columns`
+   begins with its name and type. #}
+{% macro _no_scan(test, columns) %}
+    {% set text, own = test.sql.text, [] %}
+    {% for column in columns %}
+        {% do own.append([column[0], column[1], "cast(null as " ~ column[1] ~ ")"]) %}
+    {% endfor %}
+    {% do return(
+        tidegauge._scan(
+            dict(test, scans=false),
+            "verdicts as ("
+            ~ tidegauge._literal_rows(test.sql, [["level", text], ["series", text]], [])
+            ~ "),",
+            {
+                "verdicts": "verdicts",
+                "helpers": {},
+                "subject": test.name,
+                "message": "''",
+                "columns": own,
+                "order": "series",
+            },
+        )
+    ) %}
+{% endmacro %}

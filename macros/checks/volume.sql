@@ -3,7 +3,14 @@
         arguments, timestamp_column=arguments.timestamp_column or arguments.column_name
     ) %}
     {% set limits = tidegauge._volume_rule(test.who, given) %}
-    {% set timing = tidegauge._volume_timing(test.who, given, test.zone, test.now) %}
+    {% set timing = tidegauge._timing(
+        test.who,
+        given,
+        test.zone,
+        test.now,
+        ["hour", "day", "week", "month"],
+        ["segments"],
+    ) %}
     {% set excluded = tidegauge._spells(test.who, "exclude", given.exclude, test.zone) %}
     {% set texts = [given.timestamp_column or "", given.count_column or ""] %}
     {% set test = tidegauge._look(
@@ -33,6 +40,7 @@
         timing,
         rule=rule,
         column=column,
+        replay=tidegauge._replay_volume,
         slicing=tidegauge._volume_slicing(test, given, rule, timing.grid, column),
         excluded=excluded + test.history.filter.snoozed,
         most_groups=(

@@ -1,6 +1,6 @@
 {# The relations that `lock_store` looks for. macros/store/migrations.sql makes them. #}
 {% macro _store_names() %}
-    {% set names = "format notes outcomes measurements run_measures states runs run_features metric_history clocks" %}
+    {% set names = "format notes outcomes measurements run_measures states runs run_features metric_history clocks buckets" %}
     {% do return(("tidegauge_" ~ names | replace(" ", " tidegauge_")).split()) %}
 {% endmacro %}
 
@@ -46,4 +46,40 @@
     {% set answer, rows = tidegauge._query_by_cursor(query), [] %}
     {% for row in answer.rows %} {% do rows.append(row[:3]) %} {% endfor %}
     {% do return({"description": answer.description[3:], "rows": rows}) %}
+{% endmacro %}
+
+
+{# Numbers that grow with what a type of some `family` can hold. With no size given, it has no limit. #}
+{% macro _type_sizes(type, family) %}
+    {% set name, limitless = type | lower, 10000000000 %}
+    {% set given = modules.re.findall("\\d+", name.partition("(")[2]) | map("int") | list %}
+    {% if family == "integer" %}
+        {% set bits = (
+            8
+            if "tiny" in name
+            else (
+                16
+                if "small" in name or name == "int2"
+                else 64 if modules.re.search("big|long|8|64", name) else 32
+            )
+        ) %}
+        {% do return([bits, 0] if name.startswith("u") else [bits - 1, 1]) %}
+    {% elif family == "decimal" %}
+        {% set digits = given or (
+            [limitless * 2, limitless]
+            if name.startswith("bignum") or name == "decimal"
+            else (
+                [limitless, limitless // 2]
+                if name == "numeric"
+                else [20 if name == "ubigint" else 39]
+            )
+        ) %}
+        {% do return([digits[0] - (digits + [0])[1], (digits + [0])[1]]) %}
+    {% elif family == "float" %} {% do return([64 if "double" in name or "64" in name else 32]) %}
+    {% elif family == "text" %}
+        {% do return(
+            [name.count(",") + 1] if name.startswith("enum") else given or [limitless]
+        ) %}
+    {% endif %}
+    {% do return(given or [{"_s": 0, "ms": 3, "ns": 9}.get(name[-2:], 6)]) %}
 {% endmacro %}

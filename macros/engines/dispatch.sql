@@ -28,7 +28,8 @@
 
 {# The `columns` of `source` as [name, type], and the `rows` of `rows_sql` (three text columns,
    or none). Most engines answer both in one statement, which keeps a test at three: this, its
-   scan, and dbt's own. #}
+   scan, and dbt's own.
+   Where those types are only the ones that values are handled as, the columns come `declared` too. #}
 {% macro _inspect(source, rows_sql) %}
     {% do return(adapter.dispatch("inspect", "tidegauge")(source, rows_sql)) %}
 {% endmacro %}

@@ -2,6 +2,9 @@
    that are worked out `once`. #}
 {% macro duckdb__dialect() %}
     {% set is_core = not tidegauge._is_dbt_2() %}
+    {# Hundreds of `count(distinct)`s take minutes to plan, and its own estimate is a tenth off. So up to
+       some 40,000 values are counted by the bits that their hashes leave unset. #}
+    {% set unset = "(1 - bit_count(bitstring_agg(case when {0} is not null then cast(hash({0}) & 16383 as integer) end, 0, 16383)) / 16384)" %}
     {% do return(
         dict(
             tidegauge._standard_dialect(),
@@ -26,7 +29,8 @@
             first_match="nullif(regexp_extract({0}, {1}), '')",
             nth_number="try_cast(string_split({0}, ',')[{1}] as double)",
             raise="error({0})",
-            approx_quantile="approx_quantile({0}, {1})",
+            rough_count_distinct="case when " ~ unset ~ " > 0.1 then round(-16384 * ln(greatest(" ~ unset ~ ", 0.1))) else approx_count_distinct({0}) end",
+approx_quantile="approx_quantile({0}, {1})",
             correlation="nullif(corr({0}, {1}), 'NaN')",
             once="materialized",
             word={

@@ -84,6 +84,7 @@
         dict(
             {
                 "naive": sql.timestamp ~ " '{0}'",
+                "rough_count_distinct": sql.approx_count_distinct,
                 "epoch_of_date": sql.get("epoch"),
                 "epoch_of_instant": sql.get("epoch"),
                 "nth_number": "nullif(" ~ sql.part.format("{0}", "','", "NTH")

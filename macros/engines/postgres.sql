@@ -68,7 +68,54 @@
     {% for column in found.description %}
         {% do columns.append([column[0], types.get(column[1], "text")]) %}
     {% endfor %}
-    {% do return({"columns": columns, "rows": found.rows}) %}
+    {% do return(
+        {
+            "columns": columns,
+            "declared": tidegauge._postgres_declared(found.description),
+            "rows": found.rows,
+        }
+    ) %}
+{% endmacro %}
+
+
+{# The id of a type that a user made changes whenever it is made again, so those are not told apart. #}
+{% macro _postgres_declared(description) %}
+    {% set names, columns = tidegauge._postgres_types(), [] %}
+    {% do names.update(
+        {
+            17: "bytea",
+            25: "text",
+            114: "json",
+            1007: "integer[]",
+            1009: "text[]",
+            1016: "bigint[]",
+            1042: "char",
+            1043: "varchar",
+            1186: "interval",
+            3802: "jsonb",
+            4000: "super",
+        }
+    ) %}
+    {% for column in description %}
+        {% set id = column[1] | int %}
+        {% set sizes = (
+            [column[3]]
+            if id in [1042, 1043]
+            else [column[4], column[5]] if id == 1700 else [none]
+        ) %}
+        {% set size = (
+            "(" ~ sizes | join(",") ~ ")"
+            if sizes[0] and sizes[0] > 0 and (id != 1700 or sizes[0] <= 1000)
+            else ""
+        ) %}
+        {% do columns.append(
+            [
+                column[0],
+                names.get(id, "type " ~ id if id < 16384 else "user-defined") ~ size,
+            ]
+        ) %}
+    {% endfor %}
+    {% do return(columns) %}
 {% endmacro %}
 
 

@@ -45,7 +45,13 @@
     {% for column in found.description %}
         {% do columns.append([column[0], types.get(column[1] | int, "varchar(65535)")]) %}
     {% endfor %}
-    {% do return({"columns": columns, "rows": found.rows}) %}
+    {% do return(
+        {
+            "columns": columns,
+            "declared": tidegauge._postgres_declared(found.description),
+            "rows": found.rows,
+        }
+    ) %}
 {% endmacro %}
 
 

@@ -56,12 +56,20 @@ month_start="date_from_parts({0}, {1}, 1)",
         13: "boolean",
     } %}
     {% set found = tidegauge._inspect_by_cursor(source, rows_sql) %}
-    {% set columns = [] %}
+    {% set columns, declared = [], [] %}
     {% for column in found.description %}
         {% set number = "number(38, " ~ column[5] ~ ")" if column[5] else "bigint" %}
         {% do columns.append(
             [column[0], number if column[1] == 0 else types.get(column[1], "variant")]
         ) %}
+        {% set sized = {
+            0: "number(" ~ column[4] ~ "," ~ column[5] ~ ")",
+            2: "varchar(" ~ column[3] ~ ")",
+            9: "object",
+            10: "array",
+            11: "binary",
+        } %}
+        {% do declared.append([column[0], sized.get(column[1], columns[-1][1])]) %}
     {% endfor %}
-    {% do return({"columns": columns, "rows": found.rows}) %}
+    {% do return({"columns": columns, "declared": declared, "rows": found.rows}) %}
 {% endmacro %}

@@ -33,6 +33,7 @@
             first_match="nullif(regexp_extract({0}, {1}, 0), '')",
             raise="raise_error({0})",
             approx_count_distinct="approx_count_distinct({0}, 0.01)",
+            rough_count_distinct="approx_count_distinct({0})",
             approx_quantile="approx_percentile({0}, {1})",
             word={
                 "size": 32,

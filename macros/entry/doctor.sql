@@ -44,3 +44,21 @@
     {% for name, type in columns %} {% do typed.append([name, sql.get(type, type)]) %} {% endfor %}
     {% do return("(" ~ tidegauge._literal_rows(sql, typed, rows) ~ ") trial_rows") %}
 {% endmacro %}
+
+
+{# `schema_changes` on such rows, as if the store knew them with one more column. #}
+{% macro _trial_schema(rows) %}
+    {% set test = tidegauge._open("schema_changes", rows, {}, {}) %}
+    {% if not test %} {% do return("") %} {% endif %}
+    {% set test = tidegauge._look(test, {}, [], []) %}
+    {% set memo = {"id": "", "columns": test.declared_columns + [["day", "date"]]} %}
+    {% do return(
+        tidegauge._compare_columns(
+            test,
+            {"dropped": "fail", "retyped": "fail", "added": "warn"},
+            test.declared_columns,
+            [],
+            memo,
+        )
+    ) %}
+{% endmacro %}

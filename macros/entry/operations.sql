@@ -107,15 +107,32 @@
 
 {# For `tidegauge suggest`: a profile of each of the `tables` that exists. #}
 {% macro _profile(sql, given) %}
-    {% set profiles = [] %}
+    {% set profiles, now = [], tidegauge._settings().now %}
+    {% set local = tidegauge._wall(tidegauge._zone("tidegauge", "timezone", none), now) %}
+    {% set offsets = {
+        "instant": local - now,
+        "timestamp": local
+        - tidegauge._wall(tidegauge._zone("tidegauge", "stored_timezone", none), now),
+    } %}
     {% for table in given.tables %}
+        {% do log(
+            "tidegauge progress ["
+            ~ loop.index
+            ~ "/"
+            ~ loop.length
+            ~ "] profiling "
+            ~ tidegauge._one_line(table.name),
+            info=true,
+        ) %}
         {% set exists = table.is_source or tidegauge._existing(
             table.database, table.schema, [table.identifier]
         ) %}
         {% set profile = (
-            tidegauge._table_profile(sql, table.relation) if exists else {"values": none}
+            tidegauge._table_profile(sql, table.relation, now)
+            if exists
+            else {"values": none}
         ) %}
-        {% do profiles.append(dict(profile, id=table.id, now=tidegauge._settings().now)) %}
+        {% do profiles.append(dict(profile, now=now, offsets=offsets)) %}
     {% endfor %}
     {% do return({"profiles": profiles}) %}
 {% endmacro %}

@@ -5,13 +5,23 @@
    message   SQL for the sentence, less its `subject`, which names the table
    columns   the finding's own, as [name, type, SQL]
    later     more of those, which follow the groups' columns and leave them their names
-   slice     SQL for what the subject names after the groups, or NULL
+   field     SQL for a column's name, which the subject then gives after the table's
+     slice     SQL for what the subject names after the groups, or NULL
    order     how findings of one level are sorted #}
 {# Every column of a finding: its `name`, that name in `sql`, its `type` and `family`, and the SQL
    for its `value` and its `text`. `table_columns` are the tested table's. #}
 {% macro _finding_columns(sql, explanation, groups, table_columns) %}
     {% set message = (
-        tidegauge._subject(sql, explanation.subject, groups, explanation.get("slice"))
+        (
+            tidegauge._text(explanation.subject ~ ".")
+            ~ " || "
+            ~ explanation.field
+            ~ " || ': '"
+            if "field" in explanation
+            else tidegauge._subject(
+                sql, explanation.subject, groups, explanation.get("slice")
+            )
+        )
         ~ "\n|| "
         ~ explanation.message
     ) %}

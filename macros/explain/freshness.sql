@@ -1,20 +1,15 @@
-{# `limits` maps each level to its duration, or none. `where` ends the sentence on finding no row. #}
-{% macro _explain_freshness(sql, name, column, limits, where) %}
+{# `limit` is SQL for what the age was held to. `where` ends the sentence on finding no row. #}
+{% macro _explain_freshness(sql, name, column, limit, where) %}
     {% set message %}
         case
             when observed is null
             then {{ tidegauge._text("no timestamp was found in " ~ column.name ~ where) }}
-            || case when future > 0 then ', except in the future.' else '.' end
-            else
-                {{ tidegauge._text("the newest " ~ column.name ~ " is ") }}
-                || {{ tidegauge._time_text(sql, "wall", 10 if column.is_date else 16) }}
-                || ', ' || {{ tidegauge._duration_text(sql, "observed") }} || ' ago; '
-                || case
-                    level
-                    {% for level, limit in limits.items() if limit %}
-                        when {{ "'" ~ level ~ "'" }} then {{ "'" ~ level ~ "_after is " ~ tidegauge._duration_name(limit) ~ ".'" }}
-                    {% endfor %}
-                end
+                || case when future > 0 then ', except in the future.' else '.' end
+            else {{ tidegauge._text("the newest " ~ column.name ~ " is ") }}
+                || {{ tidegauge._time_text(sql, "newest_wall", 10 if column.is_date else 16) }}
+                || ', ' || {{ tidegauge._duration_text(sql, "observed") }} || ' ago'
+                || case when shut > 0 then ' (' || {{ tidegauge._duration_text(sql, "waited") }} || ' without closed days)' else '' end
+                || '; ' || {{ limit }}
         end
     {% endset %}
     {% do return(
@@ -24,12 +19,77 @@
             "subject": name,
             "message": message,
             "columns": [
-                tidegauge._time_finding(sql, "newest", "wall", column.is_date),
+                tidegauge._time_finding(sql, "newest", "newest_wall", column.is_date),
                 ["age_seconds", "bigint", "cast(floor(observed) as bigint)"],
             ],
             "order": "series",
         }
     ) %}
+{% endmacro %}
+
+
+{# That SQL for the `durations` that the user set, by level. #}
+{% macro _limit_text(durations) %}
+    case
+        level
+        {% for level, limit in durations.items() if limit %}
+            when {{ "'" ~ level ~ "'" }}
+            then {{ "'" ~ level ~ "_after is " ~ tidegauge._duration_name(limit) ~ ".'" }}
+        {% endfor %}
+    end
+{% endmacro %}
+
+
+{# And for a limit that was learnt. #}
+{% macro _pause_text(sql) %}
+    case
+        when waited <= allowed
+        then ''
+        else
+            case
+                basis
+                when 'weekly'
+                then 'at this time of the week '
+                when 'holiday'
+                then 'around a holiday '
+                else ''
+            end
+            || 'up to '
+            || {{ tidegauge._duration_text(sql, "allowed") }}
+            || ' is normal'
+            || case when level = 'fail' then ', and ' else '.' end
+    end
+    || case when level = 'fail' then 'a whole usual load or day of rows is overdue.' else '' end
+{% endmacro %}
+
+
+{# What was not judged. `counts` says how many rows or groups each reason covers. #}
+{% macro _freshness_notices(column_name, counts, is_grouped, is_snoozed) %}
+    {% set notices = ["snoozed, so its age was not judged."] if is_snoozed else [] %}
+    {% if counts.learning %}
+        {% set who = (
+            tidegauge._counted(counts.learning, "group")
+            ~ (" is " if counts.learning == 1 else " are ")
+            if is_grouped
+            else ""
+        ) %}
+        {% do notices.append(
+            who
+            ~ "still learning how long it pauses, so only a stop of several days can be flagged; it needs "
+            ~ tidegauge._pause_tuning().weeks_to_judge
+            ~ " weeks of history, or two monthly loads."
+        ) %}
+    {% endif %}
+    {% if counts.future %}
+        {% do notices.append(
+            "left out "
+            ~ tidegauge._thousands(counts.future)
+            ~ " of its rows, whose "
+            ~ column_name
+            ~ " is in the future."
+        ) %}
+    {% endif %}
+    {% do return(notices + tidegauge._placeholder_notices(column_name, counts.placeholders)) %}
 {% endmacro %}
 
 

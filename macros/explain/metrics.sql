@@ -1,4 +1,5 @@
-{% macro _explain_metrics(sql, name, checks) %}
+{# `grid` is none for a table that is measured whole. #}
+{% macro _explain_metrics(sql, name, checks, grid=none) %}
     {% set rows, said = [], {} %}
     {% for check in checks %}
         {% do rows.append(
@@ -38,13 +39,14 @@
     {% endfor %}
     {% set message %}
         title
+        || case when observed is null then ' is unknown' else ' is ' || {{ said.observed }} end
+        {{ "|| " ~ tidegauge._when_text(sql, grid) if grid }}
         || case
-            when spoilt > 0 then ' is unknown: NaN or infinity in ' || {{ sql.thousands.format("spoilt") }} || ' of its values'
-            when computed is null then ' is unknown: there was nothing to measure'
-            when observed is null then ' is unknown: it is too large for a float'
+            when spoilt > 0 then ': NaN or infinity in ' || {{ sql.thousands.format("spoilt") }} || ' of its values'
+            when computed is null then ': there was nothing to measure'
+            when observed is null then ': it is too large for a float'
             else
-                ' is ' || {{ said.observed }}
-                || case
+                case
                     when breach <> 'history'
                     then case when breach = 'min' then ', under min (' else ', over max (' end || {{ said.bound }}
                     {% if watched %}
@@ -59,8 +61,11 @@
         {
             "verdicts": "(select * from verdicts left join ("
             ~ tidegauge._literal_rows(sql, columns, rows)
-            ~ ") titles on named_position = bucket) titled",
-            "helpers": {"bound": "case when breach = 'min' then lowest else highest end"},
+            ~ ") titles on named_position = measure) titled",
+            "helpers": dict(
+                {"wall": tidegauge._begins_sql(sql, grid, "bucket")} if grid else {},
+                bound="case when breach = 'min' then lowest else highest end",
+            ),
             "subject": name,
             "message": message,
             "columns": [
@@ -68,15 +73,20 @@
                 ["entity", sql.text, "entity"],
                 ["instance", sql.text, "instance"],
                 ["value", sql.float, "observed"],
-            ],
-            "order": "bucket",
+            ]
+            + (
+                [tidegauge._time_finding(sql, "bucket_start", "wall", true)]
+                if grid
+                else []
+            ),
+            "order": ("bucket desc, " if grid else "") ~ "measure, series",
         }
     ) %}
 {% endmacro %}
 
 
-{# What was not judged. `verdicts` pairs each check with its own. #}
-{% macro _metric_notices(verdicts) %}
+{# What was not judged. `verdicts` pairs each check with its own, which are `by_run` or by bucket. #}
+{% macro _metric_notices(verdicts, by_run) %}
     {% set unjudged = {"learning": [], "excluded": [], "unknown": []} %}
     {% set notices = [] %}
     {% for check, verdict in verdicts %}
@@ -96,14 +106,36 @@
             ) %}
         {% endif %}
     {% endfor %}
-    {% if unjudged.excluded %}
+    {% if unjudged.excluded and by_run %}
         {% do notices.append("snoozed, so its metrics were not judged.") %}
     {% endif %}
     {% for reason, sentence in [
         ["learning", "still learning, so not judged against history: "],
         ["unknown", "recorded as unknown, with nothing to measure or a NaN in the way: "],
     ] if unjudged[reason] %}
-        {% do notices.append(sentence ~ unjudged[reason] | join("; ") | truncate(300) ~ ".") %}
+        {% do notices.append(
+            sentence ~ unjudged[reason] | unique | join("; ") | truncate(300) ~ "."
+        ) %}
     {% endfor %}
     {% do return(notices) %}
+{% endmacro %}
+
+
+{% macro _broken_check_findings(broken) %}
+    {% set findings = [] %}
+    {% for check in broken %}
+        {% do findings.append(
+            dict(
+                check,
+                level="fail",
+                sentence=check.metric
+                ~ " of "
+                ~ check.instance
+                ~ " cannot be measured: "
+                ~ check.problem
+                ~ ".",
+            )
+        ) %}
+    {% endfor %}
+    {% do return(findings) %}
 {% endmacro %}

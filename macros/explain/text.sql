@@ -28,14 +28,7 @@
    where six would show 0.9999999 as 1. #}
 {% macro _number_text(sql, value) %}
     {% set size = "abs(" ~ value ~ ")" %}
-    {% set scale = (
-        "power(cast(10 as "
-        ~ sql.float
-        ~ "), 5 - floor(ln(nullif("
-        ~ size
-        ~ ", 0)) / ln(10) + 1e-12))"
-    ) %}
-    {% set rounded = "round(" ~ value ~ " * " ~ scale ~ ") / " ~ scale %}
+    {% set rounded = tidegauge._significant(sql, value, 6) %}
     case
         when {{ size }} >= 1e18 or {{ size }} < 1e-15 and {{ value }} <> 0
         then {{ tidegauge._as_text(sql, value, "float") }}
@@ -116,6 +109,15 @@
         [name, "date", sql.date_at.format(tidegauge._whole_times(sql, wall, 86400))]
         if whole_days
         else [name, sql.timestamp, sql.timestamp_at.format(wall)]
+    ) %}
+{% endmacro %}
+
+
+{# The first few `names`, and how many more there are. #}
+{% macro _some_names(names) %}
+    {% do return(
+        names[:10]
+        | join(", ") ~ (" and " ~ (names | length - 10) ~ " more" if names[10:] else "")
     ) %}
 {% endmacro %}
 

@@ -15,12 +15,7 @@
             }
         ) %}
     {% endfor %}
-    {% set when = (
-        ("' on ' || " if span.grid.name == "day" else "' in ' || ")
-        ~ tidegauge._bucket_text(sql, span.grid, "wall")
-        if span
-        else "''"
-    ) %}
+    {% set when = tidegauge._when_text(sql, span.grid) if span else "''" %}
     {% set nothing = (
         "; none in the "
         ~ span.look_back

@@ -1,24 +1,5 @@
 {# The estimators that all judges share. Each is SQL over a window, written out in full, since
    not every engine has named ones. #}
-{# A window's definition. `keys` are its partition, and `frame` is [from, to]. #}
-{% macro _window(keys, order=none, frame=none) %}
-    {% do return(
-        "("
-        ~ ("partition by " ~ keys | join(", ") if keys else "")
-        ~ (" order by " ~ order if order else "")
-        ~ (" rows between " ~ frame[0] ~ " and " ~ frame[1] if frame else "")
-        ~ ")"
-    ) %}
-{% endmacro %}
-
-
-{# The window of the `rows` rows before this one. #}
-{% macro _previous(rows, keys, order="bucket") %}
-    {% set bound = tidegauge._dialect().frame_offset ~ " preceding" %}
-    {% do return(tidegauge._window(keys, order, [bound.format(rows), bound.format(1)])) %}
-{% endmacro %}
-
-
 {# The mean of `value` less its highest and lowest. It stands in for the median, which few engines
    have as a window function. It does without `avg`: each function deepens Trino's plan, which
    must fit its stack. #}

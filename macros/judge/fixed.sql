@@ -82,15 +82,15 @@
 {% macro _default_limits() %} {% do return({"warn": 0.1, "fail": 0.25}) %} {% endmacro %}
 
 
-{# The step `verdicts` for a value that may not reach a limit, nor be unknown. #}
-{% macro _ceilings(warn, fail) %}
+{# The step `verdicts` for a `value` that may not reach a limit, nor be unknown. #}
+{% macro _ceilings(value, warn, fail) %}
     verdicts as (
         select
             *,
             case
-                when observed is null {{ "or observed >= " ~ fail if fail is not none }}
+                when {{ value }} is null {{ "or " ~ value ~ " >= " ~ fail if fail is not none }}
                 then 'fail'
-                {% if warn is not none %} when observed >= {{ warn }} then 'warn' {% endif %}
+                {% if warn is not none %} when {{ value }} >= {{ warn }} then 'warn' {% endif %}
                 else 'pass'
             end as level
         from observations

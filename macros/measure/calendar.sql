@@ -91,3 +91,74 @@
         + case when bucket >= {{ bucket }} then 1 else 0 end
     {% endfor %} as era
 {% endmacro %}
+
+
+{# SQL for a count of the seconds up to a `wall` time that fell on closed days. `closed` lists those
+   `weekdays`, and other `days` by number. Only a difference of two such counts means anything. #}
+{% macro _closed_seconds(sql, wall, closed) %}
+    {% set terms, days = ["0"], [] %}
+    {% set weeks = tidegauge._whole_times(sql, wall ~ " + 259200", 604800) %}
+    {% if closed.weekdays %}
+        {% do terms.append(weeks ~ " * " ~ 86400 * closed.weekdays | length) %}
+    {% endif %}
+    {% for first, last in tidegauge._runs_of(closed.weekdays) %}
+        {% do terms.append(
+            "least(greatest("
+            ~ wall
+            ~ " + "
+            ~ (3 - first)
+            * 86400
+            ~ " - 604800 * "
+            ~ weeks
+            ~ ", 0), "
+            ~ (last - first + 1)
+            * 86400
+            ~ ")"
+        ) %}
+    {% endfor %}
+    {% for day in closed.days if (day + 3) % 7 not in closed.weekdays %}
+        {% do days.append(day) %}
+    {% endfor %}
+    {% for first, last in tidegauge._runs_of(days) %}
+        {% do terms.append(
+            "least(greatest("
+            ~ wall
+            ~ " - ("
+            ~ first
+            * 86400
+            ~ "), 0), "
+            ~ (last - first + 1)
+            * 86400
+            ~ ")"
+        ) %}
+    {% endfor %}
+    {% do return("(" ~ terms | join("\n+ ") ~ ")") %}
+{% endmacro %}
+
+
+{# The `closed` days from the instant `first` to `last`: those that are not among the open `weekdays`, if
+   any are named, the `holidays`, and those that some `spells` touch. #}
+{% macro _closed_days(zone, weekdays, holidays, spells, first, last) %}
+    {% set span = tidegauge._span_of_days(zone, first, last) %}
+    {% set days = holidays | select("ge", span.first) | select("le", span.last) | list %}
+    {% for low, high in tidegauge._bucket_ranges(span.grid, spells) %}
+        {% do days.extend(range([low, span.first] | max, [high, span.last] | min + 1)) %}
+    {% endfor %}
+    {% do return(
+        {
+            "weekdays": range(7) | reject("in", weekdays) | list if weekdays else [],
+            "days": days,
+        }
+    ) %}
+{% endmacro %}
+
+
+{# The span of a zone's days from one instant to another. #}
+{% macro _span_of_days(zone, first, last) %}
+    {% set grid = tidegauge._grid({"months": 0, "seconds": 86400}, zone, 0) %}
+    {% do return(
+        tidegauge._span(
+            grid, tidegauge._bucket_at(grid, first), tidegauge._bucket_at(grid, last)
+        )
+    ) %}
+{% endmacro %}

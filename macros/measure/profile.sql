@@ -1,17 +1,41 @@
-{# What `tidegauge suggest` wants to know of a table: its `columns`, each with the names of its
-   measures, and the `values` of them all after the count of rows. #}
-{% macro _table_profile(sql, source) %}
-    {% set profiles, values = [], {"rows": tidegauge._as_text(sql, "count(*)", "integer")} %}
-    {% for name, type in tidegauge._inspect(source, none).columns %}
+{# What `tidegauge suggest` wants to know of a table at the instant `now`: its first 300 `columns`, each
+   with the names of its measures, and the `values` of them all after the count of rows. #}
+{% macro _table_profile(sql, source, now) %}
+    {% set profiles, values, times = (
+        [],
+        {"rows": tidegauge._as_text(sql, "count(*)", "integer")},
+        {},
+    ) %}
+    {% set columns = tidegauge._inspect(source, none).columns[:300] %}
+    {% for name, type in columns if tidegauge._type_family(type) in ["timestamp", "instant", "date"] %}
+        {% if loop.index <= 8 %}
+            {% do times.update(
+                {
+                    name: tidegauge._epoch(
+                        sql, tidegauge._identifier(name), tidegauge._type_family(type)
+                    )
+                }
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {% for name, type in columns %}
         {% set family, number = tidegauge._type_family(type), loop.index %}
         {% set measures = tidegauge._profile_measures(sql, tidegauge._identifier(name), family) %}
+        {% do measures.extend(
+            tidegauge._time_measures(sql, name, times, now) if name in times else []
+        ) %}
         {% do profiles.append(
-            {"name": name, "family": family, "measures": measures | map("first") | list}
+            {
+                "name": tidegauge._as_written(sql, name),
+                "family": family,
+                "measures": measures | map("first") | list,
+            }
         ) %}
         {% for measure, value in measures %}
             {% do values.update(
                 {
                     measure
+                    ~ " "
                     ~ number: tidegauge._as_text(
                         sql, "cast(" ~ value ~ " as " ~ sql.float ~ ")", "float"
                     )
@@ -30,11 +54,14 @@
 
 
 {% macro _profile_measures(sql, column, family) %}
-    {% set measures = [["filled", "count(" ~ column ~ ")"]] %}
+    {% set measures = [["filled", "count(case when " ~ column ~ " is not null then 1 end)"]] %}
     {% set text = "cast(" ~ column ~ " as " ~ sql.text ~ ")" %}
     {% if family in ["integer", "text"] %}
         {% do measures.append(
-            ["distinct", "count(distinct " ~ (text if family == "text" else column) ~ ")"]
+            [
+                "distinct",
+                sql.rough_count_distinct.format(text if family == "text" else column),
+            ]
         ) %}
     {% endif %}
     {% if family == "text" %}
@@ -57,5 +84,40 @@
             ) %}
         {% endfor %}
     {% endif %}
+    {% do return(measures) %}
+{% endmacro %}
+
+
+{# Of one of the `times`, which map names to SQL for their seconds: the `days` on which it has rows, and
+   for the last four weeks its rows at `midnight`, in each `hour` of the day, and soon `after` each other. #}
+{% macro _time_measures(sql, name, times, now) %}
+    {% set own = times[name] %}
+    {% set recent = own ~ " between " ~ (now // 1 - 28 * 86400) ~ " and " ~ (now // 1 + 86400) %}
+    {% set within_day = "(" ~ own ~ " - 86400 * floor(" ~ own ~ " / 86400))" %}
+    {% set conditions = [["midnight", within_day ~ " = 0"]] %}
+    {% for hour in range(24) %}
+        {% do conditions.append(["hour " ~ hour, "floor(" ~ within_day ~ " / 3600) = " ~ hour]) %}
+    {% endfor %}
+    {% for other, seconds in times.items() if other != name %}
+        {% do conditions.append(
+            [
+                "after " ~ tidegauge._as_written(sql, other),
+                own ~ " - " ~ seconds ~ " between 0 and 129600",
+            ]
+        ) %}
+    {% endfor %}
+    {% set measures = [["days", sql.rough_count_distinct.format("floor(" ~ own ~ " / 86400)")]] %}
+    {% for measure, condition in conditions %}
+        {% do measures.append(
+            [
+                measure,
+                "count(case when "
+                ~ recent
+                ~ " then case when "
+                ~ condition
+                ~ " then 1 end end)",
+            ]
+        ) %}
+    {% endfor %}
     {% do return(measures) %}
 {% endmacro %}

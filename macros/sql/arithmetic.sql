@@ -58,3 +58,19 @@
     {% endfor %}
     {% do return(false) %}
 {% endmacro %}
+
+
+{# Whole numbers as [first, last] ranges. #}
+{% macro _runs_of(numbers) %}
+    {% do return(tidegauge._merged(zip(numbers, numbers) | list)) %}
+{% endmacro %}
+
+
+{# SQL for a value rounded to so many `digits`, or NULL for 0. #}
+{% macro _significant(sql, value, digits) %}
+    {% set places = (
+        (digits - 1) ~ " - floor(ln(nullif(abs(" ~ value ~ "), 0)) / ln(10) + 1e-12)"
+    ) %}
+    {% set scale = "power(cast(10 as " ~ sql.float ~ "), least(" ~ places ~ ", 300))" %}
+    {% do return("round(" ~ value ~ " * " ~ scale ~ ") / " ~ scale) %}
+{% endmacro %}

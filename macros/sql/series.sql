@@ -40,3 +40,23 @@
     {% endfor %}
     {% do return(grouping) %}
 {% endmacro %}
+
+
+{# A query for the rows of `source` with the `group_count` of its series; only one if that is over the
+   `most`. #}
+{% macro _few_groups(source, most) %}
+    select *
+    from
+        (
+            select *, max(group_number) over () as group_count
+            from
+                (
+                    select
+                        *,
+                        dense_rank() over (order by series) as group_number,
+                        row_number() over (order by series) as row_place
+                    from {{ source }}
+                ) numbered
+        ) counted
+    where group_count <= {{ most }} or row_place = 1
+{% endmacro %}

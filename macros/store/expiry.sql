@@ -1,5 +1,6 @@
 {# For each table, the condition on what `prune` removes: history from `before` an instant, of
-   the given `nodes` or all. Notes stay, and so does each partition's newest state. So does a
+   the given `nodes` or all. Notes stay, and so do each partition's newest state, the buckets that a
+   test may still read, and the columns that it last knew. So does a
    value that a test is still failing against: without it, the fault would become the baseline.
    No condition is correlated, since few engines allow that in a delete. #}
 {% macro _expired(sql, schema, before, nodes) %}
@@ -8,7 +9,17 @@
     {% for table in tidegauge._store_columns(sql) %}
         {% do tables.update({table: tidegauge._store_relation(schema, table) | string}) %}
     {% endfor %}
-    {% set conditions = {"outcomes": "measured_at < " ~ cutoff} %}
+    {% set keys = ["history_key", "source_schema", "test_id"] %}
+    {% set outcomes %}
+        measured_at < {{ cutoff }}
+        and {{ tidegauge._row_id(sql, keys, "measured_at") }} not in (
+            select {{ tidegauge._row_id(sql, keys, "max(measured_at)") }}
+            from {{ tables.outcomes }}
+            where kind = 'schema_changes' and memo is not null
+            group by {{ keys | join(", ") }}
+        )
+    {% endset %}
+    {% set conditions = {"outcomes": outcomes} %}
 
     {% for table, keys in [
         ["measurements", ["history_key", "source_schema", "series"]],
@@ -42,17 +53,17 @@
             where runs.start_time < {{ cutoff }} and measures.run_id is null
         )
     {% endset %}
-    {% set keys = ["history_key", "source_schema", "layout", "partition_value"] %}
-    {% set superseded %}
-        recorded_at < {{ cutoff }}
-        and {{ tidegauge._row_id(sql, keys, "recorded_at") }} in (
-            select {{ tidegauge._row_id(sql, keys, "recorded_at") }}
-            from (select *, max(recorded_at) over (partition by {{ keys | join(", ") }}) as newest from {{ tables.states }}) states
-            where recorded_at < newest
+    {% do conditions.update(
+        runs=unmeasured,
+        states=tidegauge._superseded(sql, tables.states, "partition_value", cutoff),
+        buckets="(expires_at < "
+        ~ cutoff
+        ~ " or "
+        ~ tidegauge._superseded(
+            sql, tables.buckets, "cast(bucket as " ~ sql.text ~ ")", cutoff
         )
-    {% endset %}
-    {% do conditions.update({"runs": unmeasured}) %}
-    {% do conditions.update({"states": superseded}) %}
+        ~ ")",
+    ) %}
 
     {% if not nodes %}
         {% set unused = (
@@ -78,6 +89,22 @@
         ) %}
     {% endfor %}
     {% do return(selected) %}
+{% endmacro %}
+
+
+{# The condition on the old rows of a `table` of states whose `key` has been stored again since. #}
+{% macro _superseded(sql, table, key, cutoff) %}
+    {% set keys = ["history_key", "source_schema", "layout", key] %}
+    recorded_at < {{ cutoff }}
+    and {{ tidegauge._row_id(sql, keys, "recorded_at") }} in (
+        select {{ tidegauge._row_id(sql, keys, "recorded_at") }}
+        from
+            (
+                select *, max(recorded_at) over (partition by {{ keys | join(", ") }}) as newest
+                from {{ table }}
+            ) states
+        where recorded_at < newest
+    )
 {% endmacro %}
 
 

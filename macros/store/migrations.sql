@@ -44,6 +44,14 @@
                 "indexes": {},
                 "views": [],
             },
+            {
+                "tables": {
+                    "buckets": keyed
+                    ~ "layout bucket:bigint part:integer series state expires_at:timestamp"
+                },
+                "indexes": {"buckets": ["history_key"]},
+                "views": [],
+            },
         ]
     ) %}
 {% endmacro %}

@@ -38,12 +38,12 @@
 
 {# Those rows by kind. #}
 {% macro _parse_notes(who, rows) %}
-    {% set notes = {"snooze": [], "accept": [], "partition": [], "stale": []} %}
+    {% set notes = {"snooze": [], "accept": [], "partition": [], "stale": [], "bucket": []} %}
     {% for kind, id, body in rows %}
         {% if kind == "format" %}
             {% set problem = tidegauge._format_problem(tidegauge._settings().read_schema, body) %}
             {% if problem %} {% do tidegauge._stop(who, problem) %} {% endif %}
-        {% elif kind in ["partition", "stale"] %} {% do notes[kind].append([id, body]) %}
+        {% elif kind in ["partition", "stale", "bucket"] %} {% do notes[kind].append([id, body]) %}
         {% elif kind in ["snooze", "accept"] %}
             {% do notes[kind].append(dict(fromjson(body), id=id)) %}
         {% else %} {% do notes.update({kind: fromjson(body)}) %}

@@ -24,7 +24,7 @@
         {% for name, bound in [["expected", verdict.expected], [check.level ~ "_low", verdict.low], [check.level ~ "_high", verdict.high]] if bound %}
             {% do row.update({name: bound}) %}
         {% endfor %}
-        {% for bin in bins if bin.bucket == verdict.bucket %}
+        {% for bin in bins if bin.measure == verdict.measure %}
             {% set label = (
                 " (other values)"
                 if bin.packed == "-1"
@@ -146,7 +146,7 @@
             )
         ) %}
         {% for table, own in outcome.get("records", {}).items() %}
-            {% set common = keyed if table == "states" else dict(shared, **keyed) %}
+            {% set common = keyed if table in ["states", "buckets"] else dict(shared, **keyed) %}
             {% for id, row in own.items() %}
                 {% set kept = unique.setdefault(table, {}).setdefault(
                     outcome.key ~ " " ~ outcome.place ~ " " ~ id, dict(common, **row)

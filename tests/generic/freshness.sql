@@ -8,7 +8,9 @@
     column_name=none,
     timestamp_format=none,
     stored_timezone=none,
-    partition_filter_on=none
+    partition_filter_on=none,
+    holidays=none,
+    weekdays=none
 ) %}
     {% set given = {
         "timestamp_column": timestamp_column,
@@ -20,6 +22,8 @@
         "timestamp_format": timestamp_format,
         "stored_timezone": stored_timezone,
         "partition_filter_on": partition_filter_on,
+        "holidays": holidays,
+        "weekdays": weekdays,
     } %}
     {% do return(
         tidegauge._run_test("freshness", tidegauge._check_freshness, model, given, kwargs)

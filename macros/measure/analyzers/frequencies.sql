@@ -1,6 +1,6 @@
 {# These metrics rest on how often each value occurs. The check's `frequency` is that count, taken
    in the pass over its set of columns, which are key_1, key_2, ... Its states are sums over the
-   frequencies, and may read `margins`: windows over them. #}
+   frequencies, and may read `margins`: their sums by one key. #}
 {% macro _from_frequencies(sql, check) %}
     {% set columns = check.columns | sort(attribute="sql") %}
     {% set present = (
@@ -25,9 +25,7 @@
             {% set key = (
                 key if column.family != "float" else tidegauge._as_text(sql, key, "float")
             ) %}
-            {% do found.margins.update(
-                {n ~ "_by_" ~ loop.index: "sum(" ~ n ~ ") over (partition by " ~ key ~ ")"}
-            ) %}
+            {% do found.margins.update({n ~ "_by_" ~ loop.index: key}) %}
         {% endfor %}
         {% set weights = tidegauge._state(
             "sum(" ~ n ~ " * ln(" ~ n ~ " / " ~ n ~ "_by_1 / " ~ n ~ "_by_2))"

@@ -1,0 +1,97 @@
+import datetime as dt
+
+import pytest
+
+from harness import CLOCK, Table, declare
+
+BEFORE = {"id": "integer", "email": "text", "price": "decimal(9, 2)", "day": "date"}
+
+
+def load(project, **changes):
+    project.load(orders=Table({n: kind for n, kind in (BEFORE | changes).items() if kind}, []))
+
+
+def findings(project, name, at=CLOCK):
+    project.dbt("test", "--store-failures", "-s", name, at=at, code=None)
+    audit = f"{project.schema}_dbt_test__audit.{name}"
+    return project.rows(f"select level, column_name, change from {audit} order by 2")
+
+
+@pytest.mark.core
+def test_a_rename_stays_flagged_until_it_is_accepted(project):
+    load(project)
+    project.test_sources(orders=[declare("schema_changes", "shape")])
+    said = project.dbt("test", at=CLOCK).said
+    assert said == [
+        "NOTE raw.orders: recorded its 4 columns; changes are judged from the next run."
+    ]
+
+    load(project, day=None, sold_on="date")
+    gone = "FAIL raw.orders: column day (date) is gone; it was likely renamed to sold_on. If that is meant, run `tidegauge accept`."
+    new = "WARN raw.orders: column sold_on (date) is new; it is likely day, renamed."
+    assert project.dbt("test", at=CLOCK, code=1).said == [gone, new]
+    later = CLOCK + dt.timedelta(2)
+    assert project.dbt("test", at=later, code=1).said == [gone]
+
+    project.tidegauge("accept", at=later)
+    assert project.dbt("test", at=later).said == []
+
+
+def test_each_kind_of_change(project):
+    load(project)
+    project.test_sources(
+        orders=[
+            declare("schema_changes", "strict"),
+            declare("schema_changes", "lenient", dropped="warn", retyped="pass", added="pass"),
+            declare("schema_changes", "partial", exclude_columns=["EMAIL", "price", "note"]),
+        ]
+    )
+    project.dbt("test", at=CLOCK)
+    load(project, id="bigint", price="decimal(12, 3)")
+    assert project.dbt("test", at=CLOCK).said == []
+
+    load(project, email=None, price="double", note="boolean")
+    assert findings(project, "strict") == [
+        ("fail", "email", "dropped"),
+        ("warn", "note", "added"),
+        ("fail", "price", "retyped"),
+    ]
+    assert findings(project, "lenient") == [("warn", "email", "dropped")]
+    assert findings(project, "partial") == []
+
+    load(project)
+    assert findings(project, "strict") == []
+
+
+@pytest.mark.without(
+    "redshift", "bigquery", "snowflake here", reason="the driver or stand-in gives no sizes"
+)
+def test_a_narrower_type_is_a_change(project):
+    load(project, id="bigint")
+    project.test_sources(orders=[declare("schema_changes", "shape")])
+    project.dbt("test", at=CLOCK)
+    load(project, price="decimal(9, 3)")
+    assert findings(project, "shape") == [("fail", "id", "retyped"), ("fail", "price", "retyped")]
+
+
+def test_an_acceptance_covers_only_what_was_seen_and_can_be_undone(project):
+    load(project)
+    project.test_sources(orders=[declare("schema_changes", "shape")])
+    project.dbt("test", at=CLOCK)
+    load(project, email=None)
+    note = project.tidegauge("accept", "-s", "shape", at=CLOCK).stdout.split()[-1]
+    load(project, email=None, day=None)
+    assert findings(project, "shape") == [("fail", "day", "dropped")]
+
+    project.tidegauge("accept", "--undo", note)
+    later = CLOCK + dt.timedelta(30)
+    project.tidegauge("prune", "--keep", "1 day", at=later)
+    assert findings(project, "shape", later) == [
+        ("fail", "day", "dropped"),
+        ("fail", "email", "dropped"),
+    ]
+
+    project.tidegauge("snooze", "--from", later.date(), "--to", later.date())
+    assert project.dbt("test", at=later).said == [
+        "NOTE raw.orders: snoozed, so its columns were not judged."
+    ]
