@@ -94,9 +94,11 @@ def _parser() -> Parser:
 
     sub = command("doctor", "check that the tests and the store work on this warehouse")
 
-    sub = command("suggest", "profile tables and print YAML for tests that pass today")
+    sub = command("suggest", "profile tables and propose a few tests that would have been quiet")
+    sub.add_argument("--write", action="store_true", help="add them to the project's own YAML")
+    sub.add_argument("--dry-run", action="store_true", help="print what --write would change")
 
-    sub = command("backtest", "show what each volume test would have said on past buckets")
+    sub = command("backtest", "show what each test would have said on past buckets")
     days(sub, "the first day (default: 90 buckets back)", "the last day (default: the newest)")
     sub.add_argument("--all", action="store_true", help="from the table's first row to its last")
     sub.add_argument("--csv", type=Path, metavar="FILE", help="write every bucket's verdict here")

@@ -1,141 +1,118 @@
-"""From a table's profile to the tests that it might be given."""
+"""Which tables deserve tests, and from a table's profile the few that it might be given."""
 
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tidegauge.calibrating.profiles import DAY, Column, Profile
 from tidegauge.text import Json
 
-NUMBERS = ("integer", "decimal", "float")
-TIMES = ("timestamp", "instant", "date")
-LOAD_WORDS = (
-    "load|ingest|sync|extract|insert|import",
-    "creat|event|occur|order|sent",
-    "updat|modif",
-)
 FEWEST_ROWS = 10
-
-
-@dataclass
-class Column:
-    name: str
-    family: str
-    filled: float
-    distinct: float = 0
-    ids: float = 0
-    low: float = math.nan
-    high: float = math.nan
+MOST_SEGMENTS, MOST_VALUES, MOST_CHECKS = 3, 200, 10
+RESHAPING = (
+    r"\b(join|group\s+by|union|distinct|unnest|explode|flatten|qualify|pivot|except|intersect)\b"
+)
 
 
 @dataclass
 class Suggestion:
-    """A test with its arguments; for `metrics`, one check."""
-
     test: str
     arguments: Json
     reason: str
-    column: str | None = None
+
+    @property
+    def column(self) -> str | None:
+        return self.arguments.get("column_name")
 
 
-def suggest(profile: Json) -> list[Suggestion]:
-    """`profile` is an answer of the operation _profile."""
-    values = (math.nan if value is None else float(value) for value in profile["values"])
-    rows = next(values)
-    columns = [
-        Column(
-            column["name"], column["family"], **{name: next(values) for name in column["measures"]}
-        )
-        for column in profile["columns"]
-    ]
-    if not rows:
-        return []
-    found = [Suggestion("metrics", {"metric": "size", "min": 1}, f"it has {rows:,.0f} rows")]
-    for column in columns:
-        found += _for_column(column, rows)
-    return found + list(_for_load_time(columns, rows, profile["now"]))
-
-
-def _for_column(column: Column, rows: float) -> Iterator[Suggestion]:
-    def check(metric: str, reason: str, **bounds: float) -> Suggestion:
-        return Suggestion("metrics", {"metric": metric, "column": column.name, **bounds}, reason)
-
-    share = column.filled / rows
-    if share == 1:
-        yield check("completeness", "never NULL", min=1)
-    elif share >= 0.5:
-        margin = 0.02 + 3 * math.sqrt(share * (1 - share) / rows)
-        floor = max(math.floor(100 * (share - margin)) / 100, 0.01)
-        yield check("completeness", f"filled in {share:.1%} of rows", min=floor)
-
-    unique = column.distinct == column.filled >= FEWEST_ROWS
-    span = column.high - column.low + 1
-    is_key = bool(re.search(r"(^|[_ ])(id|no|nr|num|number|key|seq)$", column.name.lower()))
-    counts_up = column.family == "integer" and column.distinct >= max(0.9 * span, FEWEST_ROWS)
-    sequence = (counts_up and (unique or (is_key and column.distinct >= rows / 20))) or (
-        unique and column.ids == column.filled
+def role_of(node: Json) -> str:
+    """Whether data `enters` at a node, is `reshaped` there, or only `passes`."""
+    parents = set(node.get("depends_on", {}).get("nodes", []))
+    if node["resource_type"] != "model" or not parents:
+        return "reshaped" if parents else "enters"
+    code = re.sub(r"--.*|/\*[\s\S]*?\*/|\{#[\s\S]*?#\}", "", node.get("raw_code") or "")
+    keeps_rows = (
+        node["config"].get("materialized") == "incremental" or node.get("language") == "python"
     )
-    if unique:
-        yield check("uniqueness", "no value repeats", min=1)
-    if sequence:
-        reason = (
-            f"it counts up from {column.low:.0f} to {column.high:.0f}"
-            if counts_up
-            else "its ids count up"
-        )
-        yield Suggestion("has_no_sequence_gaps", {}, reason, column.name)
-    elif column.family in NUMBERS and math.isfinite(span) and not is_key:
-        room = max(column.high - column.low, abs(column.high) / 2, 1)
-        lowest = 0 if column.low >= 0 else -_round_up(room - column.low)
-        yield check("minimum", f"the lowest is {column.low:g}", min=lowest)
-        yield check(
-            "maximum", f"the highest is {column.high:g}", max=_round_up(max(column.high, 0) + room)
-        )
+    return (
+        "reshaped"
+        if len(parents) > 1 or keeps_rows or re.search(RESHAPING, code, re.I)
+        else "passes"
+    )
 
 
-def _for_load_time(columns: list[Column], rows: float, now: float) -> Iterator[Suggestion]:
-    def rank(column: Column) -> tuple[int, float]:
-        words = [
-            i for i, pattern in enumerate(LOAD_WORDS) if re.search(pattern, column.name.lower())
-        ]
-        return min(words, default=len(LOAD_WORDS)), -min(column.high, now)
-
-    times = [
+def suggest(profile: Profile, enters: bool) -> Iterator[Suggestion]:
+    """Where data enters, all is watched. Further on, only that no rows were lost or made."""
+    counted = [
         c
-        for c in columns
-        if c.family in TIMES and c.filled >= 0.9 * rows and math.isfinite(c.high - c.low)
+        for c in (profile.happened, profile.loaded)
+        if c and min(c.high, profile.now) - c.low >= DAY
     ]
-    column = min(times, key=rank, default=None)
-    if not column:
+    if counted:
+        timing = _timing(profile, counted[0])
+        segments = {"segments": names} if enters and (names := _segments(profile)) else {}
+        kind = "load" if counted[0] is profile.loaded else "event"
         yield Suggestion(
-            "volume", {}, "no load timestamp, so the whole table is counted at each run"
-        )
-        return
-
-    days = (min(column.high, now) - column.low) / 86400
-    stamp = {"timestamp_column": column.name}
-    if days < 1:
-        yield Suggestion(
-            "volume", {}, f"{column.name} spans under a day, so the whole table is counted"
+            "volume", timing | segments, f"{counted[0].name} looks like the {kind} time"
         )
     else:
-        bucket = {} if rows / days >= 1 else {"bucket": "week" if rows / days >= 0.5 else "month"}
+        yield Suggestion("volume", {}, "no time that stays put, so the whole table is counted")
+    if not enters:
+        return
+
+    if arrival := next(filter(None, [profile.loaded, *profile.updated, profile.happened]), None):
         yield Suggestion(
-            "volume",
-            stamp | bucket,
-            f"about {rows / days:,.3g} rows a day"
-            if rows / days < 1000
-            else f"about {rows / days:,.0f} rows a day",
+            "freshness", {"timestamp_column": arrival.name}, "learns how long it usually pauses"
         )
+    if counted and profile.columns[1:]:
         yield Suggestion(
-            "has_no_time_gaps", bucket, f"every {bucket.get('bucket', 'day')} has rows", column.name
+            "column_anomaly", _timing(profile, counted[-1]), "NULLs, zeros, units and variety"
         )
-    wait = max(2, math.ceil(5 * days / rows))
-    limits = {"warn_after": f"{wait} days", "fail_after": f"{2 * wait} days"}
-    yield Suggestion("freshness", stamp | limits, f"{column.name} looks like the load time")
+    elif not counted and (
+        filled := [c.name for c in profile.columns if c.filled >= profile.rows / 2]
+    ):
+        checks = [
+            {"metric": "completeness", "column": name, "anomaly": "auto"}
+            for name in filled[:MOST_CHECKS]
+        ]
+        yield Suggestion("metrics", {"checks": checks}, "NULLs, from run to run")
+    yield Suggestion("schema_changes", {}, "dropped, retyped and added columns")
+    for column in profile.columns:
+        if _is_sequence(column, profile.rows):
+            yield Suggestion("has_no_sequence_gaps", {"column_name": column.name}, "it counts up")
 
 
-def _round_up(value: float) -> int:
-    """The next of 1, 2, 5, 10, 20, ..."""
-    power = 10 ** max(math.floor(math.log10(value)), 0)
-    return int(next(step * power for step in (1, 2, 5, 10) if step * power >= value))
+def _timing(profile: Profile, column: Column) -> Json:
+    """A batch that comes once a day is judged that day, three hours on or as soon as now is."""
+    arguments: Json = {"timestamp_column": column.name}
+    busy = column.days / max((min(column.high, profile.now) - column.low) / DAY, 1)
+    if busy < 0.5:
+        return arguments | {"bucket": "week" if busy >= 0.125 else "month"}
+    if column is profile.loaded and (hour := column.batch_hour) is not None:
+        ends = (hour + min((profile.hour - hour) % 24 or 3, 3)) % 24
+        arguments |= {"day_ends": f"{ends:02}:00"} if ends else {}
+    return arguments
+
+
+def _segments(profile: Profile) -> list[str]:
+    """Texts, and whole numbers that are keys, with a few values that each have many rows."""
+    most = min(MOST_VALUES, profile.rows / 100)
+    few = [
+        c
+        for c in profile.columns
+        if (c.family == "text" or c.is_key)
+        and 2 <= c.distinct <= most
+        and c.filled >= 0.9 * profile.rows
+    ]
+    return [c.name for c in sorted(few, key=lambda c: c.distinct)[:MOST_SEGMENTS]]
+
+
+def _is_sequence(column: Column, rows: float) -> bool:
+    """Counts of distinct values are estimates, so the trial has the last word."""
+    unique = column.distinct >= max(0.8 * column.filled, FEWEST_ROWS)
+    span = column.high - column.low + 1
+    counts_up = math.isfinite(span) and column.distinct >= max(0.8 * span, FEWEST_ROWS)
+    if column.family == "integer":
+        return counts_up and (unique or (column.is_key and column.distinct >= rows / 20))
+    return unique and column.ids == column.filled

@@ -10,7 +10,7 @@ from tidegauge.commands import decisions
 from tidegauge.judging.verdicts import by_series
 from tidegauge.project import store
 from tidegauge.project.project import Project
-from tidegauge.project.tests import ACCEPTING_KINDS, Declared, declared
+from tidegauge.project.tests import DECISION_KINDS, Declared, declared, of_each_rule
 from tidegauge.text import Json
 from tidegauge.text.errors import notify
 from tidegauge.text.times import from_seconds
@@ -24,10 +24,9 @@ def run(project: Project, args: Namespace) -> int:
     if args.undo:
         return decisions.undo(project, "accept", args.undo)
 
-    buckets = dict.fromkeys(["auto", "fitted", "fixed"], 1)
     first = args.first and str(args.first)
-    tests = declared(project, ACCEPTING_KINDS, buckets=buckets, first=first, history=True)
-    tests = [test for test in tests if test.kind != "freshness" or test.has_vanished_groups]
+    tests = declared(project, DECISION_KINDS, buckets=of_each_rule(1), first=first, history=True)
+    tests = [test for test in tests if test.has_history or test.has_vanished_groups]
     if not project.select and not args.first:
         tests = [test for test in tests if _flagged_now(test) or _flagged_last(test)]
     if not tests:
@@ -64,14 +63,38 @@ def _flagged_last(test: Declared) -> bool:
 def _beginning(test: Declared, first: dt.date | None) -> Json:
     """`since` when the new level holds, and when the acceptance falls `due`."""
     zone = ZoneInfo(test.answer["zone"])
-    if test.kind == "freshness":
-        return {"from": "vanished groups", "since": None, "due": 0}
+    if test.kind == "schema_changes":
+        return {
+            "from": "its present columns",
+            "since": None,
+            "due": 0,
+            "columns": test.answer["columns"],
+        }
+    if test.kind == "freshness" and not (first and test.has_history):
+        # Its rhythm is learnt afresh from the row after which it paused.
+        late = [test.instant(v) - v.observed for v in test.current if v.flagged and v.is_known]
+        if not late:
+            return {"from": "vanished groups", "since": None, "due": 0}
+        return {
+            "from": from_seconds(min(late)).isoformat(" ", "minutes"),
+            "since": min(late) - 1,
+            "due": 0,
+        }
     if first:
         since = dt.datetime.combine(first, dt.time(), zone).timestamp()
         return {"from": str(first), "since": since, "due": since}
     if test.grid:
         # With nothing flagged only lost or rewritten days are accepted; the height stays as learnt.
         flagged = next((verdict for verdict in test.current if verdict.flagged), None)
+        if not flagged and test.kind != "volume" and test.outcome and _flagged_last(test):
+            # Its stored buckets may reach further back than the table does.
+            days = [
+                found["bucket_start"][:10]
+                for found in test.outcome["findings"]
+                if found["bucket_start"]
+            ]
+            if days:
+                return _beginning(test, dt.date.fromisoformat(min(days)))
         if not flagged:
             return {"from": "lost days", "since": None, "due": 0}
         hourly = not test.grid["whole_days"]

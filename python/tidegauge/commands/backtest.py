@@ -1,4 +1,4 @@
-"""tidegauge backtest: what each volume test would have said."""
+"""tidegauge backtest: what each test would have said."""
 
 import csv
 from argparse import Namespace
@@ -8,12 +8,13 @@ from statistics import median
 
 from tidegauge.judging.verdicts import BOUNDS, group_name
 from tidegauge.project.project import Project
-from tidegauge.project.tests import Declared, declared_and_broken
+from tidegauge.project.tests import REPLAYED_KINDS, Declared, declared_and_broken, of_each_rule
 from tidegauge.text.display import number, print_table, shortened
 from tidegauge.text.errors import CannotRun, inert, notify
 
 BUCKETS = 90
 MOST_ALARMS = 30
+NOTHING = "no volume, column_anomaly, learnt freshness or bucketed metrics test is selected"
 
 
 def run(project: Project, args: Namespace) -> int:
@@ -21,13 +22,16 @@ def run(project: Project, args: Namespace) -> int:
         raise CannotRun(f"--csv: the folder {args.csv.parent} does not exist")
     tests, broken = declared_and_broken(
         project,
-        ["volume"],
-        buckets=dict.fromkeys(["auto", "fitted", "fixed"], BUCKETS),
+        REPLAYED_KINDS,
+        buckets=of_each_rule(BUCKETS),
         first=args.first and str(args.first),
         last=args.last and str(args.last),
         all=args.all,
         progress=True,
     )
+    tests = [test for test in tests if test.is_replayed]
+    if not tests:
+        raise CannotRun(broken[0]["broken"] if broken else NOTHING)
     for test in tests:
         if not test.grid:  # its recorded runs all come back
             first, last = args.first, args.last
@@ -62,16 +66,26 @@ def _summary(test: Declared) -> list[str]:
         f"{warns:,}",
         f"{fails:,}",
         f"{(warns + fails) / len(judged):.1%}" if judged else "-",
-        f"{median(drops):.0%}" if drops else "-",
+        f"{median(drops):.0%}" if drops and test.kind == "volume" else "-",
     ]
 
 
 def _print_alarms(test: Declared) -> None:
     alarms = [v for v in test.verdicts if v.flagged]
+    if test.kind == "freshness":  # each pause once, at its longest
+        alarms = list(
+            {
+                (v.series, round(test.instant(v) - v.observed) if v.is_known else 0): v
+                for v in alarms
+            }.values()
+        )
     if not alarms:
         return
     some = f" (the newest {MOST_ALARMS} of {len(alarms):,}; --csv has all)"
     print(f"\nAlarms of {test.name}{some if len(alarms) > MOST_ALARMS else ''}")
+    if test.kind != "volume":
+        print(*(inert(verdict.message) for verdict in alarms[-MOST_ALARMS:]), sep="\n")
+        return
     print_table(
         ["bucket", "group", "level", "observed", "expected", "warn low", "warn high"],
         [

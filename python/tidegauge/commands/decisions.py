@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 from tidegauge.project import store
 from tidegauge.project.project import Project
-from tidegauge.project.tests import ACCEPTING_KINDS, DECISION_KINDS, Declared, declared
+from tidegauge.project.tests import DECISION_KINDS, Declared, declared
 from tidegauge.text.display import plural, print_table
 from tidegauge.text.errors import CannotRun
-
-KINDS = {"snooze": DECISION_KINDS, "accept": ACCEPTING_KINDS}
 
 
 def show(project: Project, kind: str) -> int:
@@ -22,7 +20,7 @@ def show(project: Project, kind: str) -> int:
             note["reason"] or "",
             test.answer["key"],
         ]
-        for test in declared(project, KINDS[kind])
+        for test in declared(project, DECISION_KINDS)
         for note in test.notes[kind]
     ]
     if rows:
@@ -35,7 +33,9 @@ def show(project: Project, kind: str) -> int:
 def undo(project: Project, kind: str, note_id: str) -> int:
     note_id = note_id.strip().lower()
     tests = [
-        t for t in declared(project, KINDS[kind]) if any(n["id"] == note_id for n in t.notes[kind])
+        t
+        for t in declared(project, DECISION_KINDS)
+        if any(n["id"] == note_id for n in t.notes[kind])
     ]
     if not tests:
         raise CannotRun(f"no selected test has the id {note_id}; see `tidegauge {kind} --list`")

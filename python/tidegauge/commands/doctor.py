@@ -25,11 +25,18 @@ COLUMNS = [
     ["shop", "text"],
     ["sold", "float"],
     ["seen", "timestamp"],
+    ["loaded", "timestamp"],
 ]
 SHOP = "O'Brien \\ 100%; é"
 # Three weeks of 1,000 a day up to Tuesday, which has 400. The id 8 is missing, with its day.
 ROWS = [
-    [i, f"A-{i:03}", SHOP, 400 if i == 21 else 1000, str(CLOCK - dt.timedelta(22 - i))]
+    [
+        i,
+        f"A-{i:03}",
+        SHOP,
+        400 if i == 21 else 1000,
+        *(str(CLOCK - dt.timedelta(22 - i, hours=late)) for late in (0, 34)),
+    ]
     for i in range(1, 22)
     if i != 8
 ]
@@ -61,6 +68,22 @@ TRIALS = [
         "freshness",
         {"timestamp_column": "seen", "fail_after": "6 hours", "timezone": "Asia/Tokyo"},
         "trial: the newest seen is Tue 2024-03-12 21:00, 24 hours ago; fail_after is 6 hours.",
+    ),
+    Trial(
+        "freshness",
+        {"timestamp_column": "loaded", "timezone": "UTC"},
+        "trial: the newest loaded is Mon 2024-03-11 02:00, 2.4 days ago; at this time of the week"
+        " up to 14.5 hours is normal, and a whole usual load or day of rows is overdue.",
+    ),
+    Trial(
+        "column_anomaly",
+        {"timestamp_column": "seen", "timezone": "UTC"},
+        "trial.sold: typically 400 on Tue 2024-03-12, expected 1,000; about 2.5 times as small.",
+    ),
+    Trial(
+        "schema_changes",
+        {},
+        "trial: column day (date) is gone. If that is meant, run `tidegauge accept`.",
     ),
     Trial(
         "has_no_sequence_gaps",
@@ -149,7 +172,8 @@ def _run_trials(project: Project) -> tuple[list[list[str]], str]:
     for i, trial in enumerate(TRIALS):
         given = ", ".join(f"{name}={_jinja(value)}" for name, value in trial.arguments.items())
         rows = f"tidegauge._trial_rows({_jinja(COLUMNS)}, {_jinja(ROWS)})"
-        call = f"tidegauge.test_{trial.test}({rows}, {given})"
+        macro = "_trial_schema" if trial.test == "schema_changes" else f"test_{trial.test}"
+        call = f"tidegauge.{macro}({rows}, {given})"
         files[f"macros/trial_{i}.sql"] = (
             f"{{% test trial_{i}(model) %}}{{{{ {call} }}}}{{% endtest %}}"
         )

@@ -39,6 +39,8 @@ def run(project: Project, args: Namespace) -> int:
 
     for path, found in _files(args.paths, own_nodes):
         files += 1
+        if files % 100 == 0:
+            notify(f"read {files:,} files, with {len(runs):,} runs so far")
         for one in found:
             if runs.setdefault((one["pipeline_name"], one["run_id"]), one) != one:
                 raise CannotRun(
@@ -58,6 +60,8 @@ def run(project: Project, args: Namespace) -> int:
         for one in runs.values()
         if not nodes or one["pipeline_name"] in nodes
     ]
+    if len(rows) >= 1000:
+        notify(f"storing {len(rows):,} runs")
     new = store.operate(project, "store_runs", runs=rows)["new_runs"] if rows else 0
     print(
         f"Stored {plural(new, 'new run')} from {plural(files, 'file')};"

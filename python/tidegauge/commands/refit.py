@@ -10,7 +10,7 @@ from tidegauge.judging.calendars import calendar, regions_with_more
 from tidegauge.judging.verdicts import Verdict, group_name
 from tidegauge.project import store
 from tidegauge.project.project import Project
-from tidegauge.project.tests import Declared, declared
+from tidegauge.project.tests import REPLAYED_KINDS, Declared, declared
 from tidegauge.text import Json
 from tidegauge.text.display import number, plural, print_table
 from tidegauge.text.errors import notify
@@ -23,18 +23,19 @@ def run(project: Project, args: Namespace) -> int:
     buckets = {"fitted": fitting.WINDOW, "auto": CALIBRATION_WINDOW if args.false_alarms else 0}
     tests = declared(
         project,
-        ["volume"],
+        REPLAYED_KINDS,
         buckets=buckets,
         first=args.first and str(args.first),
         last=args.last and str(args.last),
         refit=True,
+        progress=True,
     )
     note_id = store.new_id()
     notes: list[Json] = []
     rows: list[list[str]] = []
     remarks: list[str] = []
     refused = False
-    for test in tests:
+    for test in (test for test in tests if test.kind == "volume"):
         window = fitting.reference_window(test, args.first, args.last)
         if test.rule["kind"] == "fitted":
             fit = fitting.fit(test, window)

@@ -5,28 +5,21 @@ from argparse import Namespace
 
 from tidegauge.project import store
 from tidegauge.project.project import Project
-from tidegauge.project.tests import declared_and_broken
+from tidegauge.project.tests import DECISION_KINDS, VOLUME_RULES, declared_and_broken
 from tidegauge.report import cards, page
 from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun
 
-KINDS = (
-    "volume",
-    "freshness",
-    "has_no_sequence_gaps",
-    "has_no_time_gaps",
-    "run_anomaly",
-    "metrics",
-)
+KINDS = (*DECISION_KINDS, "has_no_sequence_gaps", "has_no_time_gaps")
 
 
 def run(project: Project, args: Namespace) -> int:
     if not args.output.parent.is_dir():
         raise CannotRun(f"--output: the folder {args.output.parent} does not exist")
-    buckets = dict.fromkeys(["auto", "fitted", "fixed"], cards.POINTS)
+    buckets = dict.fromkeys(VOLUME_RULES, cards.POINTS)
     drawn = {"points": cards.POINTS, "most_groups": 4}
     tests, broken = declared_and_broken(
-        project, KINDS, required=False, buckets=buckets, history=True, **drawn
+        project, KINDS, required=False, buckets=buckets, history=True, progress=True, **drawn
     )
     nodes = project.selected_ids(required=not (tests or broken))
     shown = {*(nodes or []), *(test.answer["node_id"] for test in tests)}

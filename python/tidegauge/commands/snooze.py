@@ -17,7 +17,10 @@ def run(project: Project, args: Namespace) -> int:
     if not args.first or not args.last:
         raise CannotRun("snooze needs --from and --to; both days are included")
 
-    tests, note_id = declared(project, DECISION_KINDS), store.new_id()
+    tests = [test for test in declared(project, DECISION_KINDS) if test.has_history]
+    if not tests:
+        raise CannotRun("a fixed limit on freshness cannot be snoozed; give it `holidays`")
+    note_id = store.new_id()
     body = {"from": str(args.first), "to": str(args.last), "reason": args.reason}
     store.write_notes(project, [test.decision(note_id, "snooze", **body) for test in tests])
     print(f"Snoozed {args.first} to {args.last} for {decisions.described(tests)}.")

@@ -1,146 +1,154 @@
-"""tidegauge suggest: print YAML for tests that pass today."""
+"""tidegauge suggest: a few quiet tests for a project, printed or written into its YAML."""
 
-import json
-import math
+import difflib
+import os
 import re
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from textwrap import indent
+from collections.abc import Iterator
+from pathlib import Path
 
-import yaml
+from ruamel.yaml.error import YAMLError
 
-from tidegauge.artifacts.invocation import Invocation, name_of, status_of
-from tidegauge.calibrating.suggestions import Suggestion, suggest
-from tidegauge.project import process, scratch, store
+from tidegauge.artifacts.invocation import name_of
+from tidegauge.calibrating.profiles import Profile
+from tidegauge.calibrating.suggestions import role_of, suggest
+from tidegauge.calibrating.trials import Trial, quiet_ones
+from tidegauge.project import editing, properties, store
 from tidegauge.project.project import Project
 from tidegauge.text import Json
+from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun, notify
+
+SHORT = {"column_anomaly": "columns", "schema_changes": "schema", "has_no_sequence_gaps": "gaps"}
 
 
 def run(project: Project, args: Namespace) -> int:
-    nodes = {
-        node["unique_id"]: node
-        for node in project.nodes("model", "seed", "snapshot", "source")
-        if node.get("relation_name")
-        and (project.select or node["package_name"] == project.settings["name"])
+    edits = args.write or args.dry_run
+    trials = quiet_ones(project, list(_named(project, list(_tables(project, edits)))))
+    if not trials:
+        notify("there is no test to add")
+    elif edits:
+        _edit(project, trials, args.dry_run)
+    else:
+        print(properties.with_tests("", list(map(_addition, trials))), end="")
+    return 0
+
+
+def _tables(project: Project, edits: bool) -> Iterator[Json]:
+    """A seed changes only with the project's code, so it must be asked for."""
+    for node in sorted(
+        project.nodes("model", "seed", "snapshot", "source"), key=lambda node: node["unique_id"]
+    ):
+        is_usual = (
+            node["package_name"] == project.settings["name"] and node["resource_type"] != "seed"
+        )
+        if not node.get("relation_name") or not (project.select or is_usual):
+            continue
+        if role_of(node) == "passes":
+            notify(f"{name_of(node['unique_id'])} is left out: it only passes rows on")
+        elif edits and not editing.file_of(project, node):
+            notify(f"{name_of(node['unique_id'])} is left out: it belongs to an installed package")
+        else:
+            yield node
+
+
+def _named(project: Project, nodes: list[Json]) -> Iterator[Trial]:
+    """The suggestions of a kind that a table does not have yet, each with a name that is free."""
+    tests = [node for node in project.manifest_nodes().values() if node["resource_type"] == "test"]
+    taken = {test["name"] for test in tests}
+    present = {
+        (
+            id_,
+            given["name"],
+            (test.get("column_name") or given["kwargs"].get("column_name") or "").lower()
+            if "gaps" in given["name"]
+            else "",
+        )
+        for test in tests
+        if (given := test.get("test_metadata") or {}).get("namespace") == "tidegauge"
+        for id_ in test["depends_on"]["nodes"]
     }
+    for node, profile in _profiles(project, nodes):
+        for one in suggest(profile, role_of(node) == "enters"):
+            if (node["unique_id"], one.test, (one.column or "").lower()) not in present:
+                version = f"v{node['version']}" if node.get("version") is not None else None
+                words = filter(
+                    None, [node["name"], version, one.column, SHORT.get(one.test, one.test)]
+                )
+                short = re.sub(r"\W+", "_", "_".join(words)).lower()[-50:]
+                names = (f"{short}_{n}" if n > 1 else short for n in range(1, len(taken) + 2))
+                taken.add(name := next(name for name in names if name not in taken))
+                yield Trial(node, one, name)
+
+
+def _profiles(project: Project, nodes: list[Json]) -> list[tuple[Json, Profile]]:
     tables = [
         {
-            "id": id_,
+            "name": name_of(node["unique_id"]),
             "relation": node["relation_name"],
             "is_source": node["resource_type"] == "source",
             "database": node.get("database"),
             "schema": node["schema"],
             "identifier": node.get("alias") or node["identifier"],
         }
-        for id_, node in sorted(nodes.items())
+        for node in nodes
     ]
-    found = {}
-    for profile in store.operate(project, "profile", tables=tables)["profiles"]:
-        if suggestions := suggest(profile) if profile["values"] else []:
-            found[profile["id"]] = suggestions
+    found = []
+    for node, answer in zip(
+        nodes, store.operate(project, "profile", tables=tables)["profiles"], strict=True
+    ):
+        if answer["values"] and (profile := Profile.parse(answer)).rows:
+            found.append((node, profile))
         else:
-            notify(f"{name_of(profile['id'])} is left out: it is empty or has not been built")
+            notify(f"{name_of(node['unique_id'])} is left out: it is empty or has not been built")
     if not found:
         raise CannotRun("there is no table with rows to profile; run `dbt build` first")
-
-    _drop_what_fails(project, nodes, found)
-    print("\n".join(_document(nodes, found)))
-    return 0
+    return found
 
 
-def _drop_what_fails(
-    project: Project, nodes: dict[str, Json], found: dict[str, list[Suggestion]]
-) -> None:
-    """Run the suggestions for real, in a scratch project that reads the same tables."""
-    trials: dict[str, tuple[str, Suggestion]] = {}
-    models, listed = {}, []
-    for index, (id_, suggestions) in enumerate(found.items()):
-        tests = []
-        for one in (
-            one for one in suggestions if one.test != "metrics"
-        ):  # checks hold by construction
-            name = f"trial_{len(trials)}"
-            trials[name] = id_, one
-            arguments = one.arguments | ({"column_name": one.column} if one.column else {})
-            tests.append({f"tidegauge.{one.test}": {"name": name, "arguments": arguments}})
-        query = f"select * from {{% raw %}}{nodes[id_]['relation_name']}{{% endraw %}}"
-        models[f"models/table_{index}.sql"] = "{{ config(materialized='ephemeral') }}" + query
-        listed.append({"name": f"table_{index}", "data_tests": tests})
-    models["models/schema.yml"] = json.dumps({"models": listed})
-    folder = scratch.create(project, {"tidegauge_record": False}, models)
-    process.run(
-        ["test", *project.options(folder, folder / "target")], {"DBT_FAIL_FAST": "false"}, (0, 1)
-    )
-    results = Invocation.read(folder / "target/run_results.json").results
-    statuses = {name_of(result["unique_id"]): status_of(result) for result in results}
-    for name, (id_, one) in trials.items():
-        if statuses.get(name) != "pass":
-            found[id_].remove(one)
-            column = one.column or one.arguments.get("timestamp_column")
-            notify(
-                f"{one.test} on {name_of(id_)}{f'.{column}' if column else ''} is left out:"
-                " it would not pass today"
-            )
+def _addition(trial: Trial) -> tuple[list[properties.Step], str]:
+    one = trial.suggestion
+    lines = [
+        f"- tidegauge.{one.test}:  # {' '.join(one.reason.split())}",
+        f"    name: {trial.name}",
+    ]
+    if checks := one.arguments.get("checks"):
+        lines += [
+            "    arguments:",
+            "      checks:",
+            *(f"        - {properties.flow(check)}" for check in checks),
+        ]
+    elif one.arguments:
+        lines.append(f"    arguments: {properties.flow(one.arguments)}")
+    return properties.steps_to(trial.node), "\n".join(lines)
 
 
-def _document(nodes: dict[str, Json], found: dict[str, list[Suggestion]]) -> Iterator[str]:
-    """Written line by line, because a YAML library would drop the reasons."""
-    sections: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for id_, suggestions in found.items():
-        node, body = nodes[id_], "\n".join(_table(suggestions))
-        lines = sections[f"{node['resource_type']}s"][node.get("source_name") or node["name"]]
-        if node.get("source_name"):
-            lines += ["tables:"] * (not lines) + [
-                f"  - name: {_flow(node['name'])}",
-                indent(body, "    "),
-            ]
-        elif node.get("version") is not None:
-            lines += ["versions:"] * (not lines) + [
-                f"  - v: {_flow(node['version'])}",
-                indent(body, "    "),
-            ]
-        else:
-            lines.append(body)
-    for section, entries in sections.items():
-        yield f"{section}:"
-        for name, lines in entries.items():
-            yield f"  - name: {_flow(name)}"
-            yield indent("\n".join(lines), "    ")
-
-
-def _table(suggestions: list[Suggestion]) -> Iterator[str]:
-    yield "data_tests:"
-    yield from _tests(one for one in suggestions if not one.column and one.test != "metrics")
-    yield "  - tidegauge.metrics:\n      arguments:\n        checks:"
-    for one in suggestions:
-        if one.test == "metrics":
-            yield f"          - {_flow(one.arguments)}  {_comment(one)}"
-    columns = dict.fromkeys(one.column for one in suggestions if one.column)
-    if columns:
-        yield "columns:"
-    for column in columns:
-        yield f"  - name: {_flow(column)}\n    data_tests:"
-        yield indent("\n".join(_tests(one for one in suggestions if one.column == column)), "    ")
-
-
-def _tests(suggestions: Iterable[Suggestion]) -> Iterator[str]:
-    for one in suggestions:
-        yield f"  - tidegauge.{one.test}{':' if one.arguments else ''}  {_comment(one)}"
-        if one.arguments:
-            yield f"      arguments: {_flow(one.arguments)}"
-
-
-def _comment(suggestion: Suggestion) -> str:
-    return "# " + re.sub(r"\s", " ", suggestion.reason)
-
-
-def _flow(value: object) -> str:
-    options: Json = {
-        "default_flow_style": True,
-        "sort_keys": False,
-        "allow_unicode": True,
-        "width": math.inf,
-    }
-    return str(yaml.safe_dump([value], **options)).strip()[1:-1]
+def _edit(project: Project, trials: list[Trial], dry_run: bool) -> None:
+    by_file: dict[Path, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        if file := editing.file_of(project, trial.node):
+            by_file[file].append(trial)
+    contents = {}
+    said: list[str] = []
+    for file, own in sorted(by_file.items()):
+        name = os.path.relpath(file, project.root)
+        try:
+            old = file.read_bytes().decode() if file.exists() else ""
+            mark = "\ufeff" * old.startswith("\ufeff")
+            new = mark + properties.with_tests(old.removeprefix(mark), list(map(_addition, own)))
+        except (YAMLError, UnicodeError) as error:
+            cause = " ".join(str(error).split())
+            raise CannotRun(
+                f"no file was changed, because {name} cannot be read: {cause}"
+            ) from None
+        contents[file] = new.encode()
+        diff = difflib.unified_diff(
+            old.splitlines(), new.splitlines(), f"a/{name}", f"b/{name}", lineterm=""
+        )
+        said += diff if dry_run else [f"{name}: {', '.join(trial.name for trial in own)}"]
+    if not dry_run:
+        editing.replace_all(project, contents)
+        added = f"{plural(len(trials), 'test')} to {plural(len(contents), 'file')}"
+        said.append(f"Added {added}. Next, run `dbt test`.")
+    print(*said, sep="\n")

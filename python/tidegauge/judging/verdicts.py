@@ -1,14 +1,15 @@
-"""The verdicts that a volume test's own SQL gives."""
+"""The verdicts that a test's own SQL gives."""
 
 import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tidegauge.text.times import from_seconds
 
 BOUNDS = ("warn_low", "warn_high", "fail_low", "fail_high")
+LEVELS = ("fail", "warn", "learning", "pass", "excluded")
 
 
 @dataclass(slots=True)
@@ -80,6 +81,18 @@ def with_sentences(lines: Sequence[str], said: Sequence[list[str]]) -> list[Verd
         verdict.message = totals.get(line) or " ".join(sentence for _, sentence, _ in own)
         verdict.stray = max((stray for _, _, stray in own), default=0)
     return verdicts
+
+
+def worst_of_each(verdicts: Iterable[Verdict]) -> list[Verdict]:
+    """One verdict for each series and bucket, with the sentences of all that it had."""
+    gathered = defaultdict(list)
+    for verdict in verdicts:
+        gathered[verdict.series, verdict.bucket].append(verdict)
+    merged = []
+    for own in gathered.values():
+        own.sort(key=lambda v: (LEVELS.index(v.level), v.warn_low is None, v.message, -v.observed))
+        merged.append(replace(own[0], message=" ".join(v.message for v in own if v.message)))
+    return merged
 
 
 def group_name(series: str) -> str:

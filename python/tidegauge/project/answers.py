@@ -14,16 +14,17 @@ from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun
 
 MOST_BROKEN = 25
+MARK = "-- tidegauge answer "
 
 
 def read(target: Path) -> list[Json]:
     """The manifest has them all. When dbt stops early, the files that it compiled have some."""
     manifest = target / "manifest.json"
     nodes = json.loads(manifest.read_bytes())["nodes"].values() if manifest.is_file() else []
-    texts = [node["compiled_code"] for node in nodes if node.get("compiled_code")] or [
-        file.read_text(encoding="utf-8") for file in (target / "compiled").rglob("*.sql")
-    ]
-    found = (re.search(r"^-- tidegauge answer (.*)", text, re.MULTILINE) for text in texts)
+    texts = [node["compiled_code"] for node in nodes if node.get("compiled_code")]
+    if not any(MARK in text for text in texts):
+        texts = [file.read_text(encoding="utf-8") for file in (target / "compiled").rglob("*.sql")]
+    found = (re.search(f"^{MARK}(.*)", text, re.MULTILINE) for text in texts)
     return [json.loads(answer[1]) for answer in found if answer]
 
 

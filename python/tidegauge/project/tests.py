@@ -7,14 +7,20 @@ from functools import cached_property
 from typing import Any
 
 from tidegauge.judging.calendars import calendar
-from tidegauge.judging.verdicts import Verdict, with_sentences
+from tidegauge.judging.verdicts import Verdict, with_sentences, worst_of_each
 from tidegauge.project import answers
 from tidegauge.project.project import Project
 from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun, notify
 
-DECISION_KINDS = ("volume", "run_anomaly", "metrics")
-ACCEPTING_KINDS = (*DECISION_KINDS, "freshness")
+REPLAYED_KINDS = ("volume", "column_anomaly", "freshness", "metrics")
+DECISION_KINDS = (*REPLAYED_KINDS, "run_anomaly", "schema_changes")
+VOLUME_RULES = ("auto", "fitted", "fixed")
+
+
+def of_each_rule(count: int) -> dict[str, int]:
+    """A task's `buckets` for every test that can be replayed. Freshness counts days of hours."""
+    return {**dict.fromkeys([*VOLUME_RULES, "columns", "checks"], count), "pauses": 24 * count}
 
 
 class Declared:
@@ -34,6 +40,7 @@ class Declared:
     def verdicts(self) -> list[Verdict]:
         """In order of time. Buckets from before the table had any rows are left out."""
         verdicts = with_sentences(self.answer.get("rows", []), self.answer.get("said", []))
+        verdicts = worst_of_each(verdicts) if self.kind == "column_anomaly" else verdicts
         verdicts.sort(key=lambda v: v.bucket)
         first = next((i for i, v in enumerate(verdicts) if v.begun), 0)
         return verdicts[first:]
@@ -46,8 +53,18 @@ class Declared:
         return [v for v in self.verdicts if v.bucket > self.answer["last"] - self.answer["judged"]]
 
     @property
+    def is_replayed(self) -> bool:
+        """Whether a backtest covers it."""
+        return self.kind == "volume" or self.grid is not None
+
+    @property
+    def has_history(self) -> bool:
+        """Whether it can be snoozed and accepted, which a fixed limit on freshness cannot."""
+        return self.kind in DECISION_KINDS and (self.kind != "freshness" or self.is_replayed)
+
+    @property
     def has_vanished_groups(self) -> bool:
-        """Whether a freshness test last missed a group, which is all of it that can be accepted."""
+        """Whether a freshness test last missed a group, which can always be accepted."""
         findings = self.outcome["findings"] if self.outcome else []
         return any(found["message"].endswith("run `tidegauge accept`.") for found in findings)
 

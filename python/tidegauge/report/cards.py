@@ -12,7 +12,7 @@ from tidegauge.artifacts.invocation import name_of
 from tidegauge.gate.history import declared_limits
 from tidegauge.judging import slow
 from tidegauge.judging.verdicts import Verdict, by_series, group_name
-from tidegauge.project.tests import DECISION_KINDS, Declared
+from tidegauge.project.tests import Declared
 from tidegauge.text import Json
 
 POINTS = 90
@@ -92,7 +92,7 @@ def for_test(test: Declared, options: str) -> Card:
                 Finding(
                     finding["level"],
                     finding["message"],
-                    snooze if test.kind in DECISION_KINDS else None,
+                    snooze if test.has_history else None,
                 )
             )
             if finding.get("gap_start"):
@@ -134,7 +134,7 @@ def _can_accept(test: Declared) -> bool:
             check["anomaly"] and (check["metric"], check["instance"]) in flagged
             for check in test.answer["checks"]
         )
-    return test.kind in DECISION_KINDS or test.has_vanished_groups
+    return test.has_history or test.has_vanished_groups
 
 
 def _days_of(test: Declared, start: str) -> tuple[dt.date, dt.date]:

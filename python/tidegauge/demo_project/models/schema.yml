@@ -59,6 +59,17 @@ models:
       - tidegauge.volume:
           name: last_night_came
           arguments: {timestamp_column: loaded_at, day_ends: "05:00"}
+      - tidegauge.freshness:
+          name: nights_keep_coming
+          arguments: {timestamp_column: loaded_at}
+
+  - name: planted_units
+    data_tests:
+      - tidegauge.column_anomaly:
+          name: values_look_alike
+          arguments: {timestamp_column: scheduled_at, columns: [carrier, dest]}
+      - tidegauge.schema_changes:
+          name: columns_stay
 
   - name: planted_rebuild
     data_tests:
