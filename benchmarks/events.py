@@ -1,7 +1,7 @@
 """Real event tables with planted faults, and the product's backtest of them.
 
-A folder holds SOURCES.tsv (name, country, segments) and NAME.parquet for each table, in order of
-`at`, its local time. `n` is how many rows a row stands for.
+A folder holds SOURCES.tsv (name, country, segments, numbers, texts) and NAME.parquet for each
+table, in order of `at`, its local time. `n` is how many rows a row stands for.
 """
 
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ class Events:
     name: str
     country: str
     segments: list
+    numbers: list
+    texts: list
     rows: pd.DataFrame
 
     @property
@@ -33,20 +35,27 @@ class Events:
 def read(folder):
     tables = []
     for source in pd.read_csv(folder / "SOURCES.tsv", sep="\t", keep_default_na=False).itertuples():
-        segments = list(filter(None, source.segments.split(",")))
+        named = [
+            list(filter(None, names.split(",")))
+            for names in (source.segments, source.numbers, source.texts)
+        ]
         rows = duckdb.read_parquet(str(folder / f"{source.name}.parquet")).df()
-        tables.append(Events(source.name, source.country, segments, rows[["at", "n", *segments]]))
+        tables.append(Events(source.name, source.country, *named, rows))
     return tables
+
+
+def fault_days(table):
+    """Every 11th day that has rows enough: its turn, the day and its rows."""
+    on_day = dict(list(table.rows.groupby(table.rows["at"].dt.normalize())))
+    for turn, day in enumerate(table.days[SKIPPED::FAULT_EVERY]):
+        if day in on_day and on_day[day].n.sum() >= FEWEST_ROWS:
+            yield turn, day, on_day[day]
 
 
 def with_faults(table, fault):
     """The rows with a fault on every 11th day, and for each such day its segment's name."""
     rows, planted = table.rows.copy(), {}
-    on_day = dict(list(table.rows.groupby(rows["at"].dt.normalize())))
-    for turn, day in enumerate(table.days[SKIPPED::FAULT_EVERY]):
-        own = on_day.get(day)
-        if own is None or own.n.sum() < FEWEST_ROWS:
-            continue
+    for turn, day, own in fault_days(table):
         if fault in IN_TIME:
             hit, planted[day] = in_time(own, fault), None
         elif segment := chosen_segment(table, own, turn):
@@ -75,14 +84,15 @@ def chosen_segment(table, day, turn):
     return (column, values[7 * turn % len(values)]) if values else None
 
 
-def backtest(table, rows, **tests):
+def backtest(table, rows, kind="volume", **tests):
     """Each test's verdicts on these rows after the table's first 56 days, by its name."""
     with scratch() as project:
         duckdb.from_df(rows).write_parquet(str(project.folder / "rows.parquet"))
         project.load(events=f"select * from '{project.folder}/rows.parquet'")
-        common = {"timestamp_column": "at", "count_column": "n", "holidays": table.country}
+        common = {"timestamp_column": "at", "holidays": table.country}
+        common |= {"count_column": "n"} if kind == "volume" else {}
         project.test_sources(
-            events=[declare("volume", name, **common, **more) for name, more in tests.items()]
+            events=[declare(kind, name, **common, **more) for name, more in tests.items()]
         )
         first, last = table.days[SKIPPED], table.days[-1]
         project.backtest(
