@@ -246,10 +246,6 @@ def test_an_unknown_that_is_only_recorded_is_mentioned(result):
             metrics(SIX, {"metric": "size", "anomaly": {"relativ": 1}}),
             "check 1 (size): anomaly must be auto,",
         ),
-        "type": (
-            metrics(PRODUCTS, *of("name", "sum")),
-            "check 1 (sum): column must be a column of numbers",
-        ),
         "no checks": (metrics(SIX), "checks must be a list such as"),
     }
 )

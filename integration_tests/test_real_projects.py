@@ -44,7 +44,7 @@ def test_macros_that_need_docs_packages_and_a_query_comment(project):
     spy = "select * from (select 1 as id where current_query() like '%team sales%')"
     project.models(spy="{{ config(materialized='view') }}" + spy)
     project.dbt("run", "-s", "spy")
-    assert "it has 1 rows" in project.tidegauge("suggest", "-s", "spy").stdout
+    assert "name: spy_volume" in project.tidegauge("suggest", "-s", "spy").stdout  # it has a row
 
 
 @pytest.mark.parametrize("secret", ["1", "orders"])

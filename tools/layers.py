@@ -17,8 +17,8 @@ MACRO_LAYERS = (
     *("arguments", "time", "sql", "engines", "host"),
 )
 PYTHON_LAYERS = (
-    *("__main__", "cli", "features", "metrics", "commands", "report", "gate", "calibrating"),
-    *("project", "artifacts", "judging", "text"),
+    *("__main__", "cli", "features", "metrics", "commands", "report", "alerts", "gate"),
+    *("calibrating", "project", "artifacts", "judging", "text"),
 )
 # A judge knows no table, test or store, although those lie below it.
 STRANGERS = {"judge": ("measure", "store", "arguments")}

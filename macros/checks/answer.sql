@@ -15,7 +15,7 @@
         zone=test.zone,
         now=test.now,
         groups=test.get("groups", []) | map(attribute="name") | list,
-        notes=history and history.notes,
+        notes=history and dict(history.notes, bucket=[], partition=[], stale=[]),
         blind=test.get("blind"),
         outcome=(
             tidegauge._last_outcome(history, test.id, test.kind)
@@ -23,7 +23,9 @@
             else none
         ),
     ) %}
-    {% if test.task.get("progress") and "needs_calendar" not in details %}
+    {% if test.task.get(
+        "progress"
+    ) and "needs_calendar" not in details and tidegauge._selected_count() > 1 %}
         {% set answered = tidegauge._memory().setdefault("answered", []) %}
         {% do answered.append(test.id) %}
         {% set count = answered | length + test.task.done | length %}

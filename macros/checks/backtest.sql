@@ -9,11 +9,18 @@
         "judged": plan.judged,
         "last": plan.last,
         "country": country,
+        "segments": (
+            plan.slicing.segments | map(attribute="name") | list
+            if plan.get("slicing")
+            else []
+        ),
         "accepted": tidegauge._accepted_buckets(test, plan.grid),
         "rows": [],
     } %}
     {% do about.update(details) %}
-    {% set wanted = task.buckets.get(rule.kind) %}
+    {% set charted = tidegauge._charted(test) %}
+    {% do about.update(charted.details) %}
+    {% set wanted = task.buckets.get(rule.kind) if charted.is_replayed else none %}
     {% if wanted and country and not tidegauge._supplied_calendar(country) %}
         {% do return(tidegauge._answer(test, dict(about, needs_calendar=true))) %}
     {% endif %}
@@ -26,10 +33,9 @@
     {% set last = plan.last if wanted and task.get("refit") and rule.kind == "fitted" else last %}
     {% if first > last %} {% do return(tidegauge._answer(test, about)) %} {% endif %}
 
-    {% set span, charted = tidegauge._span(plan.grid, first, last), tidegauge._charted(test) %}
-    {% set replay = plan.replay(
-        test, plan, span, tidegauge._holiday_days(test, plan, span).days, charted.groups
-    ) %}
+    {% set span = tidegauge._span(plan.grid, first, last) %}
+    {% set holidays = tidegauge._holiday_days(test, plan, span).days %}
+    {% set replay = plan.replay(test, plan, span, holidays, charted.groups) %}
     {% set explanation = replay.explanation %}
     {% set query %}
         with
@@ -56,7 +62,9 @@
                 about,
                 rows=rows | rejectattr("0") | rejectattr("3") | map(attribute="1") | list,
                 said=rows | selectattr("2") | list,
-                **charted.details
+                slices=plan.get("slicing")
+                and tidegauge._charted_slices(test, plan, holidays, charted)
+                or [],
             ),
         )
     ) %}
@@ -106,14 +114,20 @@
 
     {% set charted = tidegauge._charted(test) %}
     {% set line = tidegauge._verdict_line(sql, "false", "true") %}
-    {% set current = tidegauge._fetch(
-        "with "
-        ~ steps
-        ~ " verdict_lines as (select group_count, series, "
-        ~ line
-        ~ " as line, observed from verdicts) select * from verdict_lines"
+    {% set current = (
+        []
+        if not (charted.is_replayed or test.groups)
+        else tidegauge._fetch(
+            "with "
+            ~ steps
+            ~ " verdict_lines as (select group_count, series, "
+            ~ line
+            ~ " as line, observed from verdicts) select * from verdict_lines"
+        )
     ) %}
-    {% do tidegauge._refuse_many_groups(test, current[0][0] | int, tidegauge._most_groups()) %}
+    {% for row in current[:1] %}
+        {% do tidegauge._refuse_many_groups(test, row[0] | int, tidegauge._most_groups()) %}
+    {% endfor %}
     {% set largest = (
         current
         | selectattr("3")
@@ -206,40 +220,4 @@
         ) %}
     {% endfor %}
     {% do return((parts + [series]) | join(" || '|' || ")) %}
-{% endmacro %}
-
-
-{# The few `groups` that the report charts, or none for all: the `series` that were last flagged,
-   and so many of the `largest`. `details` keeps the answer from reading the outcome again. #}
-{% macro _charted(test) %}
-    {% set most = test.task.get("most_groups") %}
-    {% if not (test.groups and most) %} {% do return({"groups": none, "details": {}}) %} {% endif %}
-    {% set outcome, flagged = tidegauge._last_outcome(test.history, test.id, test.kind), [] %}
-    {% set names = (
-        tidegauge._finding_columns(
-            test.sql,
-            tidegauge._explain_volume(
-                test.sql,
-                test.name,
-                {"type": "bigint", "min_rows": none, "max_rows": none},
-            ),
-            test.groups,
-            test.columns,
-        )
-        | selectattr("is_group")
-        | map(attribute="name")
-        | list
-    ) %}
-    {% for finding in (outcome.findings if outcome else [])[:most] %}
-        {% set parts = [] %}
-        {% for name in names %}
-            {% do parts.append(
-                "\u001f" ~ ("" if finding.get(name) is none else "=" ~ finding[name])
-            ) %}
-        {% endfor %}
-        {% do flagged.append(parts | join) %}
-    {% endfor %}
-    {% do return(
-        {"groups": {"series": flagged, "largest": most}, "details": {"outcome": outcome}}
-    ) %}
 {% endmacro %}

@@ -8,6 +8,49 @@
 {% endmacro %}
 
 
+{# What measure/calendar.sql places each bucket in. #}
+{% macro _calendar(test, plan, span, holidays) %}
+    {% do return(
+        dict(
+            tidegauge._holiday_conditions(span, holidays),
+            excluded=tidegauge._bucket_ranges(plan.grid, plan.excluded),
+            eras=tidegauge._accepted_buckets(test, plan.grid),
+            apart=tidegauge._buckets_apart(plan.apart, plan.grid),
+        )
+    ) %}
+{% endmacro %}
+
+
+{# The snoozes and acceptances of single groups. #}
+{% macro _groups_apart(test) %}
+    {% set notes = test.history.notes %}
+    {% do return(
+        tidegauge._apart(
+            test.history, test.zone, tidegauge._group_fields(test.sql, test.groups)
+        )
+        if notes.group_snooze or notes.group_accept
+        else []
+    ) %}
+{% endmacro %}
+
+
+{# Each of those as `where` it holds, the buckets that are `excluded` there, and any that begins an `era`. #}
+{% macro _buckets_apart(apart, grid) %}
+    {% set found = [] %}
+    {% for one in apart %}
+        {% set since = [] if one.since is none else [[one.note.since, one.note.since]] %}
+        {% do found.append(
+            {
+                "where": one.where,
+                "excluded": tidegauge._bucket_ranges(grid, one.snoozed),
+                "era": tidegauge._bucket_ranges(grid, since)[0][0] if since else none,
+            }
+        ) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
 {# The `days` that are holidays, and `notices` if a country's are not known. They come from the
    command if it is running, and else from the store. #}
 {% macro _holiday_days(test, plan, span) %}

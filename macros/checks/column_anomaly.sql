@@ -28,12 +28,25 @@
         test, named, given.exclude_columns, shared.column
     ) %}
     {% set parts = tidegauge._column_parts(sql, columns) %}
+    {% set names = [] %}
+    {% for column in columns if test.history.notes.group_snooze or test.history.notes.group_accept %}
+        {% do names.append("when " ~ loop.index ~ " then " ~ tidegauge._text(column.name)) %}
+    {% endfor %}
     {% set plan = dict(
         shared,
+        apart=tidegauge._apart(
+            test.history,
+            test.zone,
+            {"column_name": "case item " ~ names | join(" ") ~ " else '' end"},
+        ),
         rule={"kind": "columns"},
         columns=columns,
         level="'" ~ level ~ "'",
-        series="series",
+        series=(
+            "series || chr(31) || '=' || metric"
+            if test.task and test.task.get("points")
+            else "series"
+        ),
         parts=parts,
         measured=parts,
         fresh=tidegauge._fresh_columns,
@@ -62,6 +75,7 @@
                 "notices": read.notices
                 + tidegauge._column_notices(columns, learning, needed),
                 "records": read.records,
+                "grid": timing.grid,
             },
         )
     ) %}

@@ -6,6 +6,7 @@
    records, memo  what to store: rows by table and then by an id; a note to the next run
    needs_history  true if without the store it cannot judge
    slow           what the hook needs to judge this build's duration
+     grid           that of the buckets which its findings name
 
    Up to 100 findings go to dbt as literals, so the table is not read again, and the query that
    found them follows in a comment. Past 100, dbt gets the query itself, on `all_steps` if the
@@ -19,7 +20,7 @@
             test.name ~ ": snoozes and acceptances were not read, because " ~ problem ~ "."
         ) %}
     {% endfor %}
-    {% for notice in outcome.get("notices", []) if test.scans %}
+    {% for notice in outcome.get("notices", []) + tidegauge._snoozed_group_notices(test) if test.scans %}
         {% do notices.append(test.name ~ ": " ~ notice) %}
     {% endfor %}
     {% set unread = (
@@ -49,6 +50,13 @@
 
     {% set findings = (scan.findings + added) | sort(attribute="level") %}
     {% set many = scan.findings | length > 100 %}
+    {% set days = (
+        tidegauge._days_about(
+            scan.findings + outcome.get("added", []), outcome.get("grid")
+        )
+        if findings
+        else []
+    ) %}
     {% set query = (
         whole_rows.query
         if whole_rows
@@ -72,9 +80,14 @@
                     "place": test.place,
                     "findings": findings[:20],
                     "total": none if many else findings | length,
+                    "days": days,
                     "notices": notices,
                     "records": outcome.get("records", {}),
-                    "memo": outcome.get("memo"),
+                    "memo": (
+                        dict(outcome.get("memo") or {}, days=days)
+                        if days
+                        else outcome.get("memo")
+                    ),
                     "slow": outcome.get("slow"),
                 }
             }
@@ -91,6 +104,13 @@
     {% for notice in notices %}
         {% do lines.append("-- tidegauge note: " ~ tidegauge._one_line(notice)) %}
     {% endfor %}
+    {% if findings %}
+        {% set values = {
+            "days": days,
+            "findings": tidegauge._typed(findings[:100], scan.columns),
+        } %}
+        {% do lines.append("-- tidegauge values: " ~ tojson(values) | replace("$", "\\u0024")) %}
+    {% endif %}
     {% set heading = (lines + ["-- tidegauge end"]) | join("\n") | replace("${", "$ {") ~ "\n" %}
     {% if many or whole_rows and scan.findings %} {% do return(heading ~ query) %} {% endif %}
     {% do return(
@@ -100,6 +120,48 @@
         ~ tidegauge._for_reading(query)
         ~ "\n*/"
     ) %}
+{% endmacro %}
+
+
+{# Findings, which came as text, with their numbers as numbers. #}
+{% macro _typed(findings, columns) %}
+    {% set families, typed = {}, [] %}
+    {% for column in columns if not column.is_group %}
+        {% do families.update({column.name: tidegauge._type_family(column.type)}) %}
+    {% endfor %}
+    {% for finding in findings %}
+        {% do typed.append(dict(finding)) %}
+        {% for name, family in families.items() if family in ["integer", "decimal", "float"] and finding[name] is string %}
+            {% if modules.re.match("-?\\d+$", finding[name]) %}
+                {% do typed[-1].update({name: finding[name] | int}) %}
+            {% elif modules.re.match("-?[\\d.]+([eE][-+]?\\d+)?$", finding[name]) %}
+                {% do typed[-1].update({name: finding[name] | float}) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(typed) %}
+{% endmacro %}
+
+
+{# The snoozes of one group or segment that cover today or yesterday. #}
+{% macro _snoozed_group_notices(test) %}
+    {% set notices = [] %}
+    {% for note in test.history.notes.group_snooze %}
+        {% set spell = tidegauge._filter([note], [], test.zone, test.now).snoozed[0] %}
+        {% if spell[0] <= test.now and test.now <= spell[1] + 86400 %}
+            {% do notices.append(
+                note.group
+                | map("join", " = ")
+                | join(", ")
+                ~ " is snoozed from "
+                ~ note["from"]
+                ~ " to "
+                ~ note["to"]
+                ~ "."
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(notices) %}
 {% endmacro %}
 
 

@@ -62,8 +62,12 @@
     {% if test.groups %}
         {% do tidegauge._refuse_many_groups(test, counts.groups, plan.most_groups) %}
     {% endif %}
+    {% set memo = test.history.notes.get("memo", {}) %}
+    {% set unforgiven = tidegauge._unforgiven(
+        test.history, test.groups, memo, memo.get("groups", [])
+    ) %}
     {% set vanished = tidegauge._vanished_groups(
-        test.history.notes.get("memo", {}),
+        dict(memo, groups=unforgiven.kept),
         scan.facts,
         test.history.notes.accept | map(attribute="id") | list,
         test.now,
@@ -82,7 +86,9 @@
                 + tidegauge._freshness_notices(
                     plan.column.name, counts, is_grouped, is_snoozed
                 ),
-                "memo": vanished.memo if is_grouped else none,
+                "memo": (
+                    dict(vanished.memo, forgiven=unforgiven.seen) if is_grouped else none
+                ),
                 "added": (
                     []
                     if is_snoozed

@@ -19,10 +19,14 @@
         tidegauge._wall(column.zone, now) if column.held == "timestamp" else now
     ) % 3600 %}
     {% set where = " in the last " ~ tuned.days_read ~ " days" %}
+    {% set apart, forgotten = tidegauge._groups_apart(test), ["false"] %}
+    {% for one in apart if one.since is not none %}
+        {% do forgotten.append(one.where ~ " and coalesce(instant < " ~ one.since ~ ", false)") %}
+    {% endfor %}
     {% set steps %}
         {{ tidegauge._newest_rows(sql, test.source, test.groups, column, zone, horizon, oldest, held_phase) }}
-        {{ tidegauge._pauses(sql, column, zone, {"phase": phase, "oldest": first - 168 * (tuned.weeks + 1), "last": last}, closed, tuned.long_pause, plan.most_groups) }}
-        {{ tidegauge._pause_verdicts(sql, first, near.on ~ " or " ~ near.beside, tidegauge._within("tested", snoozed), plan.most_groups) }}
+        {{ tidegauge._pauses(sql, column, zone, {"phase": phase, "oldest": first - 168 * (tuned.weeks + 1), "last": last, "forgotten": forgotten | join(" or ")}, closed, tuned.long_pause, plan.most_groups) }}
+        {{ tidegauge._pause_verdicts(sql, first, near.on ~ " or " ~ near.beside, tidegauge._within("tested", snoozed) ~ tidegauge._snoozed_apart(apart, "tested"), plan.most_groups) }}
     {% endset %}
     {% do return(
         {

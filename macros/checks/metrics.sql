@@ -110,6 +110,7 @@
                     read.records,
                     measurements=tidegauge._metric_records(judged, bins, tags),
                 ),
+                "grid": plan and plan.grid,
                 "needs_history": not plan and checks | selectattr("anomaly") | list != [],
             },
         )
@@ -161,7 +162,8 @@
         ) %}
     {% endfor %}
     {% set wanted = (
-        "series in ("
+        ("series" if not test.groups else test.sql.part.format("series", "chr(31)", 1))
+        ~ " in ("
         ~ tidegauge._texts(checks | map(attribute="series") | list + [""])
         ~ ")"
     ) %}

@@ -15,13 +15,14 @@
     {% for check in checks if check.series != check.definition and check.definition not in series %}
         {% do aliases.update({check.definition: check.series}) %}
     {% endfor %}
+    {% set apart = tidegauge._groups_apart(test) %}
     {% set steps %}
         {{ tidegauge._metric_values(sql, source, passes, partitions, test.groups, most) }}
         {% if checks | selectattr("anomaly") | list %}
-            {{ tidegauge._measurement_history(test.history, "metrics", [], aliases) }}
+            {{ tidegauge._measurement_history(test.history, "metrics", apart, [], aliases) }}
             {{ tidegauge._points_by_run(sql, checks, test.zone, test.now) }}
         {% endif %}
-        {{ tidegauge._metric_verdicts(sql, checks, test.history.is_snoozed | lower) }}
+        {{ tidegauge._metric_verdicts(sql, checks, test.history.is_snoozed | lower ~ tidegauge._snoozed_apart(apart, (test.now // 1) | int)) }}
     {% endset %}
     {% set scan = tidegauge._scan(
         test,

@@ -1,6 +1,7 @@
 {# What `column_anomaly` and `metrics` by bucket share. Their `plan` holds what arguments/buckets.sql
    gives, and:
      column, excluded, rescan_last, most_groups   from their arguments
+     apart        the snoozes and acceptances of single groups or columns
      rule         its `kind` is what the command calls such a test
      parts        what is measured, as measure/columns.sql describes it
      fresh        a macro (sql, rows, `measured`) for the steps from bucketed rows to `fresh_parts`
@@ -17,6 +18,7 @@
             ),
             excluded=tidegauge._spells(test.who, "exclude", given.exclude, test.zone)
             + test.history.filter.snoozed,
+            apart=tidegauge._groups_apart(test),
             rescan_last=3 if rescan_last is none else rescan_last,
             most_groups=tidegauge._most_groups(true) if test.groups else none,
             replay=tidegauge._replay_stored,
@@ -104,11 +106,7 @@
 
 {% macro _stored_steps(test, plan, span, holidays, reading) %}
     {% set sql, grid = test.sql, plan.grid %}
-    {% set calendar = dict(
-        tidegauge._holiday_conditions(span, holidays),
-        excluded=tidegauge._bucket_ranges(grid, plan.excluded),
-        eras=tidegauge._accepted_buckets(test, grid),
-    ) %}
+    {% set calendar = tidegauge._calendar(test, plan, span, holidays) %}
     {% if test.scans and sql.allow_deep_query %}
         {% do tidegauge._execute(sql.allow_deep_query) %}
     {% endif %}

@@ -79,7 +79,8 @@
             scan,
             {
                 "notices": notices
-                + tidegauge._uncompared_notices(levels, column, test.where, alone)
+                + tidegauge._uncompared_notices(levels, column, test.where, alone),
+                "grid": grid,
             },
         )
     ) %}

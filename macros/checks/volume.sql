@@ -43,6 +43,7 @@
         replay=tidegauge._replay_volume,
         slicing=tidegauge._volume_slicing(test, given, rule, timing.grid, column),
         excluded=excluded + test.history.filter.snoozed,
+        apart=tidegauge._groups_apart(test),
         most_groups=(
             tidegauge._most_groups(timing.grid.name == "hour") if test.groups else none
         ),

@@ -5,7 +5,11 @@
     {% set calendar = tidegauge._holiday_days(test, plan, span) %}
     {% set memo, accepted = notes.get("memo", {}), notes.accept | map(attribute="id") | list %}
     {% set is_accepted = accepted | reject("in", memo.get("accepted", [])) | list %}
-    {% set before = none if is_accepted or rule.rewrites == "pass" else memo.get("sighting") %}
+    {% set seen = none if is_accepted or rule.rewrites == "pass" else memo.get("sighting") %}
+    {% set unforgiven = tidegauge._unforgiven(
+        test.history, test.groups, memo, seen.groups if seen else []
+    ) %}
+    {% set before = seen and dict(seen, groups=unforgiven.kept) %}
     {% set unsettled = tidegauge._first_unsettled(span) %}
     {% set tell = {
         "cut": (
@@ -102,7 +106,8 @@
             {
                 "notices": notices,
                 "added": added,
-                "memo": dict(since.memo, sighting=kept),
+                "memo": dict(since.memo, sighting=kept, forgiven=unforgiven.seen),
+                "grid": grid,
                 "needs_history": rule.kind == "fitted",
             },
         )

@@ -6,8 +6,12 @@
         test.now // 1, excluded
     ) %}
     {% set carried = ["wall", "group_count"] %}
+    {% set apart = tidegauge._groups_apart(test) %}
+    {% set is_excluded = is_excluded | lower ~ tidegauge._snoozed_apart(
+        apart, (test.now // 1) | int
+    ) %}
     {% set steps %}
-        {{ tidegauge._measurement_history(test.history, "volume", excluded) }}
+        {{ tidegauge._measurement_history(test.history, "volume", apart, excluded) }}
         {{ tidegauge._totals(
             sql, source, test.groups, rule.summed, test.now, test.zone, is_excluded, baselines or "select series from history where observed > 0", most
         ) }}

@@ -5,11 +5,13 @@
     {% set end = tidegauge._bucket_begins(
         grid, (span.last if test.task else tidegauge._bucket_at(grid, test.now)) + 1
     ) %}
-    {% set eras, grouped = tidegauge._accepted_buckets(test, grid), test.groups != [] %}
-    {% set calendar = dict(
-        tidegauge._holiday_conditions(span, holidays),
-        excluded=tidegauge._bucket_ranges(grid, plan.excluded),
-        eras=eras,
+    {% set calendar, grouped = tidegauge._calendar(test, plan, span, holidays), test.groups != [] %}
+    {% set hushed = tidegauge._segments_apart(test, plan, "slice_kind") %}
+    {% set eras = (
+        calendar.eras + (calendar.apart + hushed)
+        | map(attribute="era")
+        | reject("none")
+        | list
     ) %}
     {% set baselines, calibration = tidegauge._fitted_baselines(
         test, rule
@@ -20,19 +22,7 @@
     {% endif %}
 
     {% if slicing %}
-        {{
-            tidegauge._slices(
-                sql,
-                test.source,
-                test.groups,
-                plan.column,
-                span,
-                end,
-                rule.summed,
-                calendar,
-                dict(slicing, **tidegauge._slice_floors()),
-            )
-        }}
+        {{ tidegauge._volume_slices(test, plan, span, end, calendar) }}
         {{
             tidegauge._odd_slices(
                 sql,
@@ -77,7 +67,69 @@
             "total_verdicts" if slicing else "verdicts",
         )
     }}
-    {{ tidegauge._slice_verdicts(sql, carried) if slicing }}
+    {{ tidegauge._slice_verdicts(sql, carried, "false" ~ tidegauge._excluded_apart(hushed)) if slicing }}
+{% endmacro %}
+
+
+{# A snoozed segment is still weighed, or the others would look large beside it. It only teaches nothing,
+   and gives no finding. #}
+{% macro _volume_slices(test, plan, span, end, calendar) %}
+    {% set segments, begun = tidegauge._segments_apart(test, plan, "kind"), [] %}
+    {% for one in segments %} {% do begun.append(dict(one, excluded=[])) %} {% endfor %}
+    {{
+        tidegauge._slices(
+            test.sql,
+            test.source,
+            test.groups,
+            plan.column,
+            span,
+            end,
+            plan.rule.summed,
+            dict(
+                calendar,
+                apart=calendar.apart + begun,
+                hushed="false" ~ tidegauge._excluded_apart(segments),
+            ),
+            dict(plan.slicing, **tidegauge._slice_floors()),
+        )
+    }}
+{% endmacro %}
+
+
+{# The snoozes and acceptances that name a segment, for rows whose column `kind` numbers it. #}
+{% macro _segments_apart(test, plan, kind) %}
+    {% set notes, fields, own = test.history.notes, {}, {} %}
+    {% if not (plan.slicing and (notes.group_snooze or notes.group_accept)) %}
+        {% do return([]) %}
+    {% endif %}
+    {% for segment in plan.slicing.segments %}
+        {% do fields.update(
+            {
+                segment.name
+                | lower: "case when "
+                ~ kind
+                ~ " = "
+                ~ loop.index
+                ~ " then coalesce(substring(nullif(slice, ''), 2), 'NULL') else chr(31) end"
+            }
+        ) %}
+    {% endfor %}
+    {% for name in ["group_snooze", "group_accept"] %}
+        {% do own.update({name: []}) %}
+        {% for note in notes[name] if note.group | map("first") | map("lower") | select("in", fields) | list %}
+            {% do own[name].append(note) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(
+        tidegauge._buckets_apart(
+            tidegauge._apart(
+                dict(test.history, notes=own),
+                test.zone,
+                dict(tidegauge._group_fields(test.sql, test.groups), **fields),
+            ),
+            plan.grid,
+        )
+    ) %}
 {% endmacro %}
 
 

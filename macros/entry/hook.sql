@@ -18,8 +18,15 @@
     {% endif %}
     {% set ran, settings = tidegauge._plain_results(results), tidegauge._settings() %}
     {% set outcomes = tidegauge._memory().outcomes %}
-    {% if ran.tests %} {% do tidegauge._print_outcomes(ran, outcomes) %} {% endif %}
-    {% if not (settings.recording and (ran.builds or ran.tests)) %} {% do return("") %} {% endif %}
+    {% if ran.tests or ran.troubles %} {% do tidegauge._print_closing(ran, outcomes) %} {% endif %}
+    {% if not settings.recording %} {% do return("") %} {% endif %}
+    {# Others' tests that pass matter only to a store that has seen them fail. #}
+    {% set may_recover = ran.others and tidegauge._dialect() and not settings.problem %}
+    {% if not (
+        ran.builds or ran.tests or ran.troubles or may_recover and tidegauge._has_results()
+    ) %}
+        {% do return("") %}
+    {% endif %}
 
     {% set problem = (
         tidegauge._unsupported(invocation.adapter)
@@ -48,66 +55,11 @@
     } %}
     {% set records = {"clocks": [clock] if settings.is_backfill and ran.builds else []} %}
     {% do records.update(runs=tidegauge._run_records(ran.builds, invocation.id, tags)) %}
+    {% do records.update(results=tidegauge._result_records(ran.others, clock)) %}
     {% if ran.tests %}
         {% do records.update(
             tidegauge._test_records(ran.tests, outcomes, dict(clock, tags=tags))
         ) %}
     {% endif %}
     {% do return(records) %}
-{% endmacro %}
-
-
-{# Print each test's first findings and its notices. A model's duration is known only now, so this
-   is also where run_anomaly's verdict on a slow build is given. #}
-{% macro _print_outcomes(ran, outcomes) %}
-    {% set durations, lines = {}, [] %}
-    {% for build in ran.builds %}
-        {% do durations.update({build.node_id: build.seconds}) %}
-    {% endfor %}
-    {% for test in ran.tests | sort(attribute="name") if test.id in outcomes %}
-        {% set outcome = outcomes[test.id] %}
-        {% for finding in outcome.findings[:5] %}
-            {# With `severity: warn`, dbt only warns of a failure. #}
-            {% do lines.append(
-                ("warn" if test.status == "warn" else finding.level)
-                | upper ~ " " ~ tidegauge._one_line(finding.message)
-            ) %}
-        {% endfor %}
-        {% set more = (
-            outcome.total
-            if outcome.total is not none
-            else [test.failures or 0, 101] | max
-        ) - 5 %}
-        {% if more > 0 %}
-            {% do lines.append(
-                "     "
-                ~ outcome.name
-                ~ ": and "
-                ~ tidegauge._thousands(more)
-                ~ " more; --store-failures keeps them all."
-            ) %}
-        {% endif %}
-        {% if outcome.slow and test.node_id in durations %}
-            {% for verdict in (
-                tidegauge._slow_verdicts(
-                    durations[test.node_id], outcome.slow, outcome.slow.limits
-                )
-                | sort(attribute="level")
-            )[:1] %}
-                {% do lines.append(
-                    verdict.level
-                    | upper
-                    ~ " "
-                    ~ outcome.name
-                    ~ ": "
-                    ~ tidegauge._slow_sentence(verdict)
-                    ~ " `tidegauge check` gives this an exit code."
-                ) %}
-            {% endfor %}
-        {% endif %}
-        {% for notice in outcome.notices %}
-            {% do lines.append("NOTE " ~ tidegauge._one_line(notice)) %}
-        {% endfor %}
-    {% endfor %}
-    {% for line in lines %} {% do log("tidegauge " ~ line, info=true) %} {% endfor %}
 {% endmacro %}

@@ -22,7 +22,7 @@
                 tidegauge._time_finding(sql, "newest", "newest_wall", column.is_date),
                 ["age_seconds", "bigint", "cast(floor(observed) as bigint)"],
             ],
-            "order": "series",
+            "order": "coalesce(observed, 1e18) desc, series",
         }
     ) %}
 {% endmacro %}

@@ -48,6 +48,7 @@
             ~ where
             ~ " If that is meant, run `tidegauge accept`.",
             "bucket_start": first,
+            "through": last,
             "observed": now,
             "expected": then,
             "score": change.share | round(6),

@@ -250,6 +250,7 @@
             ~ (" to " ~ last if lost[1:] else "")
             ~ "). If that is meant, run `tidegauge accept`.",
             "bucket_start": first,
+            "through": last,
             "observed": 0,
         }
     ) %}

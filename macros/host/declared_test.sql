@@ -15,7 +15,7 @@
 {# A source's test is attached to nothing, and its arguments may name other nodes too. #}
 {% macro _tested_node_id(test) %}
     {% if test.attached_node %} {% do return(test.attached_node) %} {% endif %}
-    {% for id in test.depends_on.nodes if id in graph.sources %}
+    {% for id in test.depends_on.nodes if id in graph.sources and test.test_metadata %}
         {% set source = graph.sources[id] %}
         {% if "'" ~ source.source_name ~ "', '" ~ source.name ~ "'" in test.test_metadata.kwargs.model %}
             {% do return(id) %}

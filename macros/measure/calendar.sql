@@ -81,15 +81,33 @@
 {% endmacro %}
 
 {# The columns that give a bucket's place in the `calendar`: its holiday conditions, its `excluded`
-   buckets, and the buckets that begin its `eras`. #}
+   buckets, the buckets that begin its `eras`, and those of each for what is set `apart`. #}
 {% macro _calendar_columns(calendar) %}
     {{ calendar.on }} as holiday,
     {{ calendar.beside }} as beside,
-    {{ tidegauge._within("bucket", calendar.excluded) }} as excluded,
+    (
+        {{ tidegauge._within("bucket", calendar.excluded) }}
+        {{ tidegauge._excluded_apart(calendar.apart) }}
+    ) as excluded,
     0
+    {% for one in calendar.apart if one.era is not none %}
+        + case when {{ one.where }} and bucket >= {{ one.era }} then 1 else 0 end
+    {% endfor %}
     {% for bucket in calendar.eras %}
         + case when bucket >= {{ bucket }} then 1 else 0 end
     {% endfor %} as era
+{% endmacro %}
+
+
+{# More terms for a condition that a bucket is excluded. #}
+{% macro _excluded_apart(apart) %}
+    {% set terms = [] %}
+    {% for one in apart if one.excluded %}
+        {% do terms.append(
+            " or " ~ one.where ~ " and " ~ tidegauge._within("bucket", one.excluded)
+        ) %}
+    {% endfor %}
+    {% do return(terms | join) %}
 {% endmacro %}
 
 

@@ -1,6 +1,6 @@
 {# From `newest_rows`, by hour, to `observations`: the same as `_ages` gives, at each `bucket` of an
    hourly `clock` from its `oldest` to its `last`. Bucket b is `tested` at the instant 3600 b + `phase`.
-   Past `most_groups`, only one row comes back, with their `group_count`. Each row also has:
+   Rows that meet its SQL `forgotten` are left out. Past `most_groups`, only one row comes back, with their `group_count`. Each row also has:
      busy_hour   the first bucket that saw its newest row
      paused      what it `waited`, or in a busy hour how long since the hour's previous pause began
      longest, long_pauses, long_seconds, span_seconds, hours_a_day
@@ -50,6 +50,7 @@
                                     else "newest_rows"
                                 )
                             }}
+                        where not ({{ clock.forgotten }})
                     ) numbered
                 group by series, busy_hour
             ) gathered

@@ -1,5 +1,5 @@
 {# The step `slices`: the parts of each bucket, with no bucket left out, each beside its bucket's
-   `total` and its place in the `calendar`. `slicing` says whether `hours` are wanted, the
+   `total` and its place in the `calendar`, which also says what is `hushed`. `slicing` says whether `hours` are wanted, the
    `segments`, and which values are too small to keep. A row's `kind` is:
 
    1, 2, ...  a value, `slice`, of that segment column
@@ -159,6 +159,7 @@
                 {{ tidegauge._bucket_total("bucket") }} as table_total,
                 count(case when kind = 0 then 1 end) over (partition by bucket) as groups_judged,
             {% endif %}
+            ({{ calendar.hushed }}) as hushed,
             {{ tidegauge._calendar_columns(calendar) }}
         from
             (

@@ -1,7 +1,7 @@
 {# The step `observations` for a table that is counted whole: each group's total at the instant
    `now`, with a NaN as NULL. The series of the query `expected_series` count 0 if they have no
    rows, and so does the empty one, which stands in for a table that has none. It also stands in
-   for more than the `most` groups, so that only their `group_count` comes back. #}
+   for more than the `most` groups, so that only their `group_count` comes back. `excluded` is SQL. #}
 {% macro _totals(sql, source, groups, summed, now, zone, excluded, expected_series, most) %}
     {% set grouping = tidegauge._grouping(groups) %}
     scanned as (
@@ -40,7 +40,7 @@
             cast({{ (now // 1) | int }} as bigint) as bucket,
             case when {{ sql.finite.format("amount") }} then amount end as observed,
             cast({{ tidegauge._wall(zone, now // 1) | int }} as bigint) as wall,
-            {{ excluded | lower }} as excluded,
+            ({{ excluded }}) as excluded,
             group_count
         from
             (

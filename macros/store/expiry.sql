@@ -73,7 +73,14 @@
             ~ cutoff
             ~ ")"
         ) %}
-        {% do return(dict(conditions, clocks="recorded_at < " ~ cutoff ~ " and " ~ unused)) %}
+        {% set old = "recorded_at < " ~ cutoff %}
+        {% do return(
+            dict(
+                conditions,
+                clocks=old ~ " and " ~ unused,
+                results="measured_at < " ~ cutoff,
+            )
+        ) %}
     {% endif %}
     {% set selected = {} %}
     {% for table, condition in conditions.items() %}

@@ -8,24 +8,11 @@
 
    `is_snoozed` says that the clock itself lies in a snooze. #}
 {% macro _history(scope, all_notes, test_id, zone, series=[]) %}
-    {% set notes = dict(
-        all_notes,
-        snooze=all_notes.snooze
-        and tidegauge._meant_for(all_notes.snooze, test_id, series),
-        accept=all_notes.accept
-        and tidegauge._meant_for(all_notes.accept, test_id, series),
-    ) %}
-    {% set filter = {"snoozed": [], "since": none, "made": none, "reopens": false} %}
-    {% for note in notes.snooze %}
-        {% do filter.snoozed.extend(
-            tidegauge._spells(
-                "tidegauge", "a snooze", {"from": note["from"], "to": note["to"]}, zone
-            )
-        ) %}
+    {% set notes = dict(all_notes) %}
+    {% for kind in ["snooze", "accept", "group_snooze", "group_accept"] if notes[kind] %}
+        {% do notes.update({kind: tidegauge._meant_for(notes[kind], test_id, series)}) %}
     {% endfor %}
-    {% for note in notes.accept | sort(attribute="made") if note.due <= scope.now and note.since is not none %}
-        {% do filter.update(since=note.since - 0.001, made=note.made, reopens=not note.due) %}
-    {% endfor %}
+    {% set filter = tidegauge._filter(notes.snooze, notes.accept, zone, scope.now) %}
     {% do return(
         dict(
             scope,
@@ -39,10 +26,25 @@
 {% endmacro %}
 
 
-{# The filter as SQL on `measured` and `recorded`: whether a record is `kept` as history, and
+{% macro _filter(snoozes, acceptances, zone, now) %}
+    {% set filter = {"snoozed": [], "since": none, "made": none, "reopens": false} %}
+    {% for note in snoozes %}
+        {% do filter.snoozed.extend(
+            tidegauge._spells(
+                "tidegauge", "a snooze", {"from": note["from"], "to": note["to"]}, zone
+            )
+        ) %}
+    {% endfor %}
+    {% for note in acceptances | sort(attribute="made") if note.due <= now and note.since is not none %}
+        {% do filter.update(since=note.since - 0.001, made=note.made, reopens=not note.due) %}
+    {% endfor %}
+    {% do return(filter) %}
+{% endmacro %}
+
+
+{# A filter as SQL on `measured` and `recorded`: whether a record is `kept` as history, and
    whether it was `accepted`. `excluded` are more spells to drop. #}
-{% macro _history_conditions(history, excluded=[]) %}
-    {% set filter = history.filter %}
+{% macro _history_conditions(filter, excluded=[]) %}
     {% set kept = "not " ~ tidegauge._within("floor(measured)", filter.snoozed + excluded) %}
     {% if filter.since is none %} {% do return({"kept": kept, "accepted": "false"}) %} {% endif %}
     {% set since = "measured >= " ~ filter.since %}
@@ -61,10 +63,23 @@
 
 {# The step `history`: the values that a `kind` of test recorded in the last 400 days and that
    count, as series, measured, recorded, observed, level and accepted. `aliases` maps the series
-   under which a value may have been stored to its present one. #}
-{% macro _measurement_history(history, kind, excluded=[], aliases={}) %}
+   under which a value may have been stored to its present one. `apart` is as store/apart.sql gives it. #}
+{% macro _measurement_history(history, kind, apart, excluded=[], aliases={}) %}
     {% set sql = history.sql %}
-    {% set conditions = tidegauge._history_conditions(history, excluded) %}
+    {% set conditions = tidegauge._history_conditions(history.filter, excluded) %}
+    {% for one in apart %}
+        {% set own = tidegauge._history_conditions(one) %}
+        {% do conditions.update(
+            kept=conditions.kept ~ " and (not " ~ one.where ~ " or " ~ own.kept ~ ")",
+            accepted="("
+            ~ conditions.accepted
+            ~ " or "
+            ~ one.where
+            ~ " and "
+            ~ own.accepted
+            ~ ")",
+        ) %}
+    {% endfor %}
     history as (
         select *, {{ conditions.accepted }} as accepted
         from
@@ -102,7 +117,7 @@
    runs that were measured under this key count whatever their node. #}
 {% macro _run_history(history, node_id, renamed, most) %}
     {% set sql = history.sql %}
-    {% set conditions = tidegauge._history_conditions(history) %}
+    {% set conditions = tidegauge._history_conditions(history.filter) %}
     {% set is_own = "pipeline_name = " ~ tidegauge._text(node_id) ~ " and " ~ history.here %}
     {% set runs = (
         "(select * from "

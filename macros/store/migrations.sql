@@ -52,6 +52,13 @@
                 "indexes": {"buckets": ["history_key"]},
                 "views": [],
             },
+            {
+                "tables": {
+                    "results": "recorded_at:timestamp measured_at:timestamp invocation_id source_schema result_id node_id status message"
+                },
+                "indexes": {},
+                "views": [],
+            },
         ]
     ) %}
 {% endmacro %}

@@ -27,7 +27,7 @@
                 ) own
             where undone = 0
         ) ranked
-    where kind in ('snooze', 'accept') or age = 1
+    where kind in ('snooze', 'accept', 'group_snooze', 'group_accept') or age = 1
     {% if also %}
         union all
         select *
@@ -38,13 +38,21 @@
 
 {# Those rows by kind. #}
 {% macro _parse_notes(who, rows) %}
-    {% set notes = {"snooze": [], "accept": [], "partition": [], "stale": [], "bucket": []} %}
+    {% set notes = {
+        "snooze": [],
+        "accept": [],
+        "group_snooze": [],
+        "group_accept": [],
+        "partition": [],
+        "stale": [],
+        "bucket": [],
+    } %}
     {% for kind, id, body in rows %}
         {% if kind == "format" %}
             {% set problem = tidegauge._format_problem(tidegauge._settings().read_schema, body) %}
             {% if problem %} {% do tidegauge._stop(who, problem) %} {% endif %}
         {% elif kind in ["partition", "stale", "bucket"] %} {% do notes[kind].append([id, body]) %}
-        {% elif kind in ["snooze", "accept"] %}
+        {% elif kind in ["snooze", "accept", "group_snooze", "group_accept"] %}
             {% do notes[kind].append(dict(fromjson(body), id=id)) %}
         {% else %} {% do notes.update({kind: fromjson(body)}) %}
         {% endif %}
@@ -97,15 +105,24 @@
         limit 1
     {% endset %}
     {% for row in tidegauge._fetch_stored(
-        sql, ["status", "failures", "findings", "notices"], [], ["measured_at"], rest
+        sql,
+        ["status", "failures", "findings", "notices", "memo"],
+        [],
+        ["measured_at", "recorded_at"],
+        rest,
     ) %}
+        {% set memo = fromjson(row.memo) if row.memo else {} %}
         {% do return(
             {
+                "days": memo.get("days", []),
+                "sums": (memo.get("sighting") or {}).get("sums", []),
+                "last": memo.get("last"),
                 "status": row.status,
                 "failures": row.failures | int,
                 "findings": fromjson(row.findings),
                 "notices": fromjson(row.notices),
                 "measured": row.measured_at | float,
+                "recorded": row.recorded_at | float,
             }
         ) %}
     {% endfor %}

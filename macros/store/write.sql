@@ -5,6 +5,11 @@
     {% set sql, settings = tidegauge._dialect(), tidegauge._settings() %}
     {% set schema, deleted = settings.schema, {} %}
     {% set statements, tables = {}, [] %}
+    {% set passes = records.get("results", []) | selectattr("status", "eq", "pass") | list %}
+    {% set records = dict(
+        records,
+        results=records.get("results", []) | rejectattr("status", "eq", "pass") | list,
+    ) %}
     {% for table, rows in records.items() if rows %} {% do tables.append(table) %} {% endfor %}
     {% set now = tidegauge._stamp(tidegauge._real_time()) %}
     {% for table in tables %}
@@ -33,7 +38,9 @@
         ) %}
     {% endfor %}
 
-    {% set store = tidegauge._open_store(sql, schema, tables + deletions | list) %}
+    {% set store = tidegauge._open_store(
+        sql, schema, tables + deletions | list + (["results"] if passes else [])
+    ) %}
     {% if not store.problem %}
         {% if store.migrates %}
             {% do tidegauge._migrate(sql, schema, store.present, store.has_schema) %}
@@ -54,6 +61,14 @@
                 {% do tidegauge._execute(statement) %}
             {% endfor %}
         {% endfor %}
+        {% set recovered = (
+            passes
+            and "results" in store.present
+            and "results" in store.usable
+            and tidegauge._recoveries(schema, passes)
+        ) %}
+        {% set more = recovered and tidegauge._inserts(sql, schema, "results", recovered, now) %}
+        {% for statement in more or [] %} {% do tidegauge._execute(statement) %} {% endfor %}
         {% for table, condition in deletions.items() if table in store.usable %}
             {% set relation = tidegauge._store_relation(schema, table) %}
             {% do deleted.update({table: tidegauge._count(relation, condition)}) %}

@@ -6,6 +6,7 @@ import importlib
 import io
 import math
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,6 +44,18 @@ def _share(text: str) -> float:
     return _positive(text, 0.5, "a share between 0 and 0.5, such as 0.02 or 2%")
 
 
+def _group(text: str) -> list[str]:
+    column, sign, value = text.partition("=")
+    if not (sign and column.strip()):
+        raise argparse.ArgumentTypeError(f'must be COLUMN=VALUE, such as country=DE; got "{text}"')
+    return [column.strip(), value]
+
+
+def _without_urls(text: str, words: Sequence[str]) -> str:
+    """A destination is a secret, also where it was typed in the wrong place."""
+    return re.sub(r"[\w.+-]+:/\S+", "(a URL)", text) if "notify" in words[:1] else text
+
+
 def _parser() -> Parser:
     parser = Parser(prog="tidegauge", description=__doc__)
     parser.add_argument("--version", action="version", version=f"tidegauge {__version__}")
@@ -74,8 +87,29 @@ def _parser() -> Parser:
         if last:
             sub.add_argument("--to", dest="last", type=_day, metavar="DATE", help=last)
 
+    def signed(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--reason", metavar="TEXT", help="why, for whoever reads it later")
+        sub.add_argument("--by", metavar="NAME", help="who decided (default: the login name)")
+
+    def results(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument(
+            "run_results",
+            nargs="?",
+            type=Path,
+            metavar="RUN_RESULTS",
+            help="default: the run_results.json that dbt wrote last",
+        )
+
     def decision(sub: argparse.ArgumentParser) -> None:
-        sub.add_argument("--reason", metavar="TEXT", help="why, for whoever reads the list")
+        signed(sub)
+        sub.add_argument(
+            "--group",
+            type=_group,
+            action="append",
+            default=[],
+            metavar="COLUMN=VALUE",
+            help="only this group or segment; repeat it for a group of several columns",
+        )
         either = sub.add_mutually_exclusive_group()
         either.add_argument("--list", action="store_true", help="show those in force")
         either.add_argument(
@@ -122,14 +156,8 @@ def _parser() -> Parser:
     decision(sub)
 
     sub = command("check", "apply warn and fail limits to a dbt invocation's artifacts")
+    results(sub)
     add = sub.add_argument
-    add(
-        "run_results",
-        nargs="?",
-        type=Path,
-        metavar="RUN_RESULTS",
-        help="default: the run_results.json that dbt wrote last",
-    )
     add(
         "--history",
         type=Path,
@@ -155,6 +183,25 @@ def _parser() -> Parser:
     add("--warn-seconds", type=_positive, metavar="S", help="warn from this duration")
     add("--fail-seconds", type=_positive, metavar="S", help="fail from this duration")
 
+    sub = command("notify", "send each incident once, when it opens, worsens and ends")
+    results(sub)
+    add = sub.add_argument
+    add(
+        "--to",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="an Apprise URL that gets every incident (default: those in TIDEGAUGE_NOTIFY)",
+    )
+    add("--config", type=Path, metavar="FILE", help="an Apprise file, whose tags route incidents")
+    add("--remind", metavar="DURATION", help='say again what is open this long, such as "1 day"')
+    add("--report-url", metavar="URL", help="where the report is published, to link to")
+    add("--dry-run", action="store_true", help="print, but neither send nor store")
+
+    sub = command("ack", "say that someone is on an incident")
+    sub.add_argument("id", metavar="ID", help="as check, notify and the report show it")
+    signed(sub)
+
     sub = command("ingest", "load earlier runs into the store")
     sub.add_argument(
         "paths",
@@ -174,6 +221,10 @@ def _parser() -> Parser:
         help="default: %(default)s",
     )
 
+    sub.add_argument(
+        "--backtest", action="store_true", help="replay the tests that pass too, however many"
+    )
+
     sub = command("prune", "delete old history, but nothing that is in force")
     sub.add_argument("--keep", required=True, metavar="DURATION", help='such as "90 days"')
     return parser
@@ -182,8 +233,9 @@ def _parser() -> Parser:
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the locale
+    words = sys.argv[1:] if argv is None else argv
     try:
-        args = _parser().parse_args(argv)
+        args = _parser().parse_args(words)
         given = vars(args)
         if given.get("first") and given.get("last") and args.first > args.last:
             raise CannotRun(f"--from {args.first} is after --to {args.last}")
@@ -203,9 +255,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except CannotRun as error:
-        notify(str(error))
+        notify(_without_urls(str(error), words))
     except OSError as error:
-        notify(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        said = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        notify(_without_urls(said, words))
     except KeyboardInterrupt:
         notify("interrupted")
     return 2

@@ -37,7 +37,7 @@
                     total > 0
                     and {{ sql.finite.format("total") }}
                     and amount >= 0
-                    and not (holiday or beside or excluded) as teaches,
+                    and not (holiday or beside or excluded or hushed) as teaches,
                     amount <= 0 or kind > 0 and amount < {{ tuned.fewest_rows }} as is_empty
                 from slices
             ) marked

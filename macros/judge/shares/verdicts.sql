@@ -4,8 +4,8 @@
    `explains` it; so does one that accounts for most of the difference.
 
    A slice that loses rows raises the shares of the others. So where some are low and some high, only
-   those count that the expected total confirms. #}
-{% macro _slice_verdicts(sql, carried) %}
+   those count that the expected total confirms. None is given where the SQL `hushed` holds. #}
+{% macro _slice_verdicts(sql, carried, hushed) %}
     {% set tuned = tidegauge._share_tuning() %}
     {% set is_slice = "substring(series, 1, 5) = 'slice'" %}
     {% set same_column = "(partition by own_series, bucket, slice_kind)" %}
@@ -119,6 +119,7 @@
             slice_kind is null
             or is_odd
             and total_level is not null
+            and not ({{ hushed }})
             or accounts
             and total_level in ('warn', 'fail')
     ),

@@ -9,7 +9,7 @@ from tidegauge.calibrating.profiles import DAY, Column, Profile
 from tidegauge.text import Json
 
 FEWEST_ROWS = 10
-MOST_SEGMENTS, MOST_VALUES, MOST_CHECKS = 3, 200, 10
+MOST_SEGMENTS, MOST_VALUES, MOST_CHECKS, MOST_TELLING = 3, 200, 10, 6
 RESHAPING = (
     r"\b(join|group\s+by|union|distinct|unnest|explode|flatten|qualify|pivot|except|intersect)\b"
 )
@@ -20,6 +20,7 @@ class Suggestion:
     test: str
     arguments: Json
     reason: str
+    stands_in_for_volume: bool = False
 
     @property
     def column(self) -> str | None:
@@ -69,6 +70,13 @@ def suggest(profile: Profile, enters: bool) -> Iterator[Suggestion]:
         yield Suggestion(
             "column_anomaly", _timing(profile, counted[-1]), "NULLs, zeros, units and variety"
         )
+        if facts := _telling_columns(profile):
+            check = {"metric": "distinctness", "columns": facts, "min": 0.75, "level": "warn"}
+            check["name"] = "rows (which a doubled load halves)"
+            arguments = _timing(profile, counted[-1]) | {"checks": [check]}
+            yield Suggestion(
+                "metrics", arguments, "its count is too noisy to show a doubled load", True
+            )
     elif not counted and (
         filled := [c.name for c in profile.columns if c.filled >= profile.rows / 2]
     ):
@@ -106,6 +114,20 @@ def _segments(profile: Profile) -> list[str]:
         and c.filled >= 0.9 * profile.rows
     ]
     return [c.name for c in sorted(few, key=lambda c: c.distinct)[:MOST_SEGMENTS]]
+
+
+def _telling_columns(profile: Profile) -> list[str]:
+    """Those that best tell rows apart, and that a second load of a row would give it again."""
+    own = [
+        c
+        for c in profile.columns
+        if c.family != "other"
+        and c is not profile.loaded
+        and c not in profile.updated
+        and not _is_sequence(c, profile.rows)
+        and c.filled
+    ]
+    return [c.name for c in sorted(own, key=lambda c: (not c.hours, -c.distinct))[:MOST_TELLING]]
 
 
 def _is_sequence(column: Column, rows: float) -> bool:

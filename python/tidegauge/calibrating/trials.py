@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tidegauge.artifacts.invocation import Invocation, name_of, status_of
 from tidegauge.calibrating.suggestions import Suggestion
-from tidegauge.calibrating.widening import MOST_ALARMS, alarm_share, widened
+from tidegauge.calibrating.widening import MOST_ALARMS, alarm_share, misses_doubling, widened
 from tidegauge.project import process, scratch
 from tidegauge.project.project import Project
 from tidegauge.project.tests import declared, of_each_rule
@@ -16,7 +16,7 @@ from tidegauge.text import Json
 from tidegauge.text.errors import notify
 
 BUCKETS, ROUNDS = 90, 3
-REPLAYED = ("volume", "column_anomaly", "freshness")
+REPLAYED = ("volume", "column_anomaly", "freshness", "metrics")
 
 
 @dataclass
@@ -35,8 +35,9 @@ class Trial:
 
 def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
     """Those that would seldom have alarmed, once widened, and that pass today."""
-    kept = {trial.name: trial for trial in trials}
-    waiting = [t for t in trials if t.suggestion.test in REPLAYED and t.suggestion.arguments]
+    spare = {t.node["unique_id"]: t for t in trials if t.suggestion.stands_in_for_volume}
+    kept = {t.name: t for t in trials if not t.suggestion.stands_in_for_volume}
+    waiting = [t for t in kept.values() if "timestamp_column" in t.suggestion.arguments]
     for rounds_left in reversed(range(ROUNDS)):
         if not waiting:
             break
@@ -48,6 +49,10 @@ def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
         waiting = []
         for test in tests:
             trial, share = kept[test.name], alarm_share(test)
+            is_blind = test.kind == "volume" and (share > MOST_ALARMS or misses_doubling(test))
+            if is_blind and rounds_left and (other := spare.pop(trial.node["unique_id"], None)):
+                kept[other.name] = other
+                waiting.append(other)
             if share <= MOST_ALARMS:
                 continue
             if rounds_left and (wider := widened(test, trial.suggestion.arguments)):
@@ -58,7 +63,7 @@ def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
                 waiting.append(trial)
             else:
                 kept.pop(test.name).leave_out(f"it would have alarmed on {share:.0%} of days")
-    return list(_passing(project, list(kept.values()))) if kept else []
+    return list(_passing(project, [t for t in trials if t.name in kept])) if kept else []
 
 
 def _passing(project: Project, trials: list[Trial]) -> Iterator[Trial]:

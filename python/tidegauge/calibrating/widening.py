@@ -9,6 +9,7 @@ from tidegauge.project.tests import Declared
 from tidegauge.text import Json
 
 MOST_ALARMS = 0.05
+ROWS_TO_TELL = 20
 
 
 def alarm_share(test: Declared, verdicts: Iterable[Verdict] | None = None) -> float:
@@ -18,6 +19,13 @@ def alarm_share(test: Declared, verdicts: Iterable[Verdict] | None = None) -> fl
         v.start.date() for v in (test.verdicts if verdicts is None else verdicts) if v.flagged
     }
     return len(flagged) / len(days) if days else 0
+
+
+def misses_doubling(test: Declared) -> bool:
+    """Whether twice the rows would too often have passed, on buckets with enough to tell."""
+    judged = [v for v in test.verdicts if v.judged and v.observed >= ROWS_TO_TELL]
+    missed = sum(v.warn_high is None or 2 * v.observed < v.warn_high for v in judged)
+    return missed > MOST_ALARMS * len(judged)
 
 
 def widened(test: Declared, arguments: Json) -> Json | None:
@@ -39,7 +47,7 @@ def widened(test: Declared, arguments: Json) -> Json | None:
             if left
             else None
         )
-    return _wider_volume(test, arguments, flagged)
+    return _wider_volume(test, arguments, flagged) if test.kind == "volume" else None
 
 
 def _wider_volume(test: Declared, arguments: Json, flagged: list[Verdict]) -> Json | None:

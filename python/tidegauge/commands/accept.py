@@ -7,7 +7,7 @@ from statistics import median
 from zoneinfo import ZoneInfo
 
 from tidegauge.commands import decisions
-from tidegauge.judging.verdicts import by_series
+from tidegauge.judging.verdicts import by_series, is_empty
 from tidegauge.project import store
 from tidegauge.project.project import Project
 from tidegauge.project.tests import DECISION_KINDS, Declared, declared, of_each_rule
@@ -27,6 +27,8 @@ def run(project: Project, args: Namespace) -> int:
     first = args.first and str(args.first)
     tests = declared(project, DECISION_KINDS, buckets=of_each_rule(1), first=first, history=True)
     tests = [test for test in tests if test.has_history or test.has_vanished_groups]
+    groups = decisions.for_group(tests, args.group)
+    tests = [_narrowed(test, group) for test, group in groups.items()]
     if not project.select and not args.first:
         tests = [test for test in tests if _flagged_now(test) or _flagged_last(test)]
     if not tests:
@@ -40,16 +42,35 @@ def run(project: Project, args: Namespace) -> int:
             "made": time.time(),
             "clock": test.answer["now"],
             "reason": args.reason,
+            "by": decisions.who(args),
+            "group": groups[test],
         }
         notes.append(test.decision(note_id, "accept", **body))
         if test.rule.get("kind") == "fitted" and (medians := _new_medians(test, args.first)):
             notes.append(test.note(note_id, "baseline", medians=medians))
         if test.rule.get("kind") == "fixed" and _flagged_now(test):
             notify(f"{test.table} has its baseline in YAML, which always wins; change it there")
+        if test.outcome and any(map(is_empty, test.outcome["findings"])):
+            notify(f"{test.table} is empty, and fails until it has rows or `min_rows: 0`")
     store.write_notes(project, notes)
-    print(f"Accepted the new level for {decisions.described(tests)}.")
+    print(f"Accepted the new level for {decisions.described(tests, groups[tests[0]])}.")
     print(f"Limits set in YAML still apply. To undo it: tidegauge accept --undo {note_id}")
     return 0
+
+
+def _narrowed(test: Declared, group: list[list[str]]) -> Declared:
+    """The test, from now on with the verdicts and findings of that group alone. A segment has no
+    verdicts of its own: it is flagged in its total's."""
+    own = [pair for pair in group if pair[0] not in test.answer.get("segments", [])]
+    if group:
+        test.current, test.verdicts = (
+            [v for v in verdicts if all(pair in test.pairs_of(v.series) for pair in own)]
+            for verdicts in (test.current, test.verdicts)
+        )
+    if group and test.outcome:
+        kept = [f for f in test.outcome["findings"] if all(p in test.group_of(f) for p in group)]
+        test.outcome = {**test.outcome, "findings": kept} if kept else None
+    return test
 
 
 def _flagged_now(test: Declared) -> bool:

@@ -43,7 +43,7 @@ def run(_: Project, args: Namespace) -> int:
     print("\nWhere a model's name says so, the fault is planted. All else really happened.")
     print("\n$ tidegauge report", flush=True)
     with Project(folder, folder) as project:
-        report.run(project, Namespace(output=folder / "tidegauge-report.html"))
+        report.run(project, Namespace(output=folder / "tidegauge-report.html", backtest=True))
 
     programs = Path(process.find_dbt()).parent
     on_path = shutil.which("dbt") == process.find_dbt()

@@ -1,39 +1,58 @@
 """tidegauge report: one self-contained HTML page."""
 
-import shlex
 from argparse import Namespace
 
-from tidegauge.project import store
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.gate import checking, verdicts
+from tidegauge.gate.ledger import Ledger
 from tidegauge.project.project import Project
-from tidegauge.project.tests import DECISION_KINDS, VOLUME_RULES, declared_and_broken
-from tidegauge.report import cards, page
+from tidegauge.project.tests import DECISION_KINDS, declared_and_broken, of_each_rule
+from tidegauge.report import charts, offers, outcome_cards, page, run_cards, standing
+from tidegauge.report.cards import UNJUDGED
 from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun
 
 KINDS = (*DECISION_KINDS, "has_no_sequence_gaps", "has_no_time_gaps")
+# Up to so many tests, those that pass are replayed too.
+MOST_REPLAYED = 25
 
 
 def run(project: Project, args: Namespace) -> int:
     if not args.output.parent.is_dir():
         raise CannotRun(f"--output: the folder {args.output.parent} does not exist")
-    buckets = dict.fromkeys(VOLUME_RULES, cards.POINTS)
-    drawn = {"points": cards.POINTS, "most_groups": 4}
     tests, broken = declared_and_broken(
-        project, KINDS, required=False, buckets=buckets, history=True, progress=True, **drawn
+        project,
+        KINDS,
+        required=False,
+        buckets=of_each_rule(charts.POINTS) | {"pauses": charts.HOURS, "columns": 28, "checks": 28},
+        history=True,
+        progress=True,
+        points=charts.POINTS,
+        most_groups=outcome_cards.SHOWN,
+        replayed=None if args.backtest else MOST_REPLAYED,
     )
-    nodes = project.selected_ids(required=not (tests or broken))
-    shown = {*(nodes or []), *(test.answer["node_id"] for test in tests)}
-    runs = [
-        run
-        for run in store.operate(project, "read_runs", newest=cards.POINTS, before=None)["rows"]
-        if nodes is None or run["pipeline_name"] in shown
-    ]
+    manifest = Manifest(project.manifest())
+    tables = project.selected_ids(required=not (tests or broken))
+    if tables is not None:
+        tables += [test.answer["node_id"] for test in tests]
+    artifacts = project.artifacts_in(project.given_target_path)
+    sources = checking.beside(artifacts / "run_results.json", "sources") or {}
+    fresh = checking.source_events(sources, verdicts.from_sources(sources))
+    ledger = Ledger.read(project, manifest, fresh, runs=charts.POINTS)
+    runs = [run for run in ledger.about["runs"] if tables is None or run["pipeline_name"] in tables]
 
-    options = f" --target {shlex.quote(project.target)}" if project.target else ""
-    found = [cards.for_test(test, options) for test in tests] + cards.for_models(runs, tests)
-    found += map(cards.for_broken, broken)
-    args.output.write_text(page.render(project.settings.get("name", ""), found), encoding="utf-8")
-    attention = sum(card.needs_attention for card in found)
-    count = plural(len(tests) + len(broken), "test")
-    print(f"Wrote {args.output}: {count}, {attention:,} needing attention.")
+    options = offers.options_of(project)
+    cards = [outcome_cards.for_test(test, options) for test in tests]
+    cards += [outcome_cards.for_broken(one, manifest.table_of(one["id"])) for one in broken]
+    cards = standing.complete(cards + run_cards.for_models(runs, tests, ledger), ledger, tables)
+    incidents = standing.gathered(cards, ledger)
+    html = page.render(project.settings.get("name", ""), cards, incidents, options)
+    args.output.write_text(html, encoding="utf-8")
+
+    own = [card for card in cards if card.is_test]
+    attention = sum(card.needs_attention for card in cards)
+    said = f"{plural(len(own), 'test')}, {attention:,} needing attention"
+    said += f", in {plural(len(incidents), 'incident')}" if incidents else ""
+    unjudged = sum(card.status in UNJUDGED for card in own)
+    print(f"Wrote {args.output}: {said}{f'; {unjudged:,} not judged' if unjudged else ''}.")
     return 0

@@ -1,5 +1,6 @@
 """A check's result as text, JSON, Markdown or JUnit."""
 
+import datetime as dt
 import json
 import re
 from collections import Counter
@@ -8,8 +9,11 @@ from dataclasses import asdict, dataclass
 from xml.etree import ElementTree
 
 from tidegauge.artifacts.invocation import Invocation
+from tidegauge.gate.incidents import Incident
 from tidegauge.gate.verdicts import SEVERITY, Checked
-from tidegauge.text.display import shortened
+from tidegauge.text import Json
+from tidegauge.text.display import printable, shortened
+from tidegauge.text.times import UTC
 
 MOST_IN_A_COMMENT = 100
 LONGEST_NAME = 80
@@ -19,6 +23,7 @@ LONGEST_NAME = 80
 class Outcome:
     invocation: Invocation
     checked: Sequence[Checked]
+    incidents: Sequence[Incident]
     notices: Sequence[str]
     warn_error: bool
 
@@ -31,8 +36,9 @@ class Outcome:
 
     @property
     def flagged(self) -> list[Checked]:
-        flagged = (one for one in self.checked if one.level in ("fail", "warn"))
-        return sorted(flagged, key=lambda one: (one.level, one.name))
+        """By incident, each cause above its symptoms."""
+        by_id = {one.unique_id: one for one in self.checked if one.level in ("fail", "warn")}
+        return [by_id[id_] for incident in self.incidents for id_ in incident.flagged]
 
     @property
     def notes(self) -> list[str]:
@@ -56,13 +62,11 @@ class Outcome:
         )
 
 
-def _printable(text: str) -> str:
-    """Without terminal colours, or characters that XML forbids."""
-    return re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "", text)
-
-
 def as_text(outcome: Outcome) -> str:
     lines = []
+    for incident in outcome.incidents:
+        lines.append(f"INCIDENT {incident.id} ({incident.level}) {incident.message}")
+        lines += [f"     {' '.join(fact.split())}" for fact in incident.facts]
     for one in outcome.flagged:
         lines.append(f"{one.level.upper()} {one.kind} {one.name}")
         lines += [
@@ -71,7 +75,7 @@ def as_text(outcome: Outcome) -> str:
             for line in message[:2000].splitlines()
         ]
     lines += [f"NOTE {note}" for note in outcome.notes]
-    return _printable("\n".join([*lines, outcome.checked_what, outcome.summary]))
+    return printable("\n".join([*lines, outcome.checked_what, outcome.summary]))
 
 
 def as_json(outcome: Outcome) -> str:
@@ -83,19 +87,40 @@ def as_json(outcome: Outcome) -> str:
             "failed": outcome.failed,
             "counts": outcome.counts,
             "notices": outcome.notices,
-            "results": [asdict(one) for one in outcome.checked],
+            "incidents": list(map(_incident_values, outcome.incidents)),
+            "results": [
+                {name: value for name, value in asdict(one).items() if name != "days"}
+                for one in outcome.checked
+            ],
         },
         indent=2,
     )
 
 
+def _incident_values(incident: Incident) -> Json:
+    def iso(seconds: float | None) -> str | None:
+        return None if seconds is None else dt.datetime.fromtimestamp(seconds, UTC).isoformat()
+
+    names = ("id", "level", "node_id", "message", "results", "owners", "exposures")
+    return {
+        **{name: getattr(incident, name) for name in names},
+        "since": iso(incident.since),
+        "ack": incident.ack and {**incident.ack, "at": iso(incident.ack["at"])},
+    }
+
+
 def as_markdown(outcome: Outcome) -> str:
     def cell(text: str) -> str:
-        plain = " ".join(_printable(text).split())[:2000]
+        plain = " ".join(printable(text).split())[:2000]
         plain = plain.replace("&", "&amp;").replace("<", "&lt;").replace("@", "@&#8203;")
         return re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain)
 
     lines = [f"### tidegauge: {outcome.summary}"]
+    if outcome.incidents:
+        lines += ["", "| Incident | Cause | About it |", "|---|---|---|"]
+    for incident in outcome.incidents[:MOST_IN_A_COMMENT]:
+        facts = "<br>".join(map(cell, incident.facts))
+        lines.append(f"| **{incident.level}** {incident.id} | {cell(incident.message)} | {facts} |")
     if flagged := outcome.flagged:
         lines += ["", "| Level | Node | What is wrong |", "|---|---|---|"]
         for one in flagged[:MOST_IN_A_COMMENT]:
@@ -120,12 +145,19 @@ def as_junit(outcome: Outcome) -> str:
         errors="0",
         skipped=str(outcome.counts["skipped"]),
     )
+    told = [
+        f"{one.id} ({one.level}) {' '.join([one.message, *one.facts])}" for one in outcome.incidents
+    ]
+    if told:
+        properties = ElementTree.SubElement(suite, "properties")
+        for text in told:
+            ElementTree.SubElement(properties, "property", name="incident", value=printable(text))
     namesakes = Counter((one.kind, one.name) for one in outcome.checked)
     for one in outcome.checked:
         name = one.name if namesakes[one.kind, one.name] == 1 else one.unique_id
-        names = {"classname": _printable(one.kind), "name": _printable(name)}
+        names = {"classname": printable(one.kind), "name": printable(name)}
         case = ElementTree.SubElement(suite, "testcase", names, time=f"{one.seconds or 0:.3f}")
-        said = _printable("\n".join(one.messages))
+        said = printable("\n".join(one.messages))
         if outcome.fails(one):
             ElementTree.SubElement(
                 case, "failure", message=said.partition("\n")[0][:500]
@@ -134,8 +166,8 @@ def as_junit(outcome: Outcome) -> str:
             ElementTree.SubElement(case, "skipped", message=one.status)
         elif said:
             ElementTree.SubElement(case, "system-out").text = f"WARN {said}"
-    said = "\n".join([*outcome.notes, outcome.checked_what])
-    ElementTree.SubElement(suite, "system-out").text = _printable(said)
+    said = "\n".join([*(f"INCIDENT {text}" for text in told), *outcome.notes, outcome.checked_what])
+    ElementTree.SubElement(suite, "system-out").text = printable(said)
     ElementTree.indent(suites)
     document: bytes = ElementTree.tostring(suites, encoding="us-ascii", xml_declaration=True)
     return document.decode()

@@ -1,5 +1,6 @@
 """What an invocation's own results say."""
 
+import json
 import re
 from dataclasses import dataclass, field
 
@@ -17,7 +18,8 @@ LEVELS = {
 
 @dataclass
 class Checked:
-    """One node. `status` is dbt's word, as given; `level` is ours."""
+    """One node. `status` is dbt's word, as given; `level` is ours. `node_id` is its table's, and
+    `days` are the ranges of days that its `findings` are about."""
 
     unique_id: str
     name: str
@@ -27,6 +29,12 @@ class Checked:
     seconds: float | None = None
     messages: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    node_id: str = ""
+    findings: list[Json] = field(default_factory=list)
+    days: list[list[int]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.node_id = self.node_id or self.unique_id
 
     def flag(self, level: str, message: str) -> None:
         self.level = min(self.level, level, key=SEVERITY.index)
@@ -53,6 +61,8 @@ def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]
         if not level:
             one.flag("warn", f'dbt gave the status "{status}", which tidegauge does not know.')
         elif level in ("warn", "fail"):
+            values = next((_values(text) for kind, text in said if kind == "values"), {})
+            one.findings, one.days = values.get("findings", []), values.get("days", [])
             one.messages = _sentences(result, said) or [
                 str(result.get("message") or status).strip()
             ]
@@ -67,12 +77,20 @@ def _heading(result: Json) -> list[tuple[str, str]]:
     What follows holds the user's data, and is not read."""
     is_judged = result["unique_id"].startswith("test.") and status_of(result) != "error"
     code = str(result.get("compiled_code")) if is_judged else ""
-    block = re.search(r"(?:-- tidegauge (?:(?:warn|fail|note): .*|end)\n)+", code)
+    block = re.search(r"(?:-- tidegauge (?:(?:warn|fail|note|values): .*|end)\n)+", code)
     return re.findall(r"(?m)^-- tidegauge (\w+): (.*)", block[0]) if block else []
 
 
+def _values(text: str) -> Json:
+    """dbt blanks secrets out of its artifacts, which can leave a number unreadable."""
+    try:
+        return dict(json.loads(text))
+    except ValueError:
+        return {}
+
+
 def _sentences(result: Json, said: list[tuple[str, str]]) -> list[str]:
-    found = [text for kind, text in said if kind != "note"]
+    found = [text for kind, text in said if kind in ("warn", "fail")]
     failures = result.get("failures")
     more = failures - len(found) if found and isinstance(failures, int) else 0
     return found + [f"And {more:,} more."] * (more > 0 and len(found) == 5)

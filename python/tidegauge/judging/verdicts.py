@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from tidegauge.text import Json
 from tidegauge.text.times import from_seconds
 
 BOUNDS = ("warn_low", "warn_high", "fail_low", "fail_high")
@@ -93,6 +94,11 @@ def worst_of_each(verdicts: Iterable[Verdict]) -> list[Verdict]:
         own.sort(key=lambda v: (LEVELS.index(v.level), v.warn_low is None, v.message, -v.observed))
         merged.append(replace(own[0], message=" ".join(v.message for v in own if v.message)))
     return merged
+
+
+def is_empty(finding: Json) -> bool:
+    """Whether a finding of `volume` says that its table has no rows at all."""
+    return "the table is empty" in finding["message"].rpartition(": ")[2].lower()
 
 
 def group_name(series: str) -> str:

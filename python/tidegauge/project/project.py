@@ -109,12 +109,15 @@ class Project:
             raise CannotRun(f"--select {' '.join(self.selectors)} matches no table")
         return [node for id_ in dict.fromkeys(listed) for node in logged[id_]]
 
-    def manifest_nodes(self) -> dict[str, Json]:
-        """Every node that dbt parsed when it last ran in the project for us."""
+    def manifest(self) -> Json:
+        """What dbt parsed when it last ran in the project for us."""
         file = self.private / "target/manifest.json"
         if not file.is_file():  # dbt 2 writes none for `ls`
             self.run(["parse", *self.in_project()])
-        manifest = json.loads(file.read_bytes())
+        return dict(json.loads(file.read_bytes()))
+
+    def manifest_nodes(self) -> dict[str, Json]:
+        manifest = self.manifest()
         return {**manifest["nodes"], **manifest["sources"], **manifest.get("unit_tests", {})}
 
     def selected_ids(self, required: bool = True) -> list[str] | None:

@@ -23,6 +23,12 @@ def operate(project: Project, operation: str, **payload: Any) -> Json:
     return answer
 
 
+def place(database: str | None, schema: str | None, store_database: str | None) -> str | None:
+    """Where a node was built, as the macro _place spells it."""
+    elsewhere = store_database and database and database.lower() != store_database.lower()
+    return f"{database}.{schema}" if elsewhere else schema
+
+
 def new_id() -> str:
     return secrets.token_hex(4)
 

@@ -2,7 +2,9 @@
 
 import datetime as dt
 import json
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -40,7 +42,10 @@ class Declared:
     def verdicts(self) -> list[Verdict]:
         """In order of time. Buckets from before the table had any rows are left out."""
         verdicts = with_sentences(self.answer.get("rows", []), self.answer.get("said", []))
-        verdicts = worst_of_each(verdicts) if self.kind == "column_anomaly" else verdicts
+        if self.kind == "column_anomaly":  # for the report, each series ends with its metric
+            verdicts = worst_of_each(
+                replace(v, series="\x1f".join(v.series.split("\x1f")[:2])) for v in verdicts
+            )
         verdicts.sort(key=lambda v: v.bucket)
         first = next((i for i, v in enumerate(verdicts) if v.begun), 0)
         return verdicts[first:]
@@ -68,6 +73,38 @@ class Declared:
         findings = self.outcome["findings"] if self.outcome else []
         return any(found["message"].endswith("run `tidegauge accept`.") for found in findings)
 
+    @property
+    def group_columns(self) -> list[str]:
+        """What `--group` may name."""
+        if self.kind == "column_anomaly":
+            return ["column_name"]
+        return [*self.answer["groups"], *self.answer.get("segments", [])]
+
+    def group_of(self, finding: Json) -> list[list[str]]:
+        """A finding's own group, segment or column, as [column, value]s. A column of the user's
+        gains source_ where a finding has one of that name."""
+        if self.kind == "column_anomaly":
+            return [["column_name", finding["column_name"]]] if finding.get("column_name") else []
+        is_named = re.match(rf"{re.escape(self.table)}[^:]* \(", finding["message"])
+        pairs = [
+            (name, finding.get(f"source_{name}", finding.get(name)))
+            for name in (self.answer["groups"] if is_named else [])
+        ]
+        if finding.get("slice_column") in self.answer.get("segments", []):
+            pairs.append((finding["slice_column"], finding["slice_value"]))
+        return [[name, "NULL" if value is None else str(value)] for name, value in pairs]
+
+    def pairs_of(self, series: str) -> list[list[str]]:
+        """The same for a verdict's series, which for `metrics` begins with the check."""
+        names = ["column_name"] if self.kind == "column_anomaly" else self.answer["groups"]
+        values = [part[1:] if part else "NULL" for part in series.split("\x1f")[1:]]
+        own = values[1:] if self.kind == "metrics" else values
+        return [list(pair) for pair in zip(names, own, strict=False)]
+
+    def decisions(self, kind: str) -> list[Json]:
+        """Its snoozes or acceptances, with those of single groups."""
+        return [*self.notes[kind], *self.notes[f"group_{kind}"]]
+
     def label(self, verdict: Verdict) -> str:
         """A bucket's start in ISO 8601; a time carries its offset from UTC."""
         if self.grid and self.grid["whole_days"]:
@@ -94,7 +131,9 @@ class Declared:
         }
 
     def decision(self, note_id: str, kind: str, /, **body: Any) -> Json:
-        """A snooze or acceptance, for this test alone of those that share its key."""
+        """A snooze or acceptance, for this test alone of those that share its key. One for a
+        `group` is of another kind, which an earlier release does not take for the whole test's."""
+        kind = f"group_{kind}" if body.get("group") else kind
         series = sorted({check["series"] for check in self.answer.get("checks", [])})
         return self.note(note_id, kind, **body, test=self.answer["id"], series=series)
 
@@ -135,5 +174,7 @@ def declared_and_broken(
         notify(f"nothing stored was read: {problem}")
     if required and not tests:
         which = "selected" if project.select else "declared"
-        raise CannotRun(f"no {' or '.join(task['kinds'])} test is {which} on a table that exists")
+        first, *others = task["kinds"]
+        nor = f", nor any {' or '.join(others)}" if others else ""
+        raise CannotRun(f"no {first} test is {which} on a table that exists{nor}")
     return tests, broken

@@ -1,19 +1,27 @@
 const SIGNS = { f: ["✕", "fail"], w: ["▲", "warn"], s: ["□", "text"] };
 const WORDS = { f: "fail", w: "warn", s: "snoozed or excluded", l: "learning" };
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
-const number = (n) => n.toLocaleString("en", Math.abs(n) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
-const short = (n) => n.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 4 });
+const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -7, PageDown: 7, Home: -Infinity, End: Infinity };
 const isHoliday = (mark) => mark !== mark.toLowerCase();
 const plots = new Map();
+
+// A way to write numbers with the fewest digits that show a hundredth of their range.
+function writer(numbers, options = {}) {
+  const size = Math.max(...numbers.map(Math.abs));
+  const range = Math.max(...numbers) - Math.min(...numbers) || size || 1;
+  const digits = Math.min(Math.max(Math.ceil(Math.log10(size / range || 1)) + 3, 4), 12);
+  const isWhole = (n) => !options.notation && Math.abs(n) >= 10 ** (digits - 2);
+  return (n) => n.toLocaleString("en", isWhole(n) ? { maximumFractionDigits: 0 } : { ...options, maximumSignificantDigits: digits });
+}
 
 // Times are wall times, so they are shown as they stand, whatever the reader's zone.
 function when(chart, i) {
   const date = new Date(chart.times[i] * 1000);
-  const text = date.toISOString().slice(0, chart.days ? 10 : 16).replace("T", " ");
+  const text = date.toISOString().slice(0, chart.unit === "day" ? 10 : 16).replace("T", " ");
   return `${date.toUTCString().slice(0, 3)} ${text}`;
 }
 
-function describe(chart, i) {
+function describe(chart, i, number) {
   const [value, expected, low, high] = chart.columns.map((column) => column[i]);
   const mark = chart.marks[i];
   const range = low != null && high != null ? `${number(low)} to ${number(high)}`
@@ -52,16 +60,18 @@ function drawMarks(plot, chart) {
 
 // Points stand one step apart, so that runs made seconds or weeks apart stay readable.
 function draw(figure) {
+  const box = figure.querySelector(".plot");
+  if (plots.has(box)) return;
   const chart = JSON.parse(figure.dataset.chart);
   const [values, expected = [], low = [], high = []] = chart.columns;
-  const box = figure.querySelector(".plot");
   const readout = figure.querySelector("output");
   const last = values.length - 1;
   const known = [...values, ...expected, ...low].filter((n) => n != null);
-  const bottom = Math.min(0, ...known);
+  const number = writer(known);
+  const bottom = Math.min(...known, ...(chart.counts || !known.length ? [0] : []));
   const most = Math.max(...known, bottom);
   const top = Math.min(Math.max(most, ...high.filter((n) => n != null)), most + (most - bottom) * 0.6);
-  const room = (top - bottom) * 0.08 || 1;
+  const room = (top - bottom) * 0.08 || Math.abs(top) * 0.01 || 1;
   const bounded = (i) => low[i] != null || high[i] != null;
   const edge = (side, open) => values.map((_, i) => side[i] ?? (bounded(i) ? open : null));
   const axis = { stroke: () => colour("faint"), ticks: { show: false }, font: "11px system-ui, sans-serif" };
@@ -75,10 +85,13 @@ function draw(figure) {
     scales: { x: { time: false, range: [-0.5, last + 0.5] }, y: { range: [bottom && bottom - room, top + room] } },
     axes: [
       {
-        ...axis, size: 26, space: 110, grid: { show: false }, incrs: [1, 2, 3, 7, 14, 28, 56],
-        values: (_, ticks) => ticks.map((i) => (i in values ? when(chart, i).slice(chart.days ? 4 : 9) : "")),
+        ...axis, size: 26, space: 110, grid: { show: false }, incrs: [1, 2, 3, 7, 14, 28, 56, 168],
+        values: (_, ticks) => ticks.map((i) => (i in values ? when(chart, i).slice({ day: 4, minute: 9, hour: 15 }[chart.unit]) : "")),
       },
-      { ...axis, size: 48, grid: { stroke: () => colour("rule"), width: 1 }, values: (_, ticks) => ticks.map(short) },
+      {
+        ...axis, size: 56, grid: { stroke: () => colour("rule"), width: 1 },
+        values: (_, ticks) => ticks.map(writer(ticks, { notation: "compact" })),
+      },
     ],
     series: [
       {}, unseen, unseen,
@@ -88,14 +101,30 @@ function draw(figure) {
     bands: [{ series: [1, 2], fill: () => colour("band") }],
     hooks: {
       draw: [(self) => drawMarks(self, chart)],
-      setCursor: [(self) => { readout.textContent = describe(chart, self.cursor.idx ?? last); }],
+      setCursor: [(self) => { readout.textContent = describe(chart, self.cursor.idx ?? last, number); }],
     },
   }, [values.map((_, i) => i), edge(high, top + room), edge(low, bottom), values.map((_, i) => expected[i] ?? null), values], box);
-  readout.textContent = describe(chart, last);
+  readout.textContent = describe(chart, last, number);
   box.setAttribute("role", "img");
   box.setAttribute("aria-label", `${chart.title}. ${readout.textContent}`);
+  steer(box, plot, last);
   plots.set(box, plot);
   resizing.observe(box);
+}
+
+// uPlot follows only a mouse.
+function steer(box, plot, last) {
+  const point = (i) => plot.setCursor({ left: plot.valToPos(Math.min(Math.max(i, 0), last), "x"), top: 1 });
+  box.addEventListener("keydown", (event) => {
+    if (!(event.key in STEPS)) return;
+    event.preventDefault();
+    point((plot.cursor.idx ?? last) + STEPS[event.key]);
+  });
+  for (const type of ["pointerdown", "pointermove"]) {
+    box.addEventListener(type, ({ pointerType, clientX }) => {
+      if (pointerType !== "mouse") point(Math.round(plot.posToVal(clientX - plot.over.getBoundingClientRect().left, "x")));
+    });
+  }
 }
 
 const resizing = new ResizeObserver((entries) => {
@@ -112,14 +141,24 @@ const approaching = new IntersectionObserver((entries) => {
   }
 }, { rootMargin: "600px" });
 
-const cards = [...document.querySelectorAll("article")].map((card) => [card, card.textContent.toLowerCase()]);
+const cards = [...document.querySelectorAll("article")].map((card) => [
+  card,
+  `${card.closest(".incident")?.querySelector(".note").textContent ?? ""} ${card.textContent}`.toLowerCase(),
+]);
 cards.forEach(([card]) => approaching.observe(card));
+const drawAll = () => {
+  document.querySelectorAll("article:not([hidden]) figure").forEach(draw);
+  plots.forEach((plot) => plot.redraw());
+};
+addEventListener("beforeprint", drawAll);
+matchMedia("print").addEventListener("change", ({ matches }) => matches && drawAll());
+document.addEventListener("focusin", ({ target }) => target.matches(".plot") && draw(target.parentElement));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plots.forEach((plot) => plot.redraw()));
 
 document.getElementById("search").addEventListener("input", (event) => {
   const words = event.target.value.toLowerCase().split(/\s+/);
   for (const [card, text] of cards) card.hidden = !words.every((word) => text.includes(word));
-  for (const section of document.querySelectorAll("section")) section.hidden = !section.querySelector("article:not([hidden])");
+  for (const part of document.querySelectorAll("section, .incident")) part.hidden = !part.querySelector("article:not([hidden])");
   document.getElementById("no-match").hidden = cards.some(([card]) => !card.hidden);
 });
 

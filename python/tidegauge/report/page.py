@@ -1,6 +1,7 @@
 """Write cards as one page, with its styles, scripts and data inside it."""
 
-import datetime as dt
+import shlex
+import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,33 +9,50 @@ from pathlib import Path
 import jinja2
 
 from tidegauge import __version__
-from tidegauge.report.cards import STATUSES, Card
-from tidegauge.text.times import UTC, from_seconds
+from tidegauge.gate.incidents import Incident
+from tidegauge.report.cards import STATUSES, UNJUDGED, Card
+from tidegauge.text.display import minute, plural
 
 HERE = Path(__file__).parent
 
 
-def render(project: str, cards: Sequence[Card]) -> str:
+def render(
+    project: str,
+    cards: Sequence[Card],
+    incidents: Sequence[tuple[Incident, Sequence[Card]]],
+    options: Sequence[str],
+) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters["minute"] = lambda seconds: f"{from_seconds(seconds):%a %Y-%m-%d %H:%M} UTC"
-    ordered = sorted(
-        cards, key=lambda card: (STATUSES.index(card.status), -card.severity, card.title, card.name)
-    )
-    counts = Counter(card.status for card in cards)
+    environment.filters.update(minute=minute, plural=plural)
+    rest = [card for card in cards if not card.needs_attention]
+    judged = [card for card in rest if card.status not in UNJUDGED]
+    counts = {
+        noun: Counter(
+            card.status
+            for card in cards
+            if card.is_test == (noun == "test") and card.kind not in ("invocation", "operation")
+        )
+        for noun in ("test", "model")
+    }
     return environment.get_template("page.html").render(
         project=project,
         version=__version__,
-        written=dt.datetime.now(UTC).timestamp(),
-        counts={status: counts[status] for status in STATUSES if counts[status]},
-        sections={
-            "Needs attention": [card for card in ordered if card.needs_attention],
-            "Tests": [card for card in ordered if not card.needs_attention and card.kind != "runs"],
-            "Models": [
-                card for card in ordered if not card.needs_attention and card.kind == "runs"
-            ],
+        written=time.time(),
+        counts={
+            noun: {status: own[status] for status in STATUSES if own[status]}
+            for noun, own in counts.items()
+            if own
         },
+        incidents=incidents,
+        is_recorded=any(card.when for card in cards),
+        sections={
+            "Not judged": [card for card in rest if card.status in UNJUDGED],
+            "Tests": [card for card in judged if card.is_test],
+            "Models": [card for card in judged if not card.is_test],
+        },
+        ack=lambda id_: shlex.join(["tidegauge", "ack", id_, *options]),
         asset=lambda name: (HERE / name).read_text(encoding="utf-8"),
     )

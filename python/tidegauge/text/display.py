@@ -1,11 +1,13 @@
 """Numbers and tables for the terminal."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 from tabulate import tabulate
 
 from tidegauge.text.errors import inert
+from tidegauge.text.times import from_seconds
 
 
 def number(value: float | None) -> str:
@@ -16,6 +18,19 @@ def number(value: float | None) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def minute(seconds: float) -> str:
+    return f"{from_seconds(seconds):%a %Y-%m-%d %H:%M} UTC"
+
+
+def some(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+
+
+def printable(text: str) -> str:
+    """Without terminal colours, or characters that XML forbids."""
+    return re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "", text)
 
 
 def shortened(name: str, most: int) -> str:

@@ -1,0 +1,229 @@
+"""One cause is one incident, in the hook and in `check`, with one id for as long as it is open."""
+
+import datetime as dt
+import json
+import random
+from dataclasses import asdict
+from xml.etree import ElementTree
+
+import pytest
+
+from harness import CLOCK, ONCE, Table, daily, declare
+from tidegauge.judging.incidents import Trouble, gather
+
+once = pytest.mark.only("duckdb", reason=ONCE)
+VOLUME = {"timestamp_column": "created_at", "baseline": 100}
+NOT_NULL = {"not_null": {"name": "filled", "arguments": {"column_name": "i"}}}
+
+
+def checked(project, *args, code=1):
+    return json.loads(project.tidegauge("check", "--format", "json", *args, code=code).stdout)
+
+
+def names(ids):
+    return [id_.split(".")[2] for id_ in ids]
+
+
+@pytest.mark.core
+def test_an_id_lasts_while_its_incident_is_open(project):
+    """dbt's own test, of which only tidegauge_results knows."""
+    project.test_sources(items=[NOT_NULL])
+
+    def run(value):
+        project.load(items=Table("i integer", [value]))
+        project.dbt("test", at=CLOCK, code=int(value is None))
+
+    run(None)
+    [first] = checked(project)["incidents"]
+    assert (first["node_id"], first["since"]) == ("source.shop.raw.items", "2024-03-13T12:00:00+00:00")  # fmt: skip
+    project.tidegauge("ack", first["id"].upper(), "--by", "Ana", "--reason", "it's the feed")
+    run(None)
+    [second] = checked(project)["incidents"]
+    assert (second["id"], second["ack"]["by"], second["ack"]["reason"]) == (first["id"], "Ana", "it's the feed")  # fmt: skip
+    run(1)  # and no check sees it pass
+    run(None)
+    [third] = checked(project)["incidents"]
+    assert (third["id"] != first["id"], third["ack"]) == (True, None)
+
+
+def test_a_late_load_is_one_incident(project):
+    project.load(orders=daily([100, 100, 100, 0]), shops=Table("i integer", [None]))
+    project.test_sources(
+        orders=[
+            declare("volume", "z_volume", {"meta": {"owner": "Ana"}}, **VOLUME),
+            declare("freshness", "z_fresh", timestamp_column="created_at", fail_after="1 day"),
+        ],
+        shops=[NOT_NULL],
+    )
+    project.models(
+        stg="select * from {{ source('raw', 'orders') }}",
+        hidden="{{ config(materialized='ephemeral') }} select * from {{ ref('stg') }}",
+        a_mart="select * from {{ ref('hidden') }}",
+        late="{{ config(group='money') }} select * from {{ ref('stg') }}",
+    )
+    earlier = {**VOLUME, "baseline": 200, "delay": "2 days"}
+    project.test_models(
+        stg=[declare("volume", "m_volume", **VOLUME)],
+        a_mart=[declare("volume", "a_volume", **VOLUME)],
+        late=[declare("volume", "late_volume", **earlier)],
+    )
+    board = {"name": "board", "type": "dashboard", "owner": {"name": "Bo"}, "depends_on": ["ref('a_mart')"]}  # fmt: skip
+    project.write("models/more.yml", {"exposures": [board], "groups": [{"name": "money", "owner": {"name": "Cy"}}]})  # fmt: skip
+    project.dbt("run", at=CLOCK)
+    run = project.dbt("test", at=CLOCK, code=1)
+    stale = "raw.orders: the newest created_at is Mon 2024-03-11 12:00, 2 days ago; fail_after is 24 hours."
+    with_it = "With it: 3 more results flagged, on raw.orders, stg, a_mart."
+    other = "late: 100 rows on Sun 2024-03-10, expected 200 (normal: 181 to 219); 50% low."
+    assert [line.split()[1] for line in run.said] == ["raw.orders:", "raw.orders:", "stg:", "late:", "a_mart:"]  # fmt: skip
+    assert (run.incidents[0], run.incidents[2:]) == (
+        f"(fail) {stale} {with_it}",
+        [f"(fail) {other}"],
+    )
+    assert run.incidents[1].startswith("(fail) raw.shops: filled: ")
+
+    found = checked(project)
+    assert [(i["level"], names(i["results"]), i["owners"], i["exposures"]) for i in found["incidents"]] == [
+        ("fail", ["z_fresh", "z_volume", "m_volume", "a_volume"], ["Ana"], ["board"]),
+        ("fail", ["filled"], [], []),
+        ("fail", ["late_volume"], ["Cy"], []),
+    ]  # fmt: skip
+    [result] = [one for one in found["results"] if one["name"] == "late_volume"]
+    values = {name: result["findings"][0][name] for name in ("bucket_start", "observed", "expected", "level")}  # fmt: skip
+    assert (result["node_id"], values) == ("model.shop.late", {"bucket_start": "2024-03-10", "observed": 100, "expected": 200, "level": "fail"})  # fmt: skip
+
+    id_ = found["incidents"][0]["id"]
+    assert project.tidegauge("check", code=1).stdout.splitlines()[:5] == [
+        f"INCIDENT {id_} (fail) {stale}",
+        "     Open since Wed 2024-03-13 12:00 UTC.",
+        "     Owned by Ana.",
+        f"     {with_it}",
+        "     It reaches board.",
+    ]
+    assert f"| **fail** {id_} | {stale} |" in project.tidegauge("check", "--format", "markdown", code=1).stdout  # fmt: skip
+    suite = ElementTree.fromstring(project.tidegauge("check", "--format", "junit", code=1).stdout)
+    assert next(suite.iter("property")).get("value").startswith(f"{id_} (fail) {stale} Open since")
+
+    run = project.dbt("build", at=CLOCK + dt.timedelta(hours=1), code=1)
+    assert run.incidents[0].endswith("With it: 1 more result flagged, on raw.orders; 6 skipped.")
+    [again, _] = checked(project)["incidents"]
+    assert (again["id"], len(again["results"])) == (id_, 8)
+    assert (
+        "no open incident has the id 0123abcd"
+        in project.tidegauge("ack", "0123abcd", code=2).stderr
+    )
+
+
+@once
+def test_a_failed_model_and_a_stale_source(project):
+    project.load(orders=daily([1]))
+    fresh = {"loaded_at_field": "created_at", "freshness": {"error_after": {"count": 1, "period": "day"}}}  # fmt: skip
+    source = {
+        "name": "raw",
+        "schema": project.schema,
+        "tables": [{"name": "orders", "config": fresh}],
+    }
+    project.write("models/sources.yml", {"sources": [source]})
+    project.models(
+        fed="select no_such_column from {{ source('raw', 'orders') }}",
+        broken="select no_such_column",
+        below="select * from {{ ref('broken') }}",
+    )
+    ids = []
+    for _ in range(2):
+        project.dbt("source", "freshness", code=1)
+        run = project.dbt("run", code=1)
+        found = checked(project)["incidents"]
+        assert [i["results"] for i in found] == [
+            ["model.shop.broken", "model.shop.below"],
+            ["source.shop.raw.orders", "model.shop.fed"],
+        ]
+        ids.append([incident["id"] for incident in found])
+    assert ids[0] == ids[1]
+    assert run.incidents[0].startswith("(fail) broken: ") and run.incidents[0].endswith("With it: 1 skipped.")  # fmt: skip
+
+
+@once
+def test_a_folder_of_results_gives_ids_too(project):
+    ids = []
+    for number, status in enumerate(["error", "error", "success", "error"]):
+        about = {"dbt_schema_version": "x/run-results/v6.json", "invocation_id": str(number)}
+        about["generated_at"] = str(CLOCK + dt.timedelta(number))
+        results = [{"unique_id": "model.shop.m", "status": status}]
+        file = project.write(
+            f"old/{number}.json", json.dumps({"metadata": about, "results": results})
+        )
+        found = checked(project, file, "--history", "old", code=int(status == "error"))
+        ids += [incident["id"] for incident in found["incidents"]]
+    assert ids[0] == ids[1] != ids[2]
+
+
+def drawn(seed):
+    rng = random.Random(seed)
+    tables = [f"t{n:02}" for n in range(rng.randint(1, 14))]
+    parents = {t: sorted(rng.sample(tables[:n], min(n, rng.randint(0, 2)))) for n, t in enumerate(tables)}  # fmt: skip
+    troubles = []
+    for n in range(rng.randint(1, 16)):
+        table, day = rng.choice(tables), rng.randint(1, 4)
+        reads = sorted({table, rng.choice(tables)}) if rng.random() < 0.1 else [table]
+        days = rng.choice([[], [[day, day]], [[day, day + 1]]])
+        kind = rng.choice(["", "volume", "freshness", "other"])
+        troubles.append(
+            Trouble(f"r{n}", rng.choice(["fail", "warn", "skipped"]), kind, table, reads, days)
+        )
+    return troubles, parents
+
+
+@once
+@pytest.mark.parametrize("seed", range(0, 1000, 100))
+def test_a_symptom_lies_below_its_cause_and_no_cause_below_another(seed):
+    for troubles, parents in map(drawn, range(seed, seed + 100)):
+        troubles = [one for one in troubles if len(one.reads) == 1]
+
+        def above(table, parents=parents):
+            return {table}.union(*map(above, parents[table]))
+
+        def days(own):
+            return {
+                day for one in own for first, last in one.days for day in range(first, last + 1)
+            }
+
+        incidents = gather(troubles, parents)
+        covered = sorted(
+            one.id for incident in incidents for one in incident if one.level != "skipped"
+        )
+        assert covered == sorted(one.id for one in troubles if one.level != "skipped")
+        roots = {i[0].table: days(o for o in i if o.table == i[0].table and o.level != "skipped") for i in incidents}  # fmt: skip
+        assert len(roots) == len(incidents)
+        for cause, *others in incidents:
+            for one in (cause, *others):
+                assert cause.table in above(one.table)
+                fitting = {
+                    root
+                    for root, own in roots.items()
+                    if root in above(one.table) - {one.table} and (not own or not one.days or own & days([one]))
+                }  # fmt: skip
+                if one.level != "skipped":
+                    assert cause.table in (fitting or {one.table})
+
+
+@once
+def test_the_hook_gathers_as_the_command_does(project):
+    worlds = list(map(drawn, range(60)))
+    given = []
+    for troubles, parents in worlds:
+        depth = {}
+        for table, own in parents.items():
+            depth[table] = max((depth[parent] + 1 for parent in own), default=0)
+        generations = [[[t, parents[t]] for t in parents if depth[t] == d] for d in range(max(depth.values()) + 1)]  # fmt: skip
+        given.append([[{**asdict(one), "node_id": one.table} for one in troubles], generations])
+    project.write(
+        "macros/m.sql",
+        f"{{% macro m() %}}{{% for troubles, generations in fromjson('{json.dumps(given)}') %}}"
+        "{% set found = [] %}{% for one in tidegauge._incidents(troubles, generations) %}"
+        "{% do found.append(one | map(attribute='id') | list) %}{% endfor %}"
+        "{% do log('tidegauge ' ~ tojson(found), info=true) %}{% endfor %}{% endmacro %}",
+    )
+    said = project.dbt("run-operation", "m").said
+    assert list(map(json.loads, said)) == [
+        [[one.id for one in incident] for incident in gather(*world)] for world in worlds
+    ]

@@ -1,0 +1,104 @@
+{# `tidegauge_results` holds what neither the runs nor the outcomes do: a row whenever any other result
+   is flagged, whenever anything is skipped, and when such a result next passes. #}
+{% macro _result_records(others, shared) %}
+    {% set rows = [] %}
+    {% for other in others %}
+        {% do rows.append(
+            dict(
+                shared,
+                source_schema=tidegauge._target_schema(),
+                result_id=other.id,
+                node_id=other.get("node_id"),
+                status=other.status,
+                message=other.message if other.status != "pass" else none,
+            )
+        ) %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{# Those of the `passes`, which are such rows, whose result did not pass when it was last recorded. #}
+{% macro _recoveries(schema, passes) %}
+    {% set query %}
+        select result_id
+        from {{ tidegauge._store_relation(schema, "results") }}
+        where source_schema = {{ tidegauge._text(passes[0].source_schema) }}
+        group by result_id
+        having max(recorded_at) = max(case when status <> 'pass' then recorded_at end)
+    {% endset %}
+    {% set open = dict.fromkeys(tidegauge._fetch(query) | map("first") | list) %}
+    {% do return(passes | selectattr("result_id", "in", open) | list) %}
+{% endmacro %}
+
+
+{# Whether the store that is written has that table yet. #}
+{% macro _has_results() %}
+    {% set settings = tidegauge._settings() %}
+    {% do return(tidegauge._existing(settings.database, settings.schema, ["tidegauge_results"])) %}
+{% endmacro %}
+
+
+{# What became of every result, whichever table recorded it: the latest of each, and the newest `most` at
+   which it began or ceased to be flagged. Skips are ranked apart, since they change nothing. #}
+{% macro _result_events(sql, most) %}
+    {% set own = "partition by result_id, place, is_skip order by happened_at" %}
+    {% set nothing = "cast(null as " ~ sql.text ~ ")" %}
+    {% set rest %}
+        from (
+            select *, row_number() over ({{ own }} desc) as age
+            from (
+                select
+                    *,
+                    lag(is_flagged) over ({{ own }}) as was_flagged,
+                    lead(is_flagged) over ({{ own }}) as next_flagged
+                from (
+                    select
+                        *,
+                        case when status = 'skipped' then 1 else 0 end as is_skip,
+                        case when status in ('pass', 'success', 'skipped') then 0 else 1 end as is_flagged
+                    from (
+                        select
+                            result_id, node_id, source_schema as place, invocation_id, recorded_at as happened_at,
+                            measured_at, status, message
+                        from {{ tidegauge._stored(sql, "results") }} results
+                        union all
+                        select
+                            test_id, node_id, source_schema, invocation_id, recorded_at, measured_at, status, {{ nothing }}
+                        from {{ tidegauge._stored(sql, "outcomes") }} outcomes
+                        union all
+                        select
+                            pipeline_name, pipeline_name, source_schema, invocation_id, start_time, start_time, status, {{ nothing }}
+                        from {{ tidegauge._stored(sql, "runs") }} runs
+                        where invocation_id is not null
+                    ) recorded
+                ) marked
+            ) neighbours
+            where next_flagged is null or is_flagged <> coalesce(was_flagged, 0)
+        ) changes
+        where age <= {{ most | int }}
+    {% endset %}
+    {% do return(
+        tidegauge._fetch_stored(
+            sql,
+            ["result_id", "node_id", "place", "invocation_id", "status", "message"],
+            [],
+            ["happened_at", "measured_at"],
+            rest,
+        )
+    ) %}
+{% endmacro %}
+
+
+{# The notes on incidents: of each `note_id`, the newest. #}
+{% macro _incident_notes(sql) %}
+    {% set rest %}
+        from (
+            select *, row_number() over (partition by source_schema, note_id order by recorded_at desc) as age
+            from {{ tidegauge._stored(sql, "notes") }} notes
+            where history_key = 'incidents' and kind in ('ack', 'sent', 'unsent')
+        ) ranked
+        where age = 1
+    {% endset %}
+    {% do return(tidegauge._fetch_stored(sql, ["source_schema", "kind", "body"], [], [], rest)) %}
+{% endmacro %}

@@ -1,0 +1,107 @@
+"""Where messages go. A URL is a secret, so a destination is known by its number and a digest."""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tidegauge.gate.incidents import Incident
+from tidegauge.text.errors import CannotRun
+
+# For a dry run that names none.
+PLAIN_LIMIT = 2000
+
+
+@dataclass(frozen=True)
+class Destination:
+    """`tags` is None for one that takes every incident. `service` is Apprise's."""
+
+    name: str
+    key: str
+    tags: frozenset[str] | None
+    service: Any = None
+
+    @property
+    def room(self) -> int:
+        """How long a message may be. Escaping for Markdown or HTML takes the rest."""
+        limit: int = self.service.body_maxlen if self.service else PLAIN_LIMIT
+        is_marked_up = self.service and self.service.notify_format != "text"
+        return min(limit * 4 // 5 if is_marked_up else limit, PLAIN_LIMIT)
+
+    @property
+    def has_title(self) -> bool:
+        return not self.service or self.service.title_maxlen > 0
+
+
+class _Complaints(logging.Handler):
+    """Apprise logs what it cannot read, with the URL. So that is counted, and never shown."""
+
+    count = 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.count += 1
+
+
+def load(urls: Sequence[str], config: Path | None, required: bool) -> list[Destination]:
+    """Those of --to and --config, or with neither those of the environment."""
+    given = urls if urls or config else [os.environ.get("TIDEGAUGE_NOTIFY", "")]
+    each = [
+        url for text in given for url in re.split(r"[\s,;]+(?=[\w.+-]+://)", text.strip()) if url
+    ]
+    if not (each or config):
+        if required:
+            raise CannotRun("name a destination with --to, --config or TIDEGAUGE_NOTIFY")
+        return [Destination("any destination", "", None)]
+    try:
+        import apprise
+    except ImportError:
+        raise CannotRun(
+            "notify needs Apprise; install dbt-tidegauge with its [notify] extra"
+        ) from None
+
+    complaints, logger = _Complaints(logging.WARNING), logging.getLogger("apprise")
+    logger.handlers, logger.propagate = [complaints], False
+    services: list[tuple[Any, frozenset[str] | None]] = []
+    for number, url in enumerate(each, 1):
+        if not (service := apprise.Apprise.instantiate(url)):
+            raise CannotRun(f"destination {number} is not a URL that Apprise can use")
+        services.append((service, None))
+    if config:
+        if not config.is_file():
+            raise CannotRun(f"--config: {config} is not a file")
+        complaints.count, listed = 0, apprise.AppriseConfig()
+        is_read = listed.add_config(config.read_text(encoding="utf-8-sig", errors="replace"))
+        entries = list(apprise.Apprise(listed)) if is_read else []
+        if complaints.count or not entries:
+            cause = (
+                "an entry that Apprise cannot use" if entries else "no entry that Apprise can use"
+            )
+            raise CannotRun(f"{config} has {cause}; `apprise --dry-run --config` says why")
+        services += [(one, frozenset(_plain(str(tag)) for tag in one.tags)) for one in entries]
+
+    return [
+        Destination(
+            f"destination {number} ({service.service_name})",
+            hashlib.sha256(service.url(privacy=False).encode()).hexdigest()[:16],
+            tags,
+            service,
+        )
+        for number, (service, tags) in enumerate(services, 1)
+    ]
+
+
+def route(incident: Incident, places: Sequence[Destination]) -> set[str]:
+    """The keys of those that take it. An entry with no tag takes what no tagged one does."""
+    labels = set(map(_plain, incident.labels))
+    tagged = {place.key for place in places if place.tags and place.tags & labels}
+    rest = {place.key for place in places if place.tags == frozenset()}
+    return {place.key for place in places if place.tags is None} | (tagged or rest)
+
+
+def _plain(name: str) -> str:
+    """A tag can hold few signs, so `Data Team`, `@data-team` and `data_team` are one name."""
+    return re.sub(r"[\W_]", "", name.casefold())

@@ -1,0 +1,211 @@
+"""The charts of each kind of test, as page.js draws them."""
+
+import calendar
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tidegauge.judging.verdicts import Verdict, by_series, group_name, with_sentences
+from tidegauge.project.tests import Declared
+from tidegauge.text import Json
+
+POINTS, HOURS, MOST = 90, 336, 10
+MARKS = {"fail": "f", "warn": "w", "excluded": "s", "learning": "l"}
+
+
+def chart(
+    title: str,
+    times: Sequence[float],
+    columns: Sequence[Sequence[float | None]],
+    marks: str,
+    unit: str = "minute",
+    counts: bool = True,
+) -> Json:
+    """`columns` are the values, then optionally expected, low and high. `marks` has a letter for
+    each point: fail, warn, snoozed, learning, holiday, or a space; a capital adds a holiday. Times
+    are named to the `unit`: day, minute, or hour for those of one day. `counts` start from 0."""
+    rounded = [
+        [_rounded(n, 10 if at == 0 else 7) for n in column] for at, column in enumerate(columns)
+    ]
+    return {
+        "title": title,
+        "times": [round(t) for t in times],
+        "columns": rounded,
+        "marks": marks,
+        "unit": unit,
+        "counts": counts,
+    }
+
+
+def _rounded(n: float | None, digits: int) -> float | None:
+    if n is None or not math.isfinite(n):
+        return None
+    return int(n) if n == int(n) else float(f"{n:.{digits}g}")
+
+
+def number(row: Json, *names: str) -> float | None:
+    """The first of these values, which came as text, that is known."""
+    return next((float(row[name]) for name in names if row[name] is not None), None)
+
+
+def for_test(test: Declared, first: Sequence[list[list[str]]]) -> list[Json]:
+    """`first` are the groups of its findings, whose charts lead in that order."""
+    if test.kind == "metrics" and not test.verdicts:
+        return _recorded_metrics(test)
+    if test.kind == "volume" and not test.verdicts:
+        return _recorded_totals(test)
+    verdicts = test.verdicts
+    if test.kind == "column_anomaly":
+        verdicts = _one_metric_each(test)
+
+    def standing(item: tuple[str, list[Verdict]]) -> tuple[int, bool, bool, str]:
+        series, own = item
+        group = test.pairs_of(series)
+        place = next((at for at, one in enumerate(first) if one[: len(group)] == group), len(first))
+        return place, not own[-1].flagged, all(v.level != "excluded" for v in own), series
+
+    leading = sorted(by_series(verdicts).items(), key=standing)[:MOST]
+    charts = [_of_verdicts(test, series, own) for series, own in leading]
+    return charts[:1] + _slices(test) + charts[1:]
+
+
+def _of_verdicts(test: Declared, series: str, verdicts: Sequence[Verdict]) -> Json:
+    verdicts = verdicts[-(HOURS if test.kind == "freshness" else POINTS) :]
+    marks = ""
+    for verdict in verdicts:
+        mark = MARKS.get(verdict.worst, " ")
+        marks += mark.replace(" ", "h").upper() if verdict.holiday else mark
+    per = f"per {test.grid['name'] if test.grid else 'run'}"
+    points = [_point(verdict, test.rule.get("type") == "bigint") for verdict in verdicts]
+    if test.kind == "freshness":
+        per = "hours since the newest row"
+        points = [tuple(n and round(n / 3600, 2) for n in point) for point in points]
+    elif test.kind == "volume":
+        per = f"{test.rule['noun']} {per}"
+    return chart(
+        f"{group_name(series)}: {per}" if series else per,
+        [verdict.wall for verdict in verdicts],
+        list(zip(*points, strict=True)),
+        marks,
+        "day" if test.grid and test.grid["whole_days"] else "minute",
+        test.kind in ("volume", "freshness"),
+    )
+
+
+def _point(verdict: Verdict, whole: bool) -> tuple[float | None, ...]:
+    """The count, what was expected and the normal range, as the test's sentence gives them."""
+    expected, low, high = verdict.expected, verdict.warn_low, verdict.warn_high
+    if verdict.level == "learning":
+        return verdict.observed, None, None, None
+    if whole:
+        expected = expected and math.floor(expected + 0.5)
+        low, high = None if low is None else math.floor(low) + 1, high and math.ceil(high) - 1
+    return verdict.observed, expected, low, high
+
+
+def _one_metric_each(test: Declared) -> list[Verdict]:
+    """Of each column, the metric that was last flagged or else says most of it."""
+    verdicts = sorted(with_sentences(test.answer["rows"], []), key=lambda v: v.bucket)
+    best: dict[str, tuple[tuple[float, int], list[Verdict]]] = {}
+    for series, own in by_series(verdicts).items():
+        column, _, metric = series.rpartition("\x1f=")
+        flagged = max((verdict.bucket for verdict in own if verdict.flagged), default=0)
+        rank = flagged, ("zero_share", "null_share", "variety", "magnitude").index(metric)
+        if column not in best or rank > best[column][0]:
+            best[column] = rank, own
+    return [
+        replace(verdict, series=verdict.series.replace("_share", " share"))
+        for _, own in best.values()
+        for verdict in own
+    ]
+
+
+def _slices(test: Declared) -> list[Json]:
+    """The hours of the flagged day, and the segments that were furthest off on it. The model
+    expects a share of the day's actual rows, so where that total is flagged its own is taken."""
+    rows = test.answer.get("slices") or []
+    if not (rows and test.outcome):
+        return []
+    totals = {v.bucket: v for v in test.verdicts if v.series == rows[0]["series"]}
+    lanes = defaultdict(list)
+    for row in sorted(
+        rows, key=lambda r: [float(r[n]) for n in ("standing", "bucket", "hour_of_day")]
+    ):
+        total, expected = totals.get(float(row["bucket"])), number(row, "expected")
+        if total and total.level in ("warn", "fail") and total.expected and expected:
+            expected *= total.expected / float(row["total"])
+        wall = float(row["wall"]) + 3600 * float(row["hour_of_day"])
+        said = total.message if total else ""
+        lanes[int(float(row["kind"])), row["slice"]].append(
+            (wall, number(row, "amount"), expected and round(expected, 1), said)
+        )
+
+    charts, group = [], f"{name}, " if (name := group_name(rows[0]["series"])) else ""
+    for (kind, value), points in sorted(lanes.items(), key=lambda lane: lane[0][0] > 0):
+        times, amounts, expected_ones, sentences = zip(*points, strict=True)
+        if kind < 0:
+            title, marks = (
+                f"{group}{test.rule['noun']} by hour, on the flagged day",
+                " " * len(times),
+            )
+        else:
+            label = f"{test.answer['segments'][kind - 1]} = {value[1:] if value else 'NULL'}"
+            title = f"{group}{label}: {test.rule['noun']} per {test.grid and test.grid['name']}"
+            marks = "".join(
+                "w" if f"{label})" in said or f"{label}," in said else " " for said in sentences
+            )
+        # A segment that is named in no sentence is not what is wrong.
+        if marks.strip() if kind > 0 else sum(map(bool, amounts + expected_ones)) > 2:
+            charts.append(
+                chart(title, times, [amounts, expected_ones], marks, "hour" if kind < 0 else "day")
+            )
+    return charts
+
+
+def _recorded_totals(test: Declared) -> list[Json]:
+    """What the last run of a test that was not replayed saw of each period."""
+    sums = dict(test.outcome["sums"]) if test.outcome else {}
+    if not (sums and test.grid and test.outcome):
+        return []
+    months, is_hourly = test.grid["months"], test.grid["name"] == "hour"
+    last = test.outcome["last"] // 24 if is_hourly else test.outcome["last"]
+    periods = range(max(min(sums), last - POINTS + 1), last + 1)
+    times = [
+        _start_of_month(period)
+        if months
+        else period * 86400
+        if is_hourly
+        else period * test.grid["seconds"] - test.grid["shift"]
+        for period in periods
+    ]
+    period_name = "day" if is_hourly else test.grid["name"]
+    title = f"{test.rule['noun']} per {period_name}, as its last run saw them"
+    amounts = [sums.get(period, 0) for period in periods]
+    return [chart(title, times, [amounts], " " * len(times), "day")] if times else []
+
+
+def _start_of_month(month: int) -> float:
+    return calendar.timegm((month // 12, month % 12 + 1, 1, 0, 0, 0))
+
+
+def _recorded_metrics(test: Declared) -> list[Json]:
+    points = defaultdict(list)
+    for point in test.answer["history"]:
+        points[point["series"]].append(point)
+
+    charts = []
+    labels = {check["series"]: check["label"] for check in test.answer["checks"]}
+    for series, own in points.items():
+        check, sign, group = series.partition("\x1f")
+        ordered = sorted(own, key=lambda point: -int(point["age"]))
+        names = [["value"], ["expected"], ["warn_low", "fail_low"], ["warn_high", "fail_high"]]
+        columns = [[number(point, *either) for point in ordered] for either in names]
+        marks = "".join(MARKS.get(point["level"], " ") for point in ordered)
+        times = [float(point["measured_at"]) for point in ordered]
+        title = labels[check] + (f" ({group_name(sign + group)})" if sign else "")
+        charts.append(
+            (list(labels).index(check), series, chart(title, times, columns, marks, counts=False))
+        )
+    charts.sort(key=lambda one: (one[2]["marks"][-1] not in "fw", *one[:2]))
+    return [one for *_, one in charts[: max(len(labels), MOST)]]

@@ -1,0 +1,79 @@
+"""What the ledger adds to the cards: others' results, what was not judged, and the incidents."""
+
+from collections.abc import Sequence
+
+from tidegauge.artifacts.invocation import name_of
+from tidegauge.gate import incidents
+from tidegauge.gate.ledger import Event, Ledger
+from tidegauge.gate.verdicts import Checked
+from tidegauge.report.cards import STATUSES, Card
+from tidegauge.text.display import minute
+
+STALE_DAYS = 8
+
+
+def complete(cards: Sequence[Card], ledger: Ledger, tables: Sequence[str] | None) -> list[Card]:
+    """With a card for each other result that is flagged or skipped, on these `tables` or any."""
+    by_id = {card.id: card for card in cards}
+    skips = {e.result: e for e in sorted(ledger.kept, key=lambda e: e.at) if e.level == "skipped"}
+    for id_, event in {**skips, **ledger.latest}.items():
+        is_skipped = id_ in skips and skips[id_].at >= event.at
+        is_shown = not ledger.manifest.is_gone(id_) and (tables is None or event.table in tables)
+        is_others = ledger.manifest.kind_of(id_) == "other" or not id_.startswith(
+            ("test.", "model.", "seed.", "snapshot.")
+        )
+        if id_ not in by_id and is_shown and (is_skipped or (event.is_flagged and is_others)):
+            by_id[id_] = _for_event(event, ledger)
+        if is_skipped and (card := by_id.get(id_)):
+            card.notes.insert(0, f"Skipped on {minute(skips[id_].clock)}, and not run since.")
+            card.status = card.status if card.needs_attention else "skipped"
+
+    for card in by_id.values():
+        days = (ledger.about["now"] - card.when) / 86400 if card.when and card.is_test else 0
+        if days > STALE_DAYS:
+            card.notes.insert(0, f"It last ran {days:,.0f} days ago.")
+            card.status = "stale" if card.status == "pass" else card.status
+        elif card.status == "not run":
+            card.notes.insert(0, "No run of it has been recorded.")
+    return sorted(
+        by_id.values(), key=lambda c: (STATUSES.index(c.status), -c.severity, c.title, c.name)
+    )
+
+
+def _for_event(event: Event, ledger: Ledger) -> Card:
+    sort = event.result.split(".")[0]
+    kinds = {"test": "dbt test", "unit_test": "unit test", "source": "source freshness"}
+    kind = sort if sort in ("invocation", "operation") else kinds.get(sort, "runs")
+    kind = own if (own := ledger.manifest.kind_of(event.result)) not in ("", "other") else kind
+    table = event.table.partition(".")[2] if sort == "invocation" else name_of(event.table)
+    name = name_of(event.result) if event.result != event.table else ""
+    card = Card(event.result, event.table, table, kind, name, "skipped")
+    if event.is_flagged:
+        said = (event.message or f"dbt gave it the status {event.level}.").removeprefix(
+            f"{table}: "
+        )
+        card.flag(event.level, ": ".join(filter(None, [table, name, said])))
+        card.when, card.severity = event.clock, 0.5
+    return card
+
+
+def gathered(cards: Sequence[Card], ledger: Ledger) -> list[tuple[incidents.Incident, list[Card]]]:
+    """Each incident with its flagged cards, the worst first. They are of each result's last run."""
+    checked = [
+        Checked(
+            card.id,
+            card.name if card.is_test and card.name else card.title,
+            card.kind,
+            card.status,
+            "fail" if card.status == "error" else card.status,
+            messages=[finding.message for finding in card.findings],
+            node_id=card.node_id,
+            days=card.days,
+        )
+        for card in cards
+        if card.needs_attention or card.status == "skipped"
+    ]
+    found, by_id = incidents.find(checked, ledger.manifest), {card.id: card for card in cards}
+    ledger.name(found)
+    listed = [(incident, [by_id[id_] for id_ in incident.flagged]) for incident in found]
+    return sorted(listed, key=lambda one: (one[0].level, -max(card.severity for card in one[1])))
