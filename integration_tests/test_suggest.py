@@ -1,5 +1,6 @@
 import datetime as dt
 import random
+import re
 
 import pytest
 import yaml
@@ -99,9 +100,28 @@ def test_what_would_have_alarmed_is_widened(project):
     diff = project.tidegauge("suggest", "--dry-run", at=CLOCK).stdout
     assert (
         diff.startswith("--- a/models/sources.yml\n")
-        and "\n+      - tidegauge.schema_changes:" in diff
+        and re.search(r"\n\+ +- tidegauge.schema_changes:", diff)
     )
     assert (project.folder / "models/sources.yml").read_text() == before
+
+
+@once
+def test_a_table_too_noisy_to_show_a_doubled_load_is_watched_for_repeated_rows(project):
+    rng = random.Random(2)
+    times = [
+        CLOCK - dt.timedelta(back, rng.randrange(36000))
+        for back in range(1, 60)
+        for _ in range(int(25 * 4 ** rng.random()))
+    ]
+    rows = [(time, rng.random()) for time in times]
+    project.load(orders=Table("sold_at timestamp, price double", rows))
+    project.test_sources(orders=[])
+    project.tidegauge("suggest", "--write", at=CLOCK)
+    again = [row for row in rows if row[0].date() == CLOCK.date() - dt.timedelta(1)]
+    project.load(orders=Table("sold_at timestamp, price double", rows + again))
+    assert project.dbt("test", "--select", "test_name:metrics", at=CLOCK).said == [
+        "WARN raw.orders: distinctness of rows (which a doubled load halves) is 0.5 on Tue 2024-03-12, under min (0.75)."
+    ]
 
 
 @once

@@ -46,6 +46,8 @@ def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
             tests = declared(
                 own, REPLAYED, required=False, buckets=of_each_rule(BUCKETS), progress=True
             )
+        for name in {trial.name for trial in waiting} - {test.name for test in tests}:
+            kept.pop(name).leave_out("it could not be backtested")
         waiting = []
         for test in tests:
             trial, share = kept[test.name], alarm_share(test)

@@ -24,7 +24,8 @@ def read(target: Path) -> list[Json]:
     texts = [node["compiled_code"] for node in nodes if node.get("compiled_code")]
     if not any(MARK in text for text in texts):
         texts = [file.read_text(encoding="utf-8") for file in (target / "compiled").rglob("*.sql")]
-    found = (re.search(f"^{MARK}(.*)", text, re.MULTILINE) for text in texts)
+    # dbt puts an ephemeral model's SQL before it, on the same line.
+    found = (re.search(rf"(?:^|\) *){MARK}(.*)", text, re.MULTILINE) for text in texts)
     return [json.loads(answer[1]) for answer in found if answer]
 
 
