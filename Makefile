@@ -20,7 +20,7 @@ demo: .venv/ready
 test: .venv/ready
 	$(BIN)/python $(PYTEST) -m "not packaging" $(ARGS)
 
-test-postgres: .venv/ready postgres
+test-postgres: .venv/ready postgres chromium
 	$(BIN)/python $(SERVER) postgres $(BIN)/python $(PYTEST) $(ARGS)
 
 # The short pass by default; ARGS="" runs everything, which takes hours.
@@ -32,6 +32,7 @@ test-spark: .venv/spark-ready java
 $(addprefix test-,$(TARGETS)): test-%: .venv-%/ready
 	.venv-$*/bin/python $(SERVER) $* .venv-$*/bin/python $(PYTEST) -rs $(ARGS)
 test-redshift: postgres
+test-trino: chromium
 test-databricks: java
 
 test-dbt2: export LD_LIBRARY_PATH := $(CURDIR)/.venv-dbt2/server/lib
@@ -104,6 +105,7 @@ bench-spark: .venv/spark-ready java
 .venv-bigquery/ready: MORE = zetasql==0.1.5
 .venv-databricks/ready: MORE = pyspark pyhive thrift_sasl pure-sasl
 .venv-trino/ready: CONDA = trino-server=434
+.venv-trino/ready: MORE = playwright
 .venv-dbt2/ready: CONDA = libduckdb=1.5.1
 .venv-%/ready: pyproject.toml
 	$(PYTHON) -m venv $(@D)

@@ -49,7 +49,11 @@ def faults(shop, largest):
     last = "select * from last_load"
     return {
         "no load": ("raw.events", r"newest loaded_at .* overdue", f"{last} where false"),
-        "a doubled load": ("raw.events", r"rows on .* high|doubled load", f"{last} union all {last}"),
+        "a doubled load": (
+            "raw.events",
+            r"rows on .* high|doubled load",
+            f"{last} union all {last}",
+        ),
         "an afternoon missing": (
             "raw.events",
             r"(None|0 rows) (after|from) 1[12]:00",

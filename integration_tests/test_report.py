@@ -1,22 +1,27 @@
 """The demo and its report, in a real browser."""
 
+import datetime as dt
+import json
 import os
+import re
+import shlex
 import shutil
 
 import pytest
 
-from harness import CLOCK, ONCE, YESTERDAY, Project, Table, declare
+from harness import CLOCK, ONCE, YESTERDAY, Project, Table, daily, declare
 
 pytestmark = [
-    pytest.mark.only("duckdb", reason=ONCE),
     pytest.mark.without("dbt2", reason="the page does not depend on the version of dbt"),
     pytest.mark.browser,
 ]
+once = pytest.mark.only("duckdb", reason=ONCE)
+TIME = {"timestamp_column": "created_at"}
 
 
 @pytest.fixture
 def visit():
-    from playwright.sync_api import sync_playwright
+    playwright = pytest.importorskip("playwright.sync_api", reason="only the [dev] extra has it")
 
     program = (
         os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
@@ -33,9 +38,9 @@ def visit():
         page.goto(file.as_uri())
         return page
 
-    with sync_playwright() as playwright:
+    with playwright.sync_playwright() as driver:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        browser = playwright.chromium.launch(executable_path=program, args=quiet)
+        browser = driver.chromium.launch(executable_path=program, args=quiet)
         yield visit
     assert problems == []
 
@@ -47,6 +52,7 @@ def demo(tmp_path_factory):
     return home.folder / "a demo", home.tidegauge("demo", "a demo", cold=True).stdout
 
 
+@once
 def test_the_demo_shows_every_test(demo):
     _, printed = demo
     for sentence in [
@@ -68,33 +74,46 @@ def test_the_demo_shows_every_test(demo):
         assert sentence in printed
 
 
+@once
 def test_it_opens_on_the_worst_and_shows_numbers_on_hover(demo, visit):
     page = visit(demo[0] / "tidegauge-report.html", permissions=["clipboard-read"])
-    badges = page.locator("section").first.locator("h3 .badge").all_text_contents()
-    assert [badge.split()[-1] for badge in badges] == ["fail"] * 7 + ["warn"] * 4
+    causes = page.locator(".incident strong").all_text_contents()
+    assert [cause.split(":")[0] for cause in (causes[0], causes[-1])] == ["planted_rebuild", "planted_loads"]  # fmt: skip
+    assert " ".join(page.locator("#tests").text_content().split()) == "13 tests: ✕ 7 fail ▲ 4 warn ✓ 2 pass"  # fmt: skip
+    assert "dest, null share per day" in page.locator("figcaption").all_text_contents()
     card = page.locator("article", has_text="departures_volume").first
     card.scroll_into_view_if_needed()
-    plot = card.locator(".u-over")
+    plot = card.locator(".u-over").first
     box = plot.bounding_box()
     plot.hover(position={"x": box["width"] * 20.5 / 40, "y": 40})
     card.locator("output", has_text="holiday").wait_for()
-    assert card.locator("output").text_content().startswith("Mon 2013-01-21: 272 · expected ")
+    assert card.locator("output").first.text_content().startswith("Mon 2013-01-21: 272 · expected ")
     card.get_by_role("button").first.click()
-    command = "tidegauge snooze --select departures_volume --from 2013-02-08 --to 2013-02-08"
-    assert page.evaluate("navigator.clipboard.readText()") == command
+    command = "tidegauge snooze --select departures_volume --from 2013-02-08 --to 2013-02-08 "
+    assert page.evaluate("navigator.clipboard.readText()").startswith(command)
+    hours = card.locator("figure", has_text="rows by hour")
+    for key in ["Home", *["ArrowRight"] * 17]:
+        hours.locator(".plot").press(key)
+    assert re.fullmatch(r"Fri 2013-02-08 17:00: 0 · expected \d\d(\.\d)?", hours.locator("output").text_content())  # fmt: skip
 
     # The metric fell under a `min`, which accepting would not move.
-    accepting = "departures_volume history_stands last_day_runs last_night_came loads_are_whole"
-    assert sorted(page.locator("code", has_text="accept").all_text_contents()) == [
-        f"tidegauge accept --select {name}" for name in accepting.split()
-    ]
+    offered = page.locator("code", has_text="accept").all_text_contents()
+    assert {text.split()[3] for text in offered} == {
+        *("columns_stay", "departures_volume", "history_stands", "last_day_runs"),
+        *("last_night_came", "loads_are_whole", "values_look_alike"),
+    }
 
     page.get_by_role("searchbox").fill("PLANTED missing LGA")
-    assert page.locator("article:visible td").all_text_contents() == ["10101", "10103", "3"]
+    assert page.locator("article:visible td").all_text_contents() == [
+        "LGA-010101",
+        "LGA-010103",
+        "3",
+    ]
     page.get_by_role("searchbox").fill("zzz")
     assert page.get_by_text("Nothing matches").is_visible()
 
 
+@once
 def test_it_fits_a_phone_in_the_dark(demo, visit):
     page = visit(
         demo[0] / "tidegauge-report.html",
@@ -106,6 +125,7 @@ def test_it_fits_a_phone_in_the_dark(demo, visit):
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(17, 21, 27)"
 
 
+@once
 def test_html_in_names_stays_text(project, visit):
     attack = "'></script><img src=x onerror=alert(1)>"
     shops = [attack] + [f"big{i}" for i in range(9)]
@@ -129,7 +149,143 @@ def test_html_in_names_stays_text(project, visit):
     assert page.locator("img").count() == 0
     captions = page.locator("figcaption").all_text_contents()
     assert (len(captions), captions[0], captions[-1]) == (
-        6,
+        7,
         f"{attack}: rows per day",
         f"size of {attack}",
     )
+
+
+@once
+def test_it_prints_its_charts_and_follows_a_finger(demo, visit):
+    size = {"width": 360, "height": 700}
+    page = visit(demo[0] / "tidegauge-report.html", viewport=size, has_touch=True, is_mobile=True)
+    figure = page.locator("figure").first
+    figure.scroll_into_view_if_needed()
+    box, touch = figure.locator(".u-over").bounding_box(), page.context.new_cdp_session(page)
+    for kind, share in ("touchStart", 0.9), ("touchMove", 0.5), ("touchMove", 0.01):
+        point = {"x": box["x"] + share * box["width"], "y": box["y"] + 50}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    figure.locator("output", has_text="Tue 2013-01-01: ").wait_for()
+
+    assert page.locator("canvas").count() < page.locator("figure").count()
+    page.pdf()
+    inked = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean)"
+    drawn = page.evaluate(f"[...document.querySelectorAll('canvas')].map({inked})")
+    assert drawn == [True] * page.locator("figure").count()
+
+
+def statuses(page):
+    """Each card's status by its test's name, or else its table's."""
+    found = {}
+    for card in page.locator("h3").all_text_contents():
+        status, table, details = re.fullmatch(r". +(not run|\w+)\s+(\S+) (.*?) *", card.strip(), re.S).groups()  # fmt: skip
+        found[table if details.startswith("runs") else details.split(" · ")[1]] = status
+    return found
+
+
+def written(project, visit, *args, at=CLOCK):
+    project.tidegauge("report", *args, at=at)
+    return visit(project.folder / "tidegauge-report.html")
+
+
+@once
+def test_what_was_not_judged_is_not_called_well(project, visit):
+    filled = {"not_null": {"name": "filled", "arguments": {"column_name": "i"}}}
+    project.load(old=daily([100]), renamed=daily([100]), items=Table("i integer", [None]))
+    project.models(below="select * from {{ source('raw', 'items') }}", bad="select no_such_column")
+    project.test_models(below=[declare("volume", "below_rows")])
+    sources = {name: [declare("volume", name, **TIME, baseline=100)] for name in ("old", "renamed")}
+    project.test_sources(items=[filled], **sources)
+    project.dbt("run", "--select", "below")
+    project.dbt("build", at=CLOCK, code=1)
+    project.load(renamed=Table("made_at timestamp", [CLOCK]))
+    project.test_sources(items=[filled, declare("volume", "new")], **sources)
+    page = written(project, visit, at=CLOCK + dt.timedelta(21))
+    assert statuses(page) == {
+        "filled": "fail",
+        "bad": "fail",
+        "renamed": "error",
+        "below": "skipped",
+        "below_rows": "skipped",
+        "new": "not run",
+        "old": "stale",
+    }
+    assert page.get_by_text("It last ran 21 days ago.").count() == 2
+    assert page.locator("#tests").text_content().startswith("5 tests")
+
+    (project.folder / "models/bad.sql").unlink()
+    project.test_sources(items=[], old=sources["old"])
+    page = written(project, visit)
+    assert statuses(page) == {"below": "skipped", "below_rows": "skipped", "old": "pass"}
+    assert (
+        page.locator(".calm").first.text_content().startswith("Nothing is flagged, but 2 of these")
+    )
+
+
+@pytest.mark.core
+@pytest.mark.only("duckdb", "postgres", "trino", reason="the page is the same from every engine")
+def test_the_worst_comes_first_and_a_copied_command_clears_it_alone(project, visit, monkeypatch):
+    shops = {name: 70 - 8 * n for n, name in enumerate("abcdefg")}
+    rows = [(YESTERDAY - dt.timedelta(back), shop) for back in range(9) for shop in shops]
+    counts = [shops[shop] if day > YESTERDAY - dt.timedelta(3) else 100 for day, shop in rows]
+    project.load(
+        orders=Table("created_at date, shop text", rows, counts),
+        void=Table("created_at date", []),
+        items=Table("i integer", [1], [1000]),
+    )
+    project.test_sources(
+        orders=[declare("volume", "shops", **TIME, group_by="shop", baseline=100)],
+        void=[declare("volume", "void", **TIME, baseline=100)],
+        items=[declare("metrics", "full", checks=[{"metric": "completeness", "column": "i"}])],
+    )
+    project.dbt("test", "--select", "full", at=CLOCK - dt.timedelta(1))
+    project.load(items=Table("i integer", [1, None], [996, 4]))
+    project.dbt("test", at=CLOCK, code=1)
+    page = written(project, visit, "--project-dir", project.folder)
+    assert list(statuses(page)) == ["void", "shops", "full"]
+    assert page.locator("article", has_text="raw.void").get_by_text("accept").count() == 0
+
+    card = page.locator("article", has_text="raw.orders")
+    worst = card.locator(".finding").first
+    assert " ".join(worst.text_content().split()).endswith("(shop = g): 22 rows on Tue 2024-03-12, expected 100 (normal: 91 to 109); 78% low. Flagged since Sun 2024-03-10.")  # fmt: skip
+    assert [text[0] for text in card.locator("figcaption").all_text_contents()[:5]] == list("gfedc")
+    address = card.locator(".finding a").last.get_attribute("href")
+    linked = page.context.new_page()
+    linked.goto(page.url + address)
+    assert "(shop = c)" in linked.locator(":target").text_content()
+    assert 0 <= linked.locator(":target").bounding_box()["y"] < linked.viewport_size["height"]
+
+    share = page.locator("figure", has_text="completeness")
+    share.scroll_into_view_if_needed()
+    share.locator("output", has_text="12:00: 0.996").wait_for()
+    assert page.evaluate("box => plots.get(box).scales.y.min", share.locator(".plot").element_handle()) > 0.99  # fmt: skip
+
+    _, *words = shlex.split(card.locator("code").first.text_content())
+    assert words == ["snooze", "--select", "shops", "--group", "shop=g", "--from", "2024-03-10", "--to", "2024-03-12", "--project-dir", str(project.folder)]  # fmt: skip
+    project.tidegauge(*words, at=CLOCK)
+    card = written(project, visit).locator("article", has_text="raw.orders")
+    assert re.findall(r"shop = (.)\)", " ".join(card.locator(".finding").all_text_contents())) == list("fedcb")  # fmt: skip
+    chart = json.loads(card.locator("figure", has_text="g: rows").get_attribute("data-chart"))
+    assert chart["marks"] == "      sss"
+
+
+@once
+def test_a_snoozed_slow_run_is_not_flagged(project, visit):
+    project.models(m="select 1 as i")
+    project.test_models(m=[declare("run_anomaly", "runs", limits={"duration_seconds": {"warn": 1e-6}})])  # fmt: skip
+    project.dbt("run", at=CLOCK)
+    assert statuses(written(project, visit))["m"] == "warn"
+    project.tidegauge("snooze", "--from", CLOCK.date(), "--to", CLOCK.date(), at=CLOCK)
+    assert statuses(written(project, visit))["m"] == "pass"
+
+
+@once
+def test_of_many_tests_those_that_pass_are_drawn_from_their_last_run(project, visit):
+    project.load(orders=daily([98, 99, 100]))
+    tests = [declare("volume", f"t{n}", **TIME, baseline=100 + n / 100) for n in range(26)]
+    project.test_sources(orders=tests)
+    project.dbt("test", at=CLOCK)
+    project.load(orders=daily([1, 2, 3]))
+    for flags, seen in ([], [98, 99, 100]), (["--backtest"], [1, 2, 3]):
+        figure = written(project, visit, *flags).locator("figure").first
+        assert json.loads(figure.get_attribute("data-chart"))["columns"][0] == seen

@@ -98,9 +98,8 @@ def test_what_would_have_alarmed_is_widened(project):
     assert "calm" not in found["column_anomaly"]["exclude_columns"]
 
     diff = project.tidegauge("suggest", "--dry-run", at=CLOCK).stdout
-    assert (
-        diff.startswith("--- a/models/sources.yml\n")
-        and re.search(r"\n\+ +- tidegauge.schema_changes:", diff)
+    assert diff.startswith("--- a/models/sources.yml\n") and re.search(
+        r"\n\+ +- tidegauge.schema_changes:", diff
     )
     assert (project.folder / "models/sources.yml").read_text() == before
 

@@ -84,7 +84,9 @@ def _of_verdicts(test: Declared, series: str, verdicts: Sequence[Verdict]) -> Js
     elif test.kind == "volume":
         per = f"{test.rule['noun']} {per}"
     return chart(
-        f"{group_name(series)}{':' if test.kind in ('volume', 'freshness') else ''} {per}" if series else per,
+        f"{group_name(series)}{':' if test.kind in ('volume', 'freshness') else ''} {per}"
+        if series
+        else per,
         [verdict.wall for verdict in verdicts],
         list(zip(*points, strict=True)),
         marks,
