@@ -102,7 +102,15 @@ def play(shop, table):
         project.test_sources(events=[])
         project.models(**models(shop))
         morning(project, first)
-        print(project.tidegauge("suggest", "--write", at=first + DAY / 4).stdout, flush=True)
+        adopted = project.tidegauge("suggest", "--write", at=first + DAY / 4)
+        left_out = re.findall(r".* is left out: .*\n", adopted.stderr)
+        print(
+            *left_out,
+            adopted.stdout,
+            (project.folder / "models/sources.yml").read_text(),
+            sep="",
+            flush=True,
+        )
 
         days = [first + n * DAY for n in range(1, MORNINGS + 1)]
         clean = [morning(project, day) for day in days]

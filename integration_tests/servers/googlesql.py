@@ -60,7 +60,9 @@ class Warehouse:
         return self.query(found) if isinstance(found, str) else found
 
     def query(self, sql):
-        request = service.EvaluateQueryRequest(sql=sql)
+        # The reference engine knows this function, and cannot run it.
+        exact = sql.replace("approx_count_distinct(", "count(distinct ")
+        request = service.EvaluateQueryRequest(sql=exact)
         request.options.language_options.CopyFrom(self.language)
         request.options.default_timezone = "UTC"
         catalog = request.simple_catalog

@@ -22,7 +22,11 @@
     {% endif %}
 
     {% if slicing %}
-        {{ tidegauge._volume_slices(test, plan, span, end, calendar) }}
+        {{
+            tidegauge._enclosed(
+                sql, tidegauge._volume_slices(test, plan, span, end, calendar), "slices"
+            )
+        }}
         {{
             tidegauge._odd_slices(
                 sql,
@@ -42,11 +46,18 @@
             )
         }}
     {% endif %}
-    {{
-        tidegauge._bucket_series(
-            sql, span, calendar, rule.summed, plan.most_groups, baselines, tell, charted, slicing
-        )
-    }}
+    {% set series = tidegauge._bucket_series(
+        sql,
+        span,
+        calendar,
+        rule.summed,
+        plan.most_groups,
+        baselines,
+        tell,
+        charted,
+        slicing,
+    ) %}
+    {{ tidegauge._enclosed(sql, series, "observations") if slicing else series }}
 
     {% if rule.kind == "auto" %}
         {{ tidegauge._learnt(sql, span, eras != [], plan.holidays.days != [], grouped) }}
@@ -67,7 +78,12 @@
             "total_verdicts" if slicing else "verdicts",
         )
     }}
-    {{ tidegauge._slice_verdicts(sql, carried, "false" ~ tidegauge._excluded_apart(hushed)) if slicing }}
+    {% if slicing %}
+        {% set sliced = tidegauge._slice_verdicts(
+            sql, carried, "false" ~ tidegauge._excluded_apart(hushed)
+        ) %}
+        {{ tidegauge._enclosed(sql, sliced, "verdicts") }}
+    {% endif %}
 {% endmacro %}
 
 

@@ -15,7 +15,7 @@ from tidegauge.project.tests import declared, of_each_rule
 from tidegauge.text import Json
 from tidegauge.text.errors import notify
 
-BUCKETS, ROUNDS = 90, 3
+BUCKETS, ROUNDS = 90, 4
 REPLAYED = ("volume", "column_anomaly", "freshness", "metrics")
 
 
@@ -60,7 +60,9 @@ def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
             if rounds_left and (wider := widened(test, trial.suggestion.arguments)):
                 trial.suggestion.arguments = wider
                 trial.suggestion.reason = (
-                    f"widened, since it would have alarmed on {share:.0%} of days"
+                    "it had no rows on these days; name your country's holidays in their place"
+                    if "holidays" in wider
+                    else f"widened, since it would have alarmed on {share:.0%} of days"
                 )
                 waiting.append(trial)
             else:

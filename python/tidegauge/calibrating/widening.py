@@ -1,5 +1,6 @@
 """What to change in a suggested test that would have alarmed too often."""
 
+import datetime as dt
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from tidegauge.project.tests import Declared
 from tidegauge.text import Json
 
 MOST_ALARMS = 0.05
+MOST_CLOSED = 0.15
 ROWS_TO_TELL = 20
 
 
@@ -31,6 +33,8 @@ def misses_doubling(test: Declared) -> bool:
 def widened(test: Declared, arguments: Json) -> Json | None:
     """Arguments that should be quieter, or None if nothing sensible is."""
     flagged = [v for v in test.verdicts if v.flagged]
+    if "holidays" not in arguments and (closed := _closed_days(test, flagged)):
+        return arguments | {"holidays": closed}
     if test.kind == "freshness":
         longest = max((v.observed for v in test.verdicts if v.is_known), default=math.inf)
         is_alive = test.verdicts[-1].observed < longest
@@ -48,6 +52,22 @@ def widened(test: Declared, arguments: Json) -> Json | None:
             else None
         )
     return _wider_volume(test, arguments, flagged) if test.kind == "volume" else None
+
+
+def _closed_days(test: Declared, flagged: list[Verdict]) -> list[str]:
+    """Flagged days with no rows, if they are few and the table went on: holidays, most likely."""
+    days = {v.start.date() for v in test.verdicts}
+    if test.kind == "freshness":
+        busy = {
+            (v.start - dt.timedelta(seconds=v.observed)).date() for v in test.verdicts if v.is_known
+        }
+    elif test.kind == "volume" and test.grid and test.grid["name"] == "day":
+        busy = {v.start.date() for v in test.verdicts if v.observed}
+    else:
+        return []
+    empty = {v.start.date() for v in flagged} - busy
+    closed = sorted(day for day in empty if busy and day < max(busy))
+    return list(map(str, closed)) if len(closed) <= MOST_CLOSED * len(days) else []
 
 
 def _wider_volume(test: Declared, arguments: Json, flagged: list[Verdict]) -> Json | None:

@@ -116,6 +116,11 @@ def _addition(trial: Trial) -> tuple[list[properties.Step], str]:
     if checks := one.arguments.get("checks"):
         lines += [
             "    arguments:",
+            *(
+                f"      {properties.flow({name: value})[1:-1]}"
+                for name, value in one.arguments.items()
+                if name != "checks"
+            ),
             "      checks:",
             *(f"        - {properties.flow(check)}" for check in checks),
         ]
