@@ -12,7 +12,7 @@ export DO_NOT_TRACK := 1
 
 .PHONY: $(addprefix test-,$(TARGETS)) test-dbt2 test-live
 .PHONY: demo test test-postgres test-spark test-versions test-packaging lint format \
-	bench bench-detection bench-postgres bench-spark postgres java chromium
+	bench bench-detection bench-postgres bench-spark bench-trino postgres java chromium
 
 demo: .venv/ready
 	$(BIN)/tidegauge demo
@@ -67,7 +67,7 @@ format: .venv/ready
 	$(BIN)/sqlfmt macros models tests python
 
 bench: .venv/ready chromium $(if $(DATA),bench-detection)
-	set -e; for name in gaps groups runs metrics artifacts overhead; do \
+	set -e; for name in gaps groups wide scale runs metrics artifacts overhead; do \
 		$(BENCH) $(BIN)/python -m benchmarks.$$name; done
 
 # DATA holds the folders daily_counts and events, or is one of them.
@@ -86,6 +86,9 @@ bench-postgres: .venv/ready postgres
 
 bench-spark: .venv/spark-ready java
 	$(BENCH) $(BIN)/python $(SERVER) spark $(BIN)/python -m benchmarks.overhead 5
+
+bench-trino: .venv-trino/ready
+	$(BENCH) .venv-trino/bin/python $(SERVER) trino .venv-trino/bin/python -m benchmarks.overhead 5
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -10,7 +10,10 @@ import time
 
 from benchmarks.measure import paired, ratio, scratch, shell, show
 from harness import CLOCK, declare
+from tidegauge.artifacts.manifest import Manifest
 from tidegauge.features import FeatureExtractor, PipelineRun
+from tidegauge.gate.incidents import find
+from tidegauge.gate.verdicts import Checked
 
 
 def features():
@@ -81,11 +84,16 @@ def report():
     with scratch() as project, sync_playwright() as playwright:
         days = """select date '2024-03-13' - cast(range as integer) as day,
         1000 + hash(range) % 300 as n from range(1, 200)"""
-        project.models(**dict.fromkeys((f"m{i}" for i in range(500)), days))
+        dropped = f"select * from ({days}) where day < date '2024-03-12'"
+        project.models(**{f"m{i}": dropped if i < 10 else days for i in range(500)})
         volume = [declare("volume", timestamp_column="day", count_column="n")]
         project.test_models(**dict.fromkeys((f"m{i}" for i in range(500)), volume))
-        project.dbt("build", at=CLOCK, code=None)
-        written = paired({"report": shell(project, "tidegauge", "report", at=CLOCK)}, 1)["report"]
+        project.dbt("run", at=CLOCK)
+        jobs = {
+            "test": shell(project, "dbt", "test", at=CLOCK, code=1),
+            "report": shell(project, "tidegauge", "report", at=CLOCK),
+        }
+        seconds = paired(jobs, 1)
         file = project.folder / "tidegauge-report.html"
 
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -110,9 +118,28 @@ def report():
                 "",
                 "within 3 s",
             ],
-            ["writing it", f"{written:.0f} s", "", ""],
+            ratio("writing it, against their dbt test", seconds, "report", "test", "at most 0.4"),
         ]
 
 
+def incidents():
+    """A seeded project of 2,500 models in a deep graph, each with a flagged test."""
+    rng, nodes, checked = random.Random(0), {}, []
+    for n in range(2500):
+        model, test = f"model.shop.m{n}", f"test.shop.t{n}"
+        parents = [f"model.shop.m{rng.randrange(max(n - 50, 0), n)}" for _ in range(3) if n % 10]
+        nodes[model] = {"depends_on": {"nodes": parents}}
+        nodes[test] = {"depends_on": {"nodes": [model]}, "attached_node": model}
+        days = [[day := rng.randrange(90), day]]
+        checked.append(Checked(test, test, "test", "fail", "fail", node_id=model, days=days))
+    exposures = {
+        n: {"name": f"e{n}", "depends_on": {"nodes": [f"model.shop.m{n}"]}}
+        for n in range(0, 2500, 25)
+    }
+    document = {"nodes": nodes, "exposures": exposures}
+    seconds = paired({"find": lambda: find(checked, Manifest(document))})["find"]
+    return [["gathering 5,000 nodes into incidents", f"{seconds:.2f} s", "", "under 1 s"]]
+
+
 if __name__ == "__main__":
-    show("The Python side", features() + check() + report())
+    show("The Python side", features() + check() + incidents() + report())

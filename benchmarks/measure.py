@@ -38,13 +38,13 @@ def query_times(project, statements, rounds=5):
         return paired({name: job(listed) for name, listed in statements.items()}, rounds)
 
 
-def shell(project, program, *args, at=None):
+def shell(project, program, *args, at=None, code=0):
     """A job that runs a program from its start, as a user would."""
 
     def job():
         process = project.start(program, *args, at=at)
         output = process.communicate()
-        assert process.returncode == 0, output
+        assert process.returncode == code, output
 
     return job
 

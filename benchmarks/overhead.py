@@ -12,7 +12,7 @@ from harness.engines import ENGINE
 NOT_NULL = {"not_null": {"arguments": {"column_name": "created_at"}}}
 VOLUME = declare("volume", timestamp_column="created_at")
 TOTALS = declare("volume", timestamp_column="created_at", judge_hours=False)
-ROUNDS = 1 if ENGINE == "spark" else 5
+ROUNDS = 1 if ENGINE in ("spark", "trino") else 3
 
 
 def rows(project, count=200_000):
@@ -47,7 +47,7 @@ def volume_against_not_null(tables):
             seconds,
             "volume",
             "not_null",
-            "at most 2; aim 1.5",
+            "at most 1.8; aim 1.3",
         ),
         ratio("The same with judge_hours: false", seconds, "totals", "not_null", "at most 2"),
         ["statements per test; scans of its table", f"{len(sent)}; {scans}", "", "3; 1"],
@@ -79,23 +79,9 @@ def installed_and_unused(tables):
     return found
 
 
-def ten_times_the_tests(tables):
-    with scratch() as many, scratch() as few:
-        for project, count in (many, 10 * tables), (few, tables):
-            project.load(t=rows(project))
-            tables_ = [
-                {"name": f"t{i}", "identifier": "t", "data_tests": [VOLUME]} for i in range(count)
-            ]
-            project.write(
-                "models/s.yml",
-                {"sources": [{"name": "raw", "schema": project.schema, "tables": tables_}]},
-            )
-        seconds = paired({"many": test_job(many), "few": test_job(few)}, 1)
-    return [ratio(f"{10 * tables} tests against {tables}", seconds, "many", "few", "at most 11")]
-
-
 def large_store():
-    """A million rows in each table that a test reads, under 1,000 other keys."""
+    """A million rows in each table that a test reads. A tenth are under the tests' own keys, as
+    from a run every six minutes for 400 days; the rest under 900 others."""
     tests = [
         VOLUME,
         declare("volume"),
@@ -110,16 +96,19 @@ def large_store():
         for table in "outcomes", "measurements", "runs", "run_measures":
             relation = f"{full.schema}.tidegauge_{table}"
             other = {
-                "history_key": "concat('key', i % 1000)",
-                "pipeline_name": "concat('p', i % 1000)",
-                "run_id": "concat('r', i)",
+                name: f"case when i % 1000 < 100 then {name} else concat('key', i % 1000) end"
+                for name in ("history_key", "pipeline_name", "test_id")
             }
-            columns = ", ".join(
-                other.get(name, name) for name in full.engine.sql(f"select * from {relation}")[0]
-            )
+            other["run_id"] = "concat('r', i)"
+            for name in "measured_at", "recorded_at", "start_time":
+                other[name] = (
+                    f"timestamp '{CLOCK}' - interval '1' second * cast(34 * i + 60 as integer)"
+                )
+            stored = full.engine.sql(f"select * from {relation}")
+            count, columns = len(stored), ", ".join(other.get(name, name) for name in stored[0])
             full.engine.sql(
                 f"insert into {relation} select {columns} from (select *"
-                f" from {relation} limit 1) one cross join {full.engine.integers(10**6)}"
+                f" from {relation}) own cross join {full.engine.integers(10**6 // count)}"
             )
         seconds = paired({"full": test_job(full), "empty": test_job(empty)}, ROUNDS)
     return [
@@ -135,10 +124,7 @@ def large_store():
 
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 50
-    found = (
-        volume_against_not_null(count)
-        + installed_and_unused(count)
-        + ten_times_the_tests(count)
-        + large_store()
-    )
-    show(f"Whole dbt commands on {ENGINE}, 4 threads", found)
+    title = f"Whole dbt commands on {ENGINE}, 4 threads"
+    show(title, volume_against_not_null(count) + installed_and_unused(count))
+    if ROUNDS > 1:
+        show(title, large_store())

@@ -113,6 +113,15 @@ def test_an_unquoted_schema_in_mixed_case_is_set_up_once(project):
     assert not [sql for sql in project.statements("master") if sql.startswith("create")]
 
 
+@pytest.mark.core
+def test_after_a_run_it_sends_three_statements_at_most(project):
+    project.models(m="select 1 as i")
+    for _ in range(2):
+        project.dbt("run")
+    sent = [sql for sql in project.statements("master") if "tidegauge" in sql or sql == "select 1"]
+    assert sent[-1].startswith("insert") and len(sent) <= 3, sent
+
+
 @pytest.mark.only("postgres", reason="it is about the roles, locks and settings of PostgreSQL")
 def test_a_backslash_stays_text_whatever_the_server_makes_of_it(project):
     role = f"{project.schema}_old"

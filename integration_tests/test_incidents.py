@@ -24,10 +24,16 @@ def names(ids):
     return [id_.split(".")[2] for id_ in ids]
 
 
-@pytest.mark.core
-def test_an_id_lasts_while_its_incident_is_open(project):
+@pytest.mark.parametrize(
+    "beside",
+    [
+        pytest.param([declare("schema_changes")], marks=pytest.mark.core, id="beside ours"),
+        pytest.param([], marks=pytest.mark.only("duckdb", "postgres", "redshift", reason="elsewhere the hook cannot ask for its rights, and leaves this to check"), id="alone"),
+    ],
+)  # fmt: skip
+def test_an_id_lasts_while_its_incident_is_open(project, beside):
     """dbt's own test, of which only tidegauge_results knows."""
-    project.test_sources(items=[NOT_NULL])
+    project.test_sources(items=[NOT_NULL, *beside])
 
     def run(value):
         project.load(items=Table("i integer", [value]))

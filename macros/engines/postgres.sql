@@ -33,6 +33,7 @@
                 "full": "4294967295",
             },
             index="create index on {0} ({1})",
+            knows_rights=true,
         )
     ) %}
 {% endmacro %}

@@ -9,6 +9,7 @@
     {% do return(dict(
         tidegauge._standard_dialect(),
         text="varchar(65535)",
+        knows_rights=true,
         timestamp="timestamp",
         as_text={
             "boolean": "case when {0} then 'true' when not {0} then 'false' end",

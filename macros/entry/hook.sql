@@ -20,10 +20,18 @@
     {% set outcomes = tidegauge._memory().outcomes %}
     {% if ran.tests or ran.troubles %} {% do tidegauge._print_closing(ran, outcomes) %} {% endif %}
     {% if not settings.recording %} {% do return("") %} {% endif %}
-    {# Others' tests that pass matter only to a store that has seen them fail. #}
-    {% set may_recover = ran.others and tidegauge._dialect() and not settings.problem %}
+    {# A role that runs only others' tests may have no right to write, so that must be known beforehand.
+       Their passes matter only to a store that has seen them fail. #}
+    {% set has_others = (
+        ran.others
+        and (tidegauge._dialect() or {}).get("knows_rights")
+        and not settings.problem
+    ) %}
     {% if not (
-        ran.builds or ran.tests or ran.troubles or may_recover and tidegauge._has_results()
+        ran.builds
+        or ran.tests
+        or has_others
+        and (ran.troubles or tidegauge._has_results())
     ) %}
         {% do return("") %}
     {% endif %}

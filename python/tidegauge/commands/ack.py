@@ -13,12 +13,12 @@ from tidegauge.text.errors import CannotRun, inert
 def run(project: Project, args: Namespace) -> int:
     ledger = Ledger.read(project, Manifest(project.manifest()))
     wanted = args.id.strip().lstrip("#").lower()
-    spell = next((spell for spell in ledger.open_spells() if spell.id == wanted), None)
-    if not spell:
+    episode = next((episode for episode in ledger.open_episodes() if episode.id == wanted), None)
+    if not episode:
         raise CannotRun(f"no open incident has the id {wanted}; `tidegauge check` lists them")
     by = decisions.who(args)
     body = {"id": wanted, "by": by, "reason": args.reason, "at": ledger.about["now"]}
     ledger.write(project, [("ack", wanted, body)])
-    print(inert(f"{by} is on incident {wanted}, of {name_of(spell.opener.table)}."))
+    print(inert(f"{by} is on incident {wanted}, of {name_of(episode.opener.table)}."))
     print("Its verdicts stay. Reminders stop, unless it recurs.")
     return 0

@@ -1,6 +1,6 @@
 """When each table's results began and ceased to be flagged, which gives an incident its id.
 
-A table's *spell* lasts from the invocation that first flags any of its results until all of those
+A table's *episode* lasts from the invocation that first flags any of its results until all of those
 have passed. The incident that the table leads is named after the invocation that opened it.
 """
 
@@ -41,7 +41,7 @@ class Event:
 
 
 @dataclass
-class Spell:
+class Episode:
     opener: Event
     closed: float | None = None
 
@@ -123,27 +123,27 @@ class Ledger:
         invocations = (events for own in self._by_invocation.values() for events in own)
         return {result: event for events in invocations for result, event in events.items()}
 
-    def spells(self, table: str) -> list[Spell]:
+    def episodes(self, table: str) -> list[Episode]:
         """Oldest first. A result that has been deleted stops counting after its last run."""
-        spells: list[Spell] = []
+        episodes: list[Episode] = []
         flagged: dict[str, Event] = {}
         for events in self._by_invocation.get(table, []):
             waiting = {id_: e for id_, e in flagged.items() if not self._is_last(e)}
             before, flagged = flagged, {i: e for i, e in (waiting | events).items() if e.is_flagged}
             if flagged and not before:
-                spells.append(Spell(min(flagged.values(), key=lambda event: event.at)))
+                episodes.append(Episode(min(flagged.values(), key=lambda event: event.at)))
             elif before and not flagged:
-                spells[-1].closed = min(event.at for event in events.values())
+                episodes[-1].closed = min(event.at for event in events.values())
         if flagged and all(map(self.manifest.is_gone, flagged)):
-            spells[-1].closed = max(event.at for event in flagged.values())
-        return spells
+            episodes[-1].closed = max(event.at for event in flagged.values())
+        return episodes
 
     def _is_last(self, event: Event) -> bool:
         return self.manifest.is_gone(event.result) and self.latest[event.result] is event
 
-    def open_spells(self) -> list[Spell]:
-        lasts = (spell for table in self._by_invocation for spell in self.spells(table)[-1:])
-        return [spell for spell in lasts if spell.closed is None]
+    def open_episodes(self) -> list[Episode]:
+        lasts = (episode for table in self._by_invocation for episode in self.episodes(table)[-1:])
+        return [episode for episode in lasts if episode.closed is None]
 
     def name(self, incidents: Iterable[Incident]) -> None:
         """Give each its id, its beginning and its `ack`. Where nothing is known of earlier
@@ -152,7 +152,9 @@ class Ledger:
         times = {event.result: event.at for event in self.present}
         for incident in incidents:
             at = times.get(incident.results[0], float("inf"))
-            begun = [spell for spell in self.spells(incident.node_id) if spell.opener.at <= at]
+            begun = [
+                episode for episode in self.episodes(incident.node_id) if episode.opener.at <= at
+            ]
             incident.id = incident_id(incident.node_id)
             if self.about and begun and (begun[-1].closed or at) >= at:
                 incident.id = begun[-1].id
@@ -162,7 +164,7 @@ class Ledger:
 
     def closed_at(self, incident: Incident) -> float | None:
         """When its own table first came clear again, if it has."""
-        closings = (spell.closed for spell in self.spells(incident.node_id))
+        closings = (episode.closed for episode in self.episodes(incident.node_id))
         found = next((at for at in closings if at and at >= (incident.opened or 0)), None)
         return found or (incident.opened if self.manifest.is_gone(incident.node_id) else None)
 
