@@ -10,11 +10,12 @@ from harness import CLOCK, declare
 ROWS, DAYS, COLUMNS = 20_000_000, 93, 50
 TIME = f"timestamp '2024-03-14' - ({ROWS} - i) * interval {DAYS * 86400_000 // ROWS} milliseconds"
 SEGMENTS = {"country": 40, "shop": 200, "channel": 5}
+OF_NUMBERS = "count({0}), count_if({0} = 0), avg(ln(abs(nullif({0}, 0))))"
 KINDS = [
-    ("cast(hash(i, {0}) % 1000 as double) / 10", "count({0}), count_if({0} = 0), avg(ln(abs(nullif({0}, 0))))"),
-    ("cast(hash(i, {0}) % 50 as integer)", "count({0}), count_if({0} = 0), avg(ln(abs(nullif({0}, 0))))"),
+    ("cast(hash(i, {0}) % 1000 as double) / 10", OF_NUMBERS),
+    ("cast(hash(i, {0}) % 50 as integer)", OF_NUMBERS),
     ("'v' || hash(i, {0}) % 30", "count({0}), approx_count_distinct({0})"),
-]  # fmt: skip
+]
 
 
 def table(columns):
