@@ -110,9 +110,9 @@ bench-trino: .venv-trino/ready
 .venv-trino/ready: CONDA = trino-server=434
 .venv-trino/ready: MORE = playwright
 .venv-dbt2/ready: CONDA = libduckdb=1.5.1
-.venv-%/ready: pyproject.toml
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install -q -e ".[test]" $(NEEDS) $(MORE)
+.venv-%/ready: pyproject.toml | .venv/ready
+	$(PYTHON) -m venv --without-pip $(@D)
+	$(BIN)/uv pip install -q --python $(@D) -e ".[test]" $(NEEDS) $(MORE)
 	$(if $(CONDA),micromamba create -qy -p $(CURDIR)/$(@D)/server -c conda-forge $(CONDA))
 	touch $@
 
