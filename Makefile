@@ -9,6 +9,8 @@ BENCH := PYTHONPATH=integration_tests
 APT := $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update -q && apt-get install -qy --no-install-recommends "$$@"' apt
 
 export DO_NOT_TRACK := 1
+# uv compiles nothing ahead, so without this each start of dbt would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: $(addprefix test-,$(TARGETS)) test-dbt2 test-live
 .PHONY: demo test test-postgres test-spark test-versions test-packaging lint format \

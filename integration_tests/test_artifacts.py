@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -54,7 +55,8 @@ def test_check_says_what_failed_in_each_format(built):
     project, _ = built
     sentence = "orders: 88 rows, expected 100 (normal: 91 to 109); 12% low."
     text = project.tidegauge("check", code=1).stdout
-    assert text.startswith("FAIL model broken\n") and f"WARN test whole\n     {sentence}\n" in text
+    assert re.match(r"INCIDENT \w{8} \(fail\) broken: Runtime Error", text)
+    assert "\nFAIL model broken\n" in text and f"\nWARN test whole\n     {sentence}\n" in text
     assert text.endswith("1 failed, 1 warned, 2 passed, 1 skipped.\n")
 
     options = ("check", "--history", project.folder / "models", "--format")
@@ -86,10 +88,10 @@ def test_check_with_a_history_folder_needs_no_project(built, tmp_path):
 
     check = ("check", "now/run_results.json", "--history", "old")
     done = elsewhere.tidegauge(*check)
-    assert done.stdout.startswith(
-        "WARN model orders\n     orders: the run took 50.0 s,"
-        " against a usual 10.0 s (duration_z 56.6)."
-    )
+    assert done.stdout.splitlines()[2:4] == [
+        "WARN model orders",
+        "     orders: the run took 50.0 s, against a usual 10.0 s (duration_z 56.6).",
+    ]
     assert done.stderr.startswith("tidegauge: skipped: old/cut.json is cut short")
     elsewhere.tidegauge(*check, "--warn-error", code=1)
     elsewhere.tidegauge(*check, "--fail-z", "6", code=1)

@@ -127,7 +127,7 @@ def test_it_prints_rates_and_alarms_and_writes_nothing(project):
         odd=[declare("volume", "odd", **STAMP, group_by="shop")],
     )
     done = project.tidegauge("backtest", "-s", "daily", at=CLOCK)
-    assert done.stderr == "[1/1] raw.orders\n"
+    assert done.stderr == ""  # one test is too few to count off
     lines = [line.split() for line in done.stdout.splitlines()]
     assert lines[2] == ["raw.orders", "daily", "89", "of", "90", "0", "1", "1.1%", "10%"]
     assert lines[-1] == ["Sun", "2024-03-03", "fail", "50", "100", "89.72", "110"]

@@ -84,7 +84,8 @@ def test_notes_are_shown_and_a_value_invents_no_finding(project):
         shops=[declare("volume", "shops", baseline=9, group_by="shop")],
     )
     project.dbt("test", at=CLOCK, code=1)
-    *lines, _, summary = check(project, code=1).stdout.splitlines()
+    incident, _, *lines, _, summary = check(project, code=1).stdout.splitlines()
+    assert incident.endswith(f" (fail) {lines[1].strip()}")
     assert lines == [
         "FAIL test shops",
         f"     raw.shops (shop = {' '.join(odd.split())} ): 1 row, expected 9 (normal: 9 to 9); 89% low.",

@@ -35,7 +35,6 @@ def watched(project, table, **arguments):
     project.test_sources(orders=[test])
 
 
-@pytest.mark.core
 @case(watch(shop({**CENTS, "email": [None, "a", "b", "c"], "shop": ["x"]})))
 def test_each_finding_says_what_is_wrong(result):
     assert result.status == "warn", result.error
@@ -189,7 +188,6 @@ def test_stored_buckets_give_a_full_reads_verdict(project):
     assert [row["group"] for row in replayed] == ["customer_id", "email", "price", "shop"]
 
 
-@pytest.mark.core
 def test_snooze_accept_and_prune(project):
     watched(project, shop(CENTS, CENTS, last=CLOCK.date()))
     assert project.dbt("test", at=CLOCK).statuses == {"columns": "warn"}

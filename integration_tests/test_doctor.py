@@ -5,7 +5,6 @@ import pytest
 from harness import ROOT
 
 
-@pytest.mark.core
 def test_each_test_gives_its_known_verdict_and_nothing_is_created(project):
     project.configure(vars={"tidegauge_timezone": "Pacific/Kiritimati"})
     said = project.tidegauge("doctor").stdout

@@ -1,5 +1,3 @@
-import pytest
-
 from harness import Case, Table, case, cases
 
 
@@ -57,7 +55,6 @@ def test_no_timestamp_fails(result, given, expected):
     assert result.messages == [f"orders: no timestamp was found in at{expected}"]
 
 
-@pytest.mark.core
 @case(
     freshness(
         Table("at timestamp, shop text", [("2024-03-13 11:00", "a"), ("2024-03-13 02:30", "b")]),

@@ -1,8 +1,6 @@
 import datetime as dt
 import random
 
-import pytest
-
 from harness import CLOCK, Case, Table, case, cases, declare
 
 HOUR, DAY = dt.timedelta(hours=1), dt.timedelta(1)
@@ -42,7 +40,6 @@ MONDAY = dt.datetime(2024, 3, 11, 8)
 FRIDAY = dt.datetime(2024, 3, 8, 17)
 
 
-@pytest.mark.core
 @case(fresh(nightly(1)))
 def test_a_missed_load_fails_that_same_day(result):
     assert result.said == [

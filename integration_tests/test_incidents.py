@@ -27,7 +27,7 @@ def names(ids):
 @pytest.mark.parametrize(
     "beside",
     [
-        pytest.param([declare("schema_changes")], marks=pytest.mark.core, id="beside ours"),
+        pytest.param([declare("schema_changes")], id="beside ours"),
         pytest.param([], marks=pytest.mark.only("duckdb", "postgres", "redshift", reason="elsewhere the hook cannot ask for its rights, and leaves this to check"), id="alone"),
     ],
 )  # fmt: skip

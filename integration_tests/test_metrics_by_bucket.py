@@ -30,7 +30,6 @@ def held(amounts, anomaly, **more):
     return daily(sales(a=amounts), {**MEAN, "anomaly": anomaly, **more})
 
 
-@pytest.mark.core
 @case(
     daily(
         sales(a=[10] * 10 + [30], b=[50] * 11),

@@ -1,6 +1,7 @@
 """Every test and every command once, on any engine and version of dbt."""
 
 import csv
+import datetime as dt
 import json
 import re
 
@@ -105,4 +106,44 @@ def test_runs_and_metrics_and_their_commands(project):
                 "arguments": {"column_name": "id"},
             }
         },
+    ]
+
+
+def nightly(last_day, price):
+    """40 loads of 100 rows at 02:00, the newest on that day of March and at that price."""
+    newest = dt.datetime(2024, 3, last_day, 2)
+    rows = [(newest - dt.timedelta(back), 20 if back else price) for back in range(40)]
+    return Table("created_at timestamp, price double", rows, [100] * 40)
+
+
+def test_columns_schema_and_freshness_and_their_incidents(project):
+    stamp = {"timestamp_column": "created_at"}
+    mean = [{"metric": "mean", "column": "price", "anomaly": "auto"}]
+    project.test_sources(
+        sales=[
+            declare("column_anomaly", "columns", **stamp),
+            declare("metrics", "checks", **stamp, checks=mean),
+            declare("freshness", "fresh", **stamp),
+        ],
+        shops=[
+            declare("schema_changes", "shape"),
+            {"not_null": {"arguments": {"column_name": "i"}}},
+        ],
+    )
+    project.load(sales=nightly(12, 20), shops=Table("i integer, day date", []))
+    assert set(project.dbt("test", at="2024-03-13 01:00").statuses.values()) == {"pass"}
+
+    project.load(sales=nightly(13, 2000), shops=Table("i integer", [None]))
+    assert sorted(project.dbt("test", at=NEXT_DAY, code=1).said) == [
+        "FAIL raw.sales: mean of price is 2,000 on Wed 2024-03-13, expected 20 (normal: 18 to 22).",
+        "FAIL raw.sales: the newest created_at is Wed 2024-03-13 02:00, 34 hours ago; at this time of the week up to 14.5 hours is normal, and a whole usual load or day of rows is overdue.",
+        "FAIL raw.shops: column day (date) is gone. If that is meant, run `tidegauge accept`.",
+        "WARN raw.sales.price: typically 2,000 on Wed 2024-03-13, expected 20; about 100 times as large.",
+    ]  # fmt: skip
+    incidents = json.loads(project.tidegauge("check", "--format", "json", code=1).stdout)[
+        "incidents"
+    ]
+    assert sorted((one["node_id"], len(one["results"]), one["since"]) for one in incidents) == [
+        ("source.shop.raw.sales", 3, "2024-03-14T12:00:00+00:00"),
+        ("source.shop.raw.shops", 2, "2024-03-14T12:00:00+00:00"),
     ]

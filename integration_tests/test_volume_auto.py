@@ -150,7 +150,6 @@ def shops(**counts):
     return Table("created_at date, shop text", *zip(*rows, strict=True))
 
 
-@pytest.mark.core
 @case(
     volume(
         shops(big=[900] * 30, small=[50] * 29 + [25], gone=[70] * 25 + [0] * 5, new=[5, 500]),

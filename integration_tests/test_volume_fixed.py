@@ -2,8 +2,6 @@
 
 import datetime as dt
 
-import pytest
-
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, daily, declare
 
 BOUNDS = ("fail_low", "warn_low", "warn_high", "fail_high")
@@ -87,7 +85,6 @@ def test_level(result, given, expected):
     assert level(result) == expected
 
 
-@pytest.mark.core
 @case(volume([100, 200]))
 def test_a_finding_has_its_numbers(result):
     assert result.findings("bucket_start", "observed", "expected", "score", *BOUNDS) == [
@@ -162,7 +159,6 @@ SHOPS = Table(
 )
 
 
-@pytest.mark.core
 @case(volume(SHOPS, group_by="shop"))
 def test_a_group_that_vanishes_counts_0(result):
     assert result.findings("shop", "level", "observed") == [("gone", "fail", 0), (None, "warn", 85)]

@@ -2,8 +2,6 @@
 
 import datetime as dt
 
-import pytest
-
 from harness import CLOCK, YESTERDAY, Table, declare
 
 DAY = dt.timedelta(1)
@@ -93,7 +91,6 @@ def test_it_stands_until_it_is_repaired_or_accepted(project):
     }
 
 
-@pytest.mark.core
 def test_a_group_that_vanishes_from_a_rebuilt_table_is_named(project):
     project.test_sources(
         orders=[

@@ -4,6 +4,7 @@ Importing dbt and compiling the macros' Jinja is most of a short invocation. So 
 process forked from one that has done both (warm.py). `Project.start` runs them from cold.
 """
 
+import gc
 import multiprocessing
 import os
 import subprocess
@@ -37,6 +38,7 @@ def run(program, args, folder, env, out, err):
 
 
 def _main(program, args, folder, env, out, err):
+    gc.disable()  # the process is short-lived
     os.chdir(folder)
     for stream, path in (1, out), (2, err):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND), stream)

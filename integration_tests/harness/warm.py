@@ -2,6 +2,7 @@
 which are keyed by a macro's text, and connects to nothing."""
 
 import gc
+import inspect
 import os
 import tempfile
 from unittest import mock
@@ -10,9 +11,11 @@ import dbt.task.build
 import dbt.task.run_operation  # noqa: F401
 import pandas  # noqa: F401
 from dbt.cli.main import dbtRunner
+from dbt_common.clients import agate_helper
 from dbt_common.clients.jinja import template_cache
 from dbt_common.tests import enable_test_caching
 
+import tidegauge.cli  # noqa: F401
 from harness import audit
 from harness.engines import ENGINE, LIVE
 from harness.project import Project
@@ -27,10 +30,13 @@ elif ENGINE == "databricks" and not LIVE:
 enable_test_caching()
 with tempfile.TemporaryDirectory() as folder:
     with mock.patch.dict(os.environ, Project(folder).environment()):
-        parsed = dbtRunner().invoke(
-            ["parse", f"--project-dir={folder}", "--log-level=none", "--log-level-file=none"]
-        )
+        for _ in "in full", "from the saved parse":
+            parsed = dbtRunner().invoke(
+                ["parse", f"--project-dir={folder}", "--log-level=none", "--log-level-file=none"]
+            )
     assert parsed.success, parsed.exception
     for macro in parsed.result.macros.values():
         template_cache.get_node_template(macro)
+agate_helper.build_type_tester([])  # loads a locale
+inspect.stack()  # lists the modules' files, which dbt asks for in each invocation
 gc.freeze()

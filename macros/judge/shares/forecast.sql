@@ -13,8 +13,8 @@
     {% set error_span = span.look_back - (
         [weeks * (7 if has_weekdays else 1) + tuned.trend_span, tuned.recent_span] | max
     ) %}
-    {% set long = tidegauge._previous(error_span, lane) %}
-    {% set same_days = tidegauge._previous(error_span // 7, lane + ["weekday"]) %}
+    {% set long = tidegauge._earlier_slices(span, error_span, lane) %}
+    {% set same_days = tidegauge._earlier_slices(span, error_span // 7, lane + ["weekday"]) %}
     shares as (
         select
             *,
@@ -45,10 +45,16 @@
     usual_shares as (
         select
             *,
-            {{ tidegauge._trimmed_mean("y", tidegauge._previous(weeks, era + ["weekday"])) }}
-            as same_day,
-            {{ tidegauge._trimmed_mean("y", tidegauge._previous(tuned.recent_span, era)) }}
-            as recently
+            {{
+                tidegauge._trimmed_mean(
+                    "y", tidegauge._earlier_slices(span, weeks, era + ["weekday"])
+                )
+            }} as same_day,
+            {{
+                tidegauge._trimmed_mean(
+                    "y", tidegauge._earlier_slices(span, tuned.recent_span, era)
+                )
+            }} as recently
         from shares
     ),
     weekly_shares as (
@@ -59,7 +65,7 @@
             * coalesce(
                 {{
                     tidegauge._trimmed_mean(
-                        "y - same_day", tidegauge._previous(tuned.trend_span, era)
+                        "y - same_day", tidegauge._earlier_slices(span, tuned.trend_span, era)
                     )
                 }},
                 0
@@ -75,9 +81,8 @@
             {% endfor %}
             count(y - recently) over {{ long }} as errors_seen,
             avg(was_empty) over {{ long }} as empty_ever,
-            avg(
-                was_empty
-            ) over {{ tidegauge._previous(tuned.empty_weekday_span, lane + ["weekday"]) }}
+            avg(was_empty)
+            over {{ tidegauge._earlier_slices(span, tuned.empty_weekday_span, lane + ["weekday"]) }}
             as empty_on_weekday
         from weekly_shares
     ),
@@ -95,6 +100,8 @@
                         2
                     )
             end as expected,
+            -- What only rides along shares one partition.
+            case when kind not in (0, -2) then bucket end as judged,
             {% for guess, weight in [["weekly", "weight"], ["recently", "(1 - weight)"]] %}
                 {{ "+" if not loop.first }} {{ weight }} * coalesce(
                     {{ 1 - tuned.weekday_noise_share }} * {{ guess }}_miss
@@ -127,4 +134,18 @@
                     and not excluded
             ) weighted
     ),
+{% endmacro %}
+
+
+{# The window of so many `rows` before this one among those with the same `keys`.
+
+   A partition costs far more to set up than its few rows do, so lanes are laid end to end where each
+   has the whole look-back. A frame then strays into the lane before only in rows too old to count.
+   Eras are shorter than that, and so are the hours that a clock change skips. #}
+{% macro _earlier_slices(span, rows, keys) %}
+    {% do return(
+        tidegauge._previous(rows, keys)
+        if span.hourly or "era" in keys
+        else tidegauge._previous(rows, keys[:1], (keys[1:] + ["bucket"]) | join(", "))
+    ) %}
 {% endmacro %}

@@ -34,7 +34,7 @@
             }
         ) %}
     {% endfor %}
-    {% set all = "(partition by series, bucket, kind)" %}
+    {% set all = "(partition by series, judged, kind)" %}
     {% set steps %}
     {{ tidegauge._slice_runs(sql, limit, grouped, changed_hours, tuned) }}
     -- Rows that only moved, by a clock change or a late batch, are no fault. So hours must stand out
@@ -70,7 +70,7 @@
                 ) / case when on_holiday = 1 then {{ tuned.holiday_room }} else 1 end
                 {% if grouped %} / {{ tidegauge._crowding("groups_judged") }} {% endif %}
             end as stray,
-            row_number() over (partition by series, bucket, kind, case when amount < expected then 0 else 1 end order by coalesce(noises, 0) desc, slice, first_hour) as standing
+            row_number() over (partition by series, judged, kind, case when amount < expected then 0 else 1 end order by coalesce(noises, 0) desc, slice, first_hour) as standing
         from slice_runs
     ),
     {% set needed = "case when bucket > " ~ calibration.through ~ " then " ~ [calibration.scale, 1] | max ~ " else 1 end" if calibration else 1 %}
@@ -106,7 +106,7 @@
    how many `noises` it is off. `vacant` is what was expected of its parts that are empty and seldom
    are. #}
 {% macro _slice_runs(sql, limit, grouped, changed_hours, tuned) %}
-    {% set day = "(partition by series, bucket, kind order by hour_of_day)" %}
+    {% set day = "(partition by series, judged, kind order by hour_of_day)" %}
     {% set is_vacant = "amount = 0 and empty_on_weekday <= " ~ tuned.seldom_empty_on_weekday %}
     leanings as (
         select
@@ -156,6 +156,7 @@
                 select
                     series,
                     bucket,
+                    judged,
                     kind,
                     slice,
                     leaning,
@@ -190,14 +191,14 @@
                                 when -1
                                 then
                                     hour_of_day - row_number() over (
-                                        partition by series, bucket, kind, leaning
+                                        partition by series, judged, kind, leaning
                                         order by hour_of_day
                                     )
                                 else hour_of_day
                             end as run_number
                         from leanings
                     ) numbered
-                group by series, bucket, kind, slice, leaning, run_number
+                group by series, bucket, judged, kind, slice, leaning, run_number
             ) summed
     ),
 {% endmacro %}
