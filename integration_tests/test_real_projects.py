@@ -102,7 +102,9 @@ def test_a_broken_test_does_not_hide_the_others(project):
         ' be one of its columns (created_at); got "creatd_at".'
     ) in done.stderr
     assert "60 tests, 2 needing attention" in project.tidegauge("report", at=CLOCK).stdout
-    assert "This test is broken" in (project.folder / "tidegauge-report.html").read_text()
+    assert (
+        "raw.orders: misspelt is broken: " in (project.folder / "tidegauge-report.html").read_text()
+    )
 
 
 def test_a_group_value_does_not_reach_the_terminal(project):

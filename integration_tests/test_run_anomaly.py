@@ -163,7 +163,7 @@ def test_under_build_the_hook_and_check_judge_the_duration(project):
     [line] = run.about("slow")
     assert line.startswith("FAIL slow: the run took ") and "against a usual 0.0 s" in line
     assert "FAIL model slow\n     slow: the run took" in project.tidegauge("check", code=1).stdout
-    assert project.tidegauge("check", "--vars", "{z: 100000}").stdout.startswith("WARN model slow")
+    assert "\nWARN model slow\n" in project.tidegauge("check", "--vars", "{z: 100000}").stdout
 
 
 def test_a_failed_run_fails_and_a_skipped_one_is_no_history(project):
