@@ -54,7 +54,7 @@ test-versions: .venv-1.10/ready .venv-1.12/ready
 	.venv-1.12/bin/python $(PYTEST) -m core
 
 test-packaging: .venv/ready
-	$(BIN)/python -m pytest -n $(WORKERS) -m packaging
+	$(BIN)/python -m pytest -m packaging
 
 lint: .venv/ready
 	$(BIN)/ruff check .

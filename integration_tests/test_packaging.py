@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -69,17 +70,34 @@ def test_a_new_project_gets_the_package_from_git(repository, tmp_path):
     ]
 
 
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--outdir", folder, repository, cwd=folder)
+    return next(folder.glob("*.whl"))
+
+
 @pytest.mark.packaging
 @pytest.mark.without("dbt2", reason="it installs a dbt of its own")
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_demo_runs_from_a_clean_install(repository, tmp_path, origin):
-    # Older pips refuse a git URL that has no host.
-    url = repository.as_uri().replace("file://", "git+file://localhost")
-    if origin == "wheel":
-        run(sys.executable, "-m", "build", "--outdir", tmp_path, repository, cwd=tmp_path)
-        url = next(tmp_path.glob("*.whl")).as_uri()
-    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+def test_the_demo_runs_from_a_clean_install_of_the_wheel(wheel, tmp_path):
+    run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
+    wanted = f"dbt-tidegauge[duckdb] @ {wheel.as_uri()}"
+    run(sys.executable, "-m", "uv", "pip", "install", "--python", "env", wanted, cwd=tmp_path)
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
-    run(programs / "pip", "install", f"dbt-tidegauge[duckdb] @ {url}", cwd=tmp_path)
     assert "61 rows on Sat 2013-02-09" in run(programs / "tidegauge", "demo", cwd=tmp_path)
     assert (tmp_path / "tidegauge-demo/tidegauge-report.html").stat().st_size > 50_000
+
+
+@pytest.mark.packaging
+@pytest.mark.without("dbt2", reason="it does not depend on the version of dbt")
+def test_pip_installs_the_wheels_files_from_git(repository, wheel, tmp_path):
+    # Older pips refuse a git URL that has no host.
+    url = repository.as_uri().replace("file://", "git+file://localhost")
+    options = ["--no-deps", "--no-compile", "--target", tmp_path]
+    run(sys.executable, "-m", "pip", "install", *options, f"dbt-tidegauge @ {url}", cwd=tmp_path)
+    with zipfile.ZipFile(wheel) as files:
+        packed = {
+            name: files.read(name) for name in files.namelist() if name.startswith("tidegauge/")
+        }
+    assert "tidegauge/cli.py" in packed
+    assert {name: (tmp_path / name).read_bytes() for name in packed} == packed
