@@ -81,10 +81,11 @@ def test_a_passing_test_sends_three_statements_and_reads_its_table_once(project)
     for name in "volume", "freshness", "days", "ids", "runs", "metrics":
         *looks, scan, verdict = map(plain, project.statements(name))
         assert [sql.count(f"{project.schema}.orders") for sql in (scan, verdict)] == [1, 0], name
-        assert re.search("describe select|where 1 = 0|where false", looks[0])
-        # BigQuery gives types and notes apart.
-        is_apart = project.engine.dialect == "bigquery" and name in ("volume", "runs", "metrics")
-        assert len(looks) == 1 + is_apart, name
+        if project.engine.dialect == "bigquery":  # a table's types come from the catalog
+            assert len(looks) <= 1 and "where false" not in "".join(looks), name
+        else:
+            [look] = looks
+            assert re.search("describe select|where 1 = 0", look)
     bound = r"\bcreated_at >= (timestamp |datetime |timestamp_ntz |cast\()'2023-12-12 00:00:00'"
     assert re.search(bound, plain(project.statements("volume")[-2]))
 

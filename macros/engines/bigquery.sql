@@ -56,11 +56,14 @@
 {% endmacro %}
 
 
-{# A query's types come only from a job of its own. It reads nothing, so it is not billed and
-   needs no partition filter. The adapter lists a struct's fields in its place. #}
+{# A table's types are in the catalog. Those of a query, or of a view, whose entry may be stale, take a
+   job of their own. It reads nothing, so it is not billed and needs no partition filter. The adapter
+   lists a struct's fields in its place. #}
 {% macro bigquery__inspect(source, rows_sql) %}
     {% set columns = {} %}
-    {% for name, type in tidegauge._described(
+    {% set names = tidegauge._captures("`([\\w-]+)`[.]`(\\w+)`[.]`([\\w-]+)`", source, 3) %}
+    {% set listed = names and tidegauge._flat_columns(names[0], names[1], names[2]) %}
+    {% for name, type in listed or tidegauge._described(
         tidegauge._sql_header() ~ "select * from " ~ source ~ " where false limit 0"
     ) %}
         {% do columns.setdefault(name.split(".")[0], "struct" if "." in name else type) %}

@@ -76,3 +76,16 @@
     {% endfor %}
     {% do return(columns) %}
 {% endmacro %}
+
+
+{# The same for a table, from BigQuery's catalog; none for anything else. #}
+{% macro _flat_columns(database, schema, name) %}
+    {% set relation, columns = adapter.get_relation(database, schema, name), [] %}
+    {% if not (relation and relation.is_table) %} {% do return(none) %} {% endif %}
+    {% for column in adapter.get_columns_in_relation(relation) %}
+        {% for field in column.flatten() %}
+            {% do columns.append([field.name, field.data_type]) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(columns) %}
+{% endmacro %}
