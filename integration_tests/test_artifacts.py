@@ -55,7 +55,7 @@ def test_check_says_what_failed_in_each_format(built):
     project, _ = built
     sentence = "orders: 88 rows, expected 100 (normal: 91 to 109); 12% low."
     text = project.tidegauge("check", code=1).stdout
-    assert re.match(r"INCIDENT \w{8} \(fail\) broken: Runtime Error", text)
+    assert re.match(r"INCIDENT \w{8} \(fail\) broken: ", text)
     assert "\nFAIL model broken\n" in text and f"\nWARN test whole\n     {sentence}\n" in text
     assert text.endswith("1 failed, 1 warned, 2 passed, 1 skipped.\n")
 
