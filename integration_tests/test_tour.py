@@ -25,7 +25,7 @@ def test_volume_and_its_commands(project):
     stamp = {"timestamp_column": "created_at"}
     project.test_sources(
         orders=[
-            declare("volume", "learnt", **stamp, holidays="US"),
+            declare("volume", "learnt", **stamp, holidays="US", judge_hours=False),
             declare("volume", "fitted", **stamp, baseline="fitted", timezone="Europe/Berlin"),
         ]
     )

@@ -11,8 +11,6 @@ def running(folder, port):
     settings = {
         "spark.ui.enabled": "false",
         "spark.driver.memory": "4g",
-        # A short run never earns back the optimizing compiler's time.
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M",
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.session.timeZone": "Pacific/Auckland",
         "spark.sql.sources.default": "parquet",
