@@ -59,6 +59,7 @@
             "once": "",
             "word": none,
             "probe_sparse": false,
+            "dear_partitions": false,
             "knows_rights": false,
             "sessions": true,
             "transactions": true,

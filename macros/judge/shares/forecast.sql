@@ -139,13 +139,13 @@
 
 {# The window of so many `rows` before this one among those with the same `keys`.
 
-   A partition costs far more to set up than its few rows do, so lanes are laid end to end where each
-   has the whole look-back. A frame then strays into the lane before only in rows too old to count.
-   Eras are shorter than that, and so are the hours that a clock change skips. #}
+   Where partitions are dear, lanes that have the whole look-back are laid end to end. A frame then
+   strays into the lane before only in rows too old to count. Eras are shorter than that, and so are
+   the hours that a clock change skips. #}
 {% macro _earlier_slices(span, rows, keys) %}
     {% do return(
         tidegauge._previous(rows, keys)
-        if span.hourly or "era" in keys
+        if span.hourly or "era" in keys or not tidegauge._dialect().dear_partitions
         else tidegauge._previous(rows, keys[:1], (keys[1:] + ["bucket"]) | join(", "))
     ) %}
 {% endmacro %}
