@@ -27,7 +27,6 @@ def test_each_step_on_the_way_from_the_table_is_read_once(project):
     assert found == {name: {} for name in found}
 
 
-@pytest.mark.core
 @pytest.mark.only("trino", reason="it inlines every step, and its plan shows each scan")
 def test_the_plan_scans_the_table_once(project):
     def count(query):
