@@ -28,6 +28,10 @@ def create(project: Project, variables: Json, files: Mapping[str, str]) -> Path:
             _copy_macros(found.parent, other, copy)
             _write_settings(copy, {"name": other["name"], "vars": other.get("vars") or {}})
 
+    # dbt 1.12 wants as many packages declared as there are installed.
+    installed = [{"local": str(path)} for path in sorted((folder / "dbt_packages").iterdir())]
+    (folder / "packages.yml").write_text(json.dumps({"packages": installed}), encoding="utf-8")
+
     given, root = project.settings, project.root
     _copy_macros(root, given, folder)
     settings = {key: given[key] for key in KEPT if key in given}
