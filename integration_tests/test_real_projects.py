@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import CLOCK, ONCE, Table, daily, declare
+from harness import CLOCK, ONCE, ROOT, Table, daily, declare
 
 pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 STAMP = {"timestamp_column": "created_at"}
@@ -34,6 +34,8 @@ def test_macros_that_need_docs_packages_and_a_query_comment(project):
         "{% macro generate_schema_name(name, node) %}{{ helpers.place() }}{% endmacro %}"
         "{% macro mark() %}team sales{% endmacro %}",
     )
+    declared = [{"local": str(ROOT)}, {"local": "dbt_packages/helpers"}]
+    project.write("packages.yml", {"packages": declared})
     project.write("dbt_packages/helpers/dbt_project.yml", {"name": "helpers"})
     project.write(
         "dbt_packages/helpers/macros/h.sql", "{% macro place() %}{{ target.schema }}{% endmacro %}"
