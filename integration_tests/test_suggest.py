@@ -168,6 +168,8 @@ ORDERS, NEW = ["models", ("name", "orders")], "- new"
 )
 def test_only_lines_are_added(before, after):
     assert with_tests(before, [(ORDERS, NEW)]) == after
+    before, after = (re.sub("\r?\n", "\r", text) for text in (before, after))
+    assert "\r" not in before or with_tests(before, [(ORDERS, NEW)]) == after
 
 
 @once

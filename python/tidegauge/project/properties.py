@@ -44,7 +44,8 @@ def flow(value: object) -> str:
 def with_tests(text: str, additions: Sequence[tuple[list[Step], str]]) -> str:
     """`text` with the text of each test after those of its entry, which is made if need be. Lines
     are only added, unless an entry is written inline or shared through an anchor."""
-    is_crlf, text = "\r\n" in text, text.replace("\r\n", "\n")
+    ending = next((one for one in ("\r\n", "\n", "\r") if one in text), "\n")
+    text = io.StringIO(text, newline=None).read()
     editor = YAML()
     editor.preserve_quotes, editor.width = True, 4096
     editor.explicit_start = text.startswith("---")
@@ -68,7 +69,7 @@ def with_tests(text: str, additions: Sequence[tuple[list[Step], str]]) -> str:
         for number in range(len(lines) + 1)
         for part in [*added[number], *lines[number : number + 1]]
     ]
-    return "".join(f"{line}\n" for line in merged).replace("\n", "\r\n" if is_crlf else "\n")
+    return "".join(f"{line}\n" for line in merged).replace("\n", ending)
 
 
 def _child(node: Any, step: Step) -> Any:
