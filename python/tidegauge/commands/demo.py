@@ -68,7 +68,7 @@ def _create(folder: Path) -> None:
     shutil.rmtree(folder / "dbt_packages", ignore_errors=True)
     shutil.copytree(TEMPLATE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     (folder / MARKER).touch()
-    package.declare(folder)
+    package.declare(folder, package.bundled())
     package.install(folder)
 
     database = folder / "laguardia.duckdb"

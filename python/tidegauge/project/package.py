@@ -16,8 +16,8 @@ def bundled() -> Path:
     return here / "dbt_package" if (here / "dbt_package").is_dir() else here.parents[1]
 
 
-def declare(project: Path) -> None:
-    declared = yaml.safe_dump({"packages": [{"local": str(bundled())}]})
+def declare(project: Path, *folders: Path) -> None:
+    declared = yaml.safe_dump({"packages": [{"local": str(folder)} for folder in folders]})
     (project / "packages.yml").write_text(declared, encoding="utf-8")
 
 

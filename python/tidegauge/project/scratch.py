@@ -29,9 +29,8 @@ def create(project: Project, variables: Json, files: Mapping[str, str]) -> Path:
             _write_settings(copy, {"name": other["name"], "vars": other.get("vars") or {}})
 
     # dbt 1.12 wants as many packages declared as there are installed.
-    names = sorted(path.name for path in (folder / "dbt_packages").iterdir())
-    installed = [{"local": f"dbt_packages/{name}"} for name in names]
-    (folder / "packages.yml").write_text(json.dumps({"packages": installed}), encoding="utf-8")
+    installed = sorted((folder / "dbt_packages").iterdir())
+    package.declare(folder, *(path.relative_to(folder) for path in installed))
 
     given, root = project.settings, project.root
     _copy_macros(root, given, folder)
