@@ -1,7 +1,10 @@
 {# The tidegauge command works by running `dbt compile` on the project's own tests with a task in
    the environment. Each test then compiles to a line of JSON, so the command sees its arguments
    as dbt renders them and runs the very same SQL. The log would not serve: dbt blanks out of it
-   whatever looks like a secret. #}
+   whatever looks like a secret.
+
+   The first test to answer also reads the `incidents` that the task asks for, which spares the command
+   another start of dbt. #}
 {% macro _answer(test, details={}) %}
     {% set history = test.get("history") %}
     {% set answer = dict(
@@ -23,6 +26,13 @@
             else none
         ),
     ) %}
+    {% if test.task.get(
+        "incidents"
+    ) and history and "needs_calendar" not in details and tidegauge._memory().setdefault(
+        "reads_incidents", test.id
+    ) == test.id %}
+        {% do answer.update(incidents=tidegauge._read_incidents(test.sql, test.task.incidents)) %}
+    {% endif %}
     {% if test.task.get(
         "progress"
     ) and "needs_calendar" not in details and tidegauge._selected_count() > 1 %}

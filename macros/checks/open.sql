@@ -66,6 +66,23 @@
 {% endmacro %}
 
 
+{# The description of a test on no table, which can only be rendered. #}
+{% macro _imagined(kind) %}
+    {% set test = dict.fromkeys(["id", "name", "node_id", "who", "source", "place", "where"], "") %}
+    {% do return(
+        dict(
+            test,
+            kind=kind,
+            sql=tidegauge._dialect(),
+            now=0,
+            zone="UTC",
+            live=false,
+            scans=false,
+        )
+    ) %}
+{% endmacro %}
+
+
 {# Learn the table's columns and, for a test that is `remembered`, what the store holds under its
    key. `measures` is whatever, beside the table and its `where`, sets this test's history apart;
    limits must stay out of it. `texts` are its column arguments, and `also` a macro that gives a

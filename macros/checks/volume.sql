@@ -22,7 +22,7 @@
         | list,
         texts + [given.segments],
         remembered=true,
-        also=given.timestamp_column and tidegauge._memo_sql,
+        also=given.timestamp_column and not test.task and tidegauge._memo_sql,
         country=timing.holidays.country,
     ) %}
     {% set rule = dict(limits, **tidegauge._volume_amount(test, given.count_column)) %}

@@ -93,31 +93,6 @@
 {% endmacro %}
 
 
-{# All that incidents need of the store. With `runs`, what `_read_runs` gives as well. #}
-{% macro _read_incidents(sql, given) %}
-    {% do tidegauge._require_readable_store() %}
-    {% set settings = tidegauge._settings() %}
-    {% do return(
-        {
-            "events": tidegauge._result_events(sql, given.changes),
-            "notes": tidegauge._incident_notes(sql),
-            "runs": tidegauge._newest_runs(sql, given.runs, none) if given.runs else [],
-            "schema": tidegauge._target_schema(),
-            "any_schema": settings.reads_any_schema,
-            "database": settings.database if settings.names_database else none,
-            "recording": settings.recording,
-            "now": settings.now,
-            "remind_before": given.remind
-            and tidegauge._before(
-                "UTC",
-                settings.now,
-                tidegauge._duration("tidegauge", "--remind", given.remind),
-            ),
-        }
-    ) %}
-{% endmacro %}
-
-
 {% macro _store_incidents(sql, given) %}
     {% do tidegauge._write_or_stop({"results": given.results, "notes": given.notes}) %}
     {% do return({}) %}

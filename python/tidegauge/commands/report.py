@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from tidegauge.artifacts.manifest import Manifest
 from tidegauge.gate import checking, verdicts
-from tidegauge.gate.ledger import Ledger
+from tidegauge.gate.ledger import Ledger, wanted
+from tidegauge.project import store
 from tidegauge.project.project import Project
 from tidegauge.project.tests import DECISION_KINDS, declared_and_broken, of_each_rule
 from tidegauge.report import charts, offers, outcome_cards, page, run_cards, standing
@@ -20,12 +21,14 @@ MOST_REPLAYED = 25
 def run(project: Project, args: Namespace) -> int:
     if not args.output.parent.is_dir():
         raise CannotRun(f"--output: the folder {args.output.parent} does not exist")
+    asked = wanted(runs=charts.POINTS)
     tests, broken = declared_and_broken(
         project,
         KINDS,
         required=False,
         buckets=of_each_rule(charts.POINTS) | {"pauses": charts.HOURS, "columns": 28, "checks": 28},
         history=True,
+        incidents=asked,
         progress=True,
         points=charts.POINTS,
         most_groups=outcome_cards.SHOWN,
@@ -38,7 +41,9 @@ def run(project: Project, args: Namespace) -> int:
     artifacts = project.artifacts_in(project.given_target_path)
     sources = checking.beside(artifacts / "run_results.json", "sources") or {}
     fresh = checking.source_events(sources, verdicts.from_sources(sources))
-    ledger = Ledger.read(project, manifest, fresh, runs=charts.POINTS)
+    told = [test.answer.pop("incidents") for test in tests if "incidents" in test.answer]
+    stored = told[0] if told else store.operate(project, "read_incidents", **asked)
+    ledger = Ledger.of(stored, manifest, fresh)
     runs = [run for run in ledger.about["runs"] if tables is None or run["pipeline_name"] in tables]
 
     options = offers.options_of(project)

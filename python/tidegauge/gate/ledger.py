@@ -54,6 +54,11 @@ def incident_id(table: str, invocation: str = "") -> str:
     return hashlib.sha256(f"{table} {invocation}".encode(errors="replace")).hexdigest()[:8]
 
 
+def wanted(remind: str | None = None, runs: int = 0) -> Json:
+    """What to ask the store for. `runs` adds so many of each model's."""
+    return {"changes": MOST_CHANGES, "remind": remind, "runs": runs}
+
+
 @dataclass
 class Ledger:
     """`kept` are the events that the store or a folder holds, and `present` those of the
@@ -72,11 +77,12 @@ class Ledger:
         manifest: Manifest,
         present: Sequence[Event] = (),
         remind: str | None = None,
-        runs: int = 0,
     ) -> "Ledger":
-        about = store.operate(
-            project, "read_incidents", changes=MOST_CHANGES, remind=remind, runs=runs
-        )
+        return cls.of(store.operate(project, "read_incidents", **wanted(remind)), manifest, present)
+
+    @classmethod
+    def of(cls, about: Json, manifest: Manifest, present: Sequence[Event]) -> "Ledger":
+        """From what the store gave for `wanted`."""
         ledger = cls(manifest, present=present, about=about)
         ledger.kept = [
             Event(
