@@ -68,7 +68,7 @@ def columns():
             sent[name] = project.statements("ours")
         measures = ", ".join(measure.format(name) for name, (_, measure) in kinds.items())
         by_hand = f"select cast(created_at as date), {measures} from {project.schema}.t group by 1"
-        seconds = query_times(project, {"first": sent["first"], "hand": [by_hand]}, 1)
+        seconds = query_times(project, {"first": sent["first"], "hand": [by_hand]}, 3)
         first, later = (rows_read(project, statements) for statements in sent.values())
     return [
         ratio(

@@ -24,6 +24,7 @@
             thousands="printf('%,.0f', cast({0} as double))",
             series="unnest(generate_series({0}, {1}))",
             quotient="({0} // {1})",
+            count_if="coalesce(count_if({0}), 0)",
             finite="isfinite({0})",
             matches="regexp_matches({0}, {1})",
             first_match="nullif(regexp_extract({0}, {1}), '')",

@@ -45,6 +45,7 @@
             "quotient": "(({0} - mod({0}, {1})) / {1})",
             "frame_offset": "{0}",
             "exact_sum": "sum({0})",
+            "count_if": "count(case when {0} then 1 end)",
             "finite": "abs({0}) < cast('Infinity' as double precision)",
             "matches": "regexp_like({0}, {1})",
             "first_match": "regexp_substr({0}, {1})",

@@ -42,7 +42,7 @@
                     else 0
                 end as kind,
             {% endif %}
-            count(*) as rows_read,
+            {% if summed %} count(*) as rows_read, {% endif %}
             {{ amount }} as amount
         from
             (
@@ -123,7 +123,9 @@
             {% else %} {{ slots.bucket }} as bucket,
             {% endif %}
             cast(coalesce(amount, 0) as {{ sql.float }}) as amount,
-            case when is_placeholder then rows_read else 0 end as placeholders
+            case
+                when is_placeholder then {{ "rows_read" if summed else "amount" }} else 0
+            end as placeholders
         from scanned
         {% if sliced %}
             where

@@ -35,22 +35,23 @@
         ) %}
         {% if watch == "number" %}
             {% set float = "cast(" ~ value ~ " as " ~ sql.float ~ ")" %}
-            {% set sized = (
-                value
-                ~ " <> 0"
-                ~ (
-                    ""
-                    if column.family == "integer"
-                    else " and " ~ sql.finite.format(float)
-                )
+            {% set zeros = sql.count_if.format(value ~ " = 0") %}
+            {% set sized = value ~ " <> 0 and " ~ sql.finite.format(float) %}
+            {# A whole 0 counts as 1, which adds nothing to the sum and is quicker than leaving it out. #}
+            {% set magnitude = (
+                "sum(ln(greatest(abs("
+                ~ float
+                ~ "), 1))) / nullif("
+                ~ filled
+                ~ " - "
+                ~ zeros
+                ~ ", 0)"
+                if column.family == "integer"
+                else "avg(ln(case when " ~ sized ~ " then abs(" ~ float ~ ") end))"
             ) %}
             {% do items.append(
                 {
-                    "numbers": [
-                        filled,
-                        "count(case when " ~ value ~ " = 0 then 1 end)",
-                        "avg(ln(case when " ~ sized ~ " then abs(" ~ float ~ ") end))",
-                    ],
+                    "numbers": [filled, zeros, magnitude],
                     "scales": ["rows", "rows", "logarithm"],
                 }
             ) %}
