@@ -69,7 +69,7 @@ format: .venv/ready
 	$(BIN)/sqlfmt macros models tests python
 
 bench: .venv/ready chromium $(if $(DATA),bench-detection)
-	set -e; for name in gaps groups wide scale runs metrics artifacts overhead; do \
+	set -e; for name in gaps groups wide scale limits runs metrics artifacts overhead; do \
 		$(BENCH) $(BIN)/python -m benchmarks.$$name; done
 
 # DATA holds the folders daily_counts and events, or is one of them.

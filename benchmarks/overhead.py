@@ -12,7 +12,9 @@ from harness.engines import ENGINE
 NOT_NULL = {"not_null": {"arguments": {"column_name": "created_at"}}}
 VOLUME = declare("volume", timestamp_column="created_at")
 TOTALS = declare("volume", timestamp_column="created_at", judge_hours=False)
-ROUNDS = 1 if ENGINE in ("spark", "trino") else 3
+IS_CLUSTER = ENGINE in ("spark", "trino")
+ROUNDS = 1 if IS_CLUSTER else 3
+TARGET = "at most 4; aim 2.5" if IS_CLUSTER else "at most 1.8; aim 1.3"
 
 
 def rows(project, count=200_000):
@@ -47,9 +49,9 @@ def volume_against_not_null(tables):
             seconds,
             "volume",
             "not_null",
-            "at most 1.8; aim 1.3",
+            TARGET,
         ),
-        ratio("The same with judge_hours: false", seconds, "totals", "not_null", "at most 2"),
+        ratio("The same with judge_hours: false", seconds, "totals", "not_null", ""),
         ["statements per test; scans of its table", f"{len(sent)}; {scans}", "", "3; 1"],
     ]
 
@@ -126,5 +128,5 @@ if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 50
     title = f"Whole dbt commands on {ENGINE}, 4 threads"
     show(title, volume_against_not_null(count) + installed_and_unused(count))
-    if ROUNDS > 1:
+    if not IS_CLUSTER:
         show(title, large_store())

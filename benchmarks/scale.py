@@ -66,15 +66,18 @@ SIZES = {
 }
 
 
-def measured(make, size):
+def measured(make, size, refused=None):
+    """Seconds and peak GB of the command that `make` gives, or of `dbt test`. It must succeed, or
+    else name the limit at which it is `refused`."""
     with scratch() as project:
-        make(project, size)
+        command = make(project, size) or ("dbt", "test", "--quiet")
         project.targets(dev={"settings": {"memory_limit": f"{CAP_GB - 1}GB"}})
         project.dbt("parse", at=CLOCK)
         start = time.perf_counter()
-        process = project.start("dbt", "test", "--quiet", at=CLOCK)
+        process = project.start(*command, at=CLOCK)
+        said = process.stdout.read() + process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, process.stdout.read()
+        assert (status and f" {refused}" in said.replace(",", "")) if refused else not status, said
         return time.perf_counter() - start, usage.ru_maxrss / 2**20
 
 

@@ -28,6 +28,18 @@ def test_a_bad_var_or_a_foreign_table_gives_one_line(project):
     assert project.engine.tables(project.schema) == ["m", "tidegauge_runs"]
 
 
+def test_a_bad_var_stops_the_volume_tests_and_no_other(project):
+    """With several of them, the hook renders their model before anything runs."""
+    project.load(orders=daily([100]))
+    filled = {"not_null": {"name": "filled", "arguments": {"column_name": "created_at"}}}
+    ours = [declare("volume", name, **STAMP, max_rows=n) for name, n in [("a", 500), ("b", 600)]]
+    project.test_sources(orders=[*ours, filled])
+    for name in "timezone", "stored_timezone", "as_of":
+        run = project.dbt("test", code=1, **{f"tidegauge_{name}": "Mars"})
+        assert run.statuses == {"a": "error", "b": "error", "filled": "pass"}
+        assert "Mars" in run.results["a"]["message"]
+
+
 def test_a_store_that_was_cut_short_or_has_gained_a_column_is_written(project):
     project.models(m="select 1 as i")
     project.dbt("run")

@@ -1,4 +1,4 @@
-"""Every test and every command once, on any engine and version of dbt."""
+"""Every test and most commands once, on any engine and version of dbt."""
 
 import csv
 import datetime as dt
@@ -49,8 +49,9 @@ def test_volume_and_its_commands(project):
     project.tidegauge("accept", "-s", "fitted", at=CLOCK)
     assert project.dbt("test", at=CLOCK).statuses == {"learnt": "pass", "fitted": "pass"}
     # BigQuery's stand-in takes many minutes to replay a learnt baseline for a whole chart.
-    said = project.tidegauge("report", "-s", "fitted", at=CLOCK).stdout
-    assert "1 test, 0 needing attention" in said
+    only = ["-s", "fitted"] if project.engine.dialect == "bigquery" else []
+    said = project.tidegauge("report", *only, at=CLOCK).stdout
+    assert f"{'1 test' if only else '2 tests'}, 0 needing attention" in said
 
 
 def test_runs_and_metrics_and_their_commands(project):

@@ -1,0 +1,82 @@
+"""Each stated limit on DuckDB: the time and peak memory at it, and the time to refuse one more.
+
+Usage: python -m benchmarks.limits [NAME...]
+"""
+
+import datetime as dt
+import json
+import sys
+
+from benchmarks.measure import show
+from benchmarks.scale import CAP_GB, TIME, events, measured, of_columns, of_groups
+from harness import CLOCK, declare
+
+HOURS = """select timestamp '{0}' - i * interval 1 hour as created_at, shop, 100 + hash(i, shop) % 5 as n
+from range({1}) hours(i), range({2}) shops(shop)"""
+
+
+def of_hourly_groups(project, n):
+    project.load(t=HOURS.format(CLOCK, 60 * 24, n))
+    arguments = {"bucket": "hour", "count_column": "n", "group_by": "shop"}
+    project.test_sources(t=[declare("volume", **TIME, **arguments)])
+
+
+def of_judged_days(project, n):
+    project.load(t=HOURS.format(CLOCK, 1200 * 24, 1))
+    project.test_sources(t=[declare("volume", **TIME, count_column="n", judge_last=n)])
+
+
+def of_segments(project, n):
+    project.load(t=events(2_000_000, ", ".join(f"hash(i, {c}) % 50 as c{c}" for c in range(n))))
+    project.test_sources(t=[declare("volume", **TIME, segments=[f"c{c}" for c in range(n)])])
+
+
+def of_partitions(project, n):
+    project.load(t=events(2_000_000, f"i % {n} as part, i"))
+    checks = [{"metric": "mean", "column": "i", "min": 0}]
+    project.test_sources(t=[declare("metrics", checks=checks, partition_by="part")])
+
+
+def of_replayed_hours(project, n):
+    project.load(t=HOURS.format(CLOCK - dt.timedelta(hours=1), n, 1))
+    project.test_sources(t=[declare("volume", **TIME, count_column="n", bucket="hour")])
+    return "tidegauge", "backtest", "--all"
+
+
+def of_ingested_runs(project, n):
+    runs = (
+        {
+            "run_id": f"r{i}",
+            "pipeline_name": f"p{i % 100}",
+            "start_time": str(CLOCK - dt.timedelta(seconds=i)),
+            "status": "success",
+            "duration_seconds": 60 + i % 7,
+        }
+        for i in range(n)
+    )
+    project.write("runs.jsonl", "\n".join(map(json.dumps, runs)))
+    return "tidegauge", "ingest", "runs.jsonl"
+
+
+LIMITS = {
+    "groups": (of_groups, 10_000),
+    "groups by the hour": (of_hourly_groups, 1000),
+    "judged days": (of_judged_days, 1000),
+    "segment columns": (of_segments, 20),
+    "watched columns": (of_columns, 1000),
+    "partitions": (of_partitions, 10_000),
+    "hours in a backtest": (of_replayed_hours, 100_000),
+    "runs in an ingest": (of_ingested_runs, 1_000_000),
+}
+
+
+def at_and_past(name):
+    make, limit = LIMITS[name]
+    seconds, peak = measured(make, limit)
+    refusal, _ = measured(make, limit + 1, refused=limit)
+    return [f"{limit:,} {name}", f"{seconds:.0f} s", f"{peak:.1f} GB", f"{refusal:.0f} s"]
+
+
+if __name__ == "__main__":
+    found = [at_and_past(name) for name in sys.argv[1:] or LIMITS]
+    show(f"At each limit, in under {CAP_GB} GB", found, ["", "time", "peak memory", "refusal"])
