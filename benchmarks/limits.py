@@ -11,8 +11,8 @@ from benchmarks.measure import show
 from benchmarks.scale import CAP_GB, TIME, events, measured, of_columns, of_groups
 from harness import CLOCK, declare
 
-HOURS = """select timestamp '{0}' - i * interval 1 hour as created_at, shop, 100 + hash(i, shop) % 5 as n
-from range({1}) hours(i), range({2}) shops(shop)"""
+HOURS = """select timestamp '{0}' - i * interval 1 hour as created_at, shop,
+100 + hash(i, shop) % 5 as n from range({1}) hours(i), range({2}) shops(shop)"""
 
 
 def of_hourly_groups(project, n):

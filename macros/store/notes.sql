@@ -95,41 +95,6 @@
 {% endmacro %}
 
 
-{# What a test's latest run left in the store, or none. #}
-{% macro _last_outcome(scope, test_id, kind) %}
-    {% set sql, id = scope.sql, tidegauge._text(test_id) %}
-    {% set rest %}
-        from {{ tidegauge._stored(sql, "outcomes") }} outcomes
-        where ({{ scope.own }} or history_key is null and test_id = {{ id }}) and kind = {{ tidegauge._text(kind) }}
-        order by case when test_id = {{ id }} then 0 else 1 end, recorded_at desc
-        limit 1
-    {% endset %}
-    {% for row in tidegauge._fetch_stored(
-        sql,
-        ["status", "failures", "findings", "notices", "memo"],
-        [],
-        ["measured_at", "recorded_at"],
-        rest,
-    ) %}
-        {% set memo = fromjson(row.memo) if row.memo else {} %}
-        {% do return(
-            {
-                "days": memo.get("days", []),
-                "sums": (memo.get("sighting") or {}).get("sums", []),
-                "last": memo.get("last"),
-                "status": row.status,
-                "failures": row.failures | int,
-                "findings": fromjson(row.findings),
-                "notices": fromjson(row.notices),
-                "measured": row.measured_at | float,
-                "recorded": row.recorded_at | float,
-            }
-        ) %}
-    {% endfor %}
-    {% do return(none) %}
-{% endmacro %}
-
-
 {# Rows whose `plain` columns, `floats` and `times` (in seconds since 1970) all come as text. #}
 {% macro _fetch_stored(sql, plain, floats, times, rest) %}
     {% set columns = {} %}
