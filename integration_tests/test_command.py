@@ -65,6 +65,13 @@ def test_without_dbt(fitted, monkeypatch, capsys):
     assert capsys.readouterr().err.startswith("tidegauge: dbt was not found")
 
 
+def test_a_dbt_that_is_killed_is_not_quoted_as_the_cause(fitted, monkeypatch, capsys):
+    fitted.write("dbt", "#!/bin/sh\necho Finished hook\nkill -KILL $$\n").chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(fitted.folder / "python"))
+    assert cli.main(["refit", "--project-dir", str(fitted.folder)]) == 2
+    assert capsys.readouterr().err == "tidegauge: dbt was ended by a signal: Killed.\n"
+
+
 def test_a_missing_or_different_package_is_noticed(tmp_path):
     project = Project(tmp_path, package=False)
     assert "add it to packages.yml and run `dbt deps`" in refusal(project, "backtest")

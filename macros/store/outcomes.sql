@@ -1,5 +1,5 @@
-{# Each test's latest outcome in each place, newest first, by its key or, if it had none, its id. They are
-   read once for all tests. #}
+{# Each test's latest outcome in each place, by its key or, if it had none, its id. They are read once for
+   all tests, in no order: DuckDB 1.5 crashes on sorting the rows that a `row_number` has picked. #}
 {% macro _latest_outcomes(sql) %}
     {% set memory, keys = tidegauge._memory(), [
         "history_key",
@@ -14,7 +14,6 @@
                 from {{ tidegauge._stored(sql, "outcomes") }} outcomes
             ) ranked
             where age = 1
-            order by recorded_at desc
         {% endset %}
         {% set found = {} %}
         {% for row in tidegauge._fetch_stored(
@@ -44,7 +43,7 @@
     {% for row in latest.get(scope.key, []) if row.kind == kind and (anywhere or row.source_schema in [scope.place, none]) %}
         {% do (own if row.test_id == test_id else others).append(row) %}
     {% endfor %}
-    {% for row in own | sort(attribute="recorded", reverse=true) + others %}
+    {% for row in (own or others) | sort(attribute="recorded", reverse=true) %}
         {% set memo = fromjson(row.memo) if row.memo else {} %}
         {% do return(
             {

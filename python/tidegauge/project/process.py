@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -57,6 +58,8 @@ def run(
             messages.append(text if begins else messages.pop() + text)
             if text.startswith(PROGRESS):
                 print(text.removeprefix(PROGRESS), end="", file=sys.stderr, flush=True)
+    if process.returncode < 0:
+        raise CannotRun(f"dbt was ended by a signal: {signal.strsignal(-process.returncode)}")
     if process.returncode not in fine:
         errors = [
             text for text in messages if text.startswith(("Encountered an error", "[error] "))
