@@ -37,7 +37,7 @@ def test_a_bad_var_stops_the_volume_tests_and_no_other(project):
     for name in "timezone", "stored_timezone", "as_of":
         run = project.dbt("test", code=1, **{f"tidegauge_{name}": "Mars"})
         assert run.statuses == {"a": "error", "b": "error", "filled": "pass"}
-        assert "Mars" in run.results["a"]["message"]
+        assert "mars" in run.results["a"]["message"].lower()
 
 
 def test_a_store_that_was_cut_short_or_has_gained_a_column_is_written(project):

@@ -120,6 +120,7 @@ def test_a_late_load_is_one_incident(project):
 
 
 @once
+@pytest.mark.without("dbt2", reason="the preview has no `dbt source freshness`")
 def test_a_failed_model_and_a_stale_source(project):
     project.load(orders=daily([1]))
     fresh = {"loaded_at_field": "created_at", "freshness": {"error_after": {"count": 1, "period": "day"}}}  # fmt: skip

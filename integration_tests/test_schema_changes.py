@@ -17,6 +17,7 @@ def findings(project, name, at=CLOCK):
     return project.rows(f"select level, column_name, change from {audit} order by 2")
 
 
+@pytest.mark.core
 def test_a_rename_stays_flagged_until_it_is_accepted(project):
     load(project)
     project.test_sources(orders=[declare("schema_changes", "shape")])

@@ -124,6 +124,7 @@ def test_a_table_too_noisy_to_show_a_doubled_load_is_watched_for_repeated_rows(p
 
 
 @once
+@pytest.mark.without("dbt2", reason="the macro that breaks the parse here does not break its own")
 def test_nothing_is_written_unless_the_project_still_parses(project):
     project.models(one="select 1 as i")
     project.write("models/more/two.sql", "select 2 as i")

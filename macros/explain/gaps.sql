@@ -154,7 +154,7 @@
             {{ tidegauge._findings(explanation, columns[:5], keys) }},
             -- Accepted values can cut a gap in several. Its rows are listed once.
             pieces as (
-                select *, row_number() over (partition by gap_series, gap_shape, before_gap order by first_missing) as piece
+                select *, {{ tidegauge._position(["gap_series", "gap_shape", "before_gap"], "first_missing") }} as piece
                 from findings
             ),
             table_rows as ({{ rows }})

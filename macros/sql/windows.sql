@@ -10,6 +10,16 @@
 {% endmacro %}
 
 
+{# A row's place among those of its `keys`, from 1, for keeping the first few by one `order`. It is no
+   `row_number`, which DuckDB 1.5 would rewrite there into a plan that can swap columns or crash. #}
+{% macro _position(keys, order) %}
+    {% do return(
+        "count(*) over "
+        ~ tidegauge._window(keys, order, ["unbounded preceding", "current row"])
+    ) %}
+{% endmacro %}
+
+
 {# The window of the `rows` rows before this one. #}
 {% macro _previous(rows, keys, order="bucket") %}
     {% set bound = tidegauge._dialect().frame_offset ~ " preceding" %}

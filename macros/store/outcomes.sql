@@ -1,5 +1,5 @@
 {# Each test's latest outcome in each place, by its key or, if it had none, its id. They are read once for
-   all tests, in no order: DuckDB 1.5 crashes on sorting the rows that a `row_number` has picked. #}
+   all tests. #}
 {% macro _latest_outcomes(sql) %}
     {% set memory, keys = tidegauge._memory(), [
         "history_key",
@@ -10,7 +10,7 @@
     {% if "latest_outcomes" not in memory %}
         {% set rest %}
             from (
-                select *, row_number() over {{ tidegauge._window(keys, "recorded_at desc") }} as age
+                select *, {{ tidegauge._position(keys, "recorded_at desc") }} as age
                 from {{ tidegauge._stored(sql, "outcomes") }} outcomes
             ) ranked
             where age = 1

@@ -42,16 +42,17 @@
 {# What became of every result, whichever table recorded it: the latest of each, and the newest `most` at
    which it began or ceased to be flagged. Skips are ranked apart, since they change nothing. #}
 {% macro _result_events(sql, most) %}
-    {% set own = "partition by result_id, place, is_skip order by happened_at" %}
+    {% set keys = ["result_id", "place", "is_skip"] %}
+    {% set own = tidegauge._window(keys, "happened_at") %}
     {% set nothing = "cast(null as " ~ sql.text ~ ")" %}
     {% set rest %}
         from (
-            select *, row_number() over ({{ own }} desc) as age
+            select *, {{ tidegauge._position(keys, "happened_at desc") }} as age
             from (
                 select
                     *,
-                    lag(is_flagged) over ({{ own }}) as was_flagged,
-                    lead(is_flagged) over ({{ own }}) as next_flagged
+                    lag(is_flagged) over {{ own }} as was_flagged,
+                    lead(is_flagged) over {{ own }} as next_flagged
                 from (
                     select
                         *,
@@ -94,7 +95,7 @@
 {% macro _incident_notes(sql) %}
     {% set rest %}
         from (
-            select *, row_number() over (partition by source_schema, note_id order by recorded_at desc) as age
+            select *, {{ tidegauge._position(["source_schema", "note_id"], "recorded_at desc") }} as age
             from {{ tidegauge._stored(sql, "notes") }} notes
             where history_key = 'incidents' and kind in ('ack', 'sent', 'unsent')
         ) ranked

@@ -8,9 +8,7 @@
         (
             select
                 *,
-                row_number() over (
-                    partition by layout, partition_value order by recorded_at desc
-                ) as age
+                {{ tidegauge._position(["layout", "partition_value"], "recorded_at desc") }} as age
             from {{ tidegauge._stored(scope.sql, "states", scope.live) }} states
             where {{ scope.own_table }}
         ) ranked

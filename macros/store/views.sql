@@ -41,7 +41,7 @@
     from {{ runs }} runs
     left join
         (
-            select *, row_number() over (partition by run_id order by recorded_at desc) as age
+            select *, {{ tidegauge._position(["run_id"], "recorded_at desc") }} as age
             from {{ run_measures }} run_measures
             where {{ condition }}
         ) measures

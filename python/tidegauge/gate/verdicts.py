@@ -42,7 +42,7 @@ class Checked:
 
 
 def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]:
-    """A hook counts only if it went wrong, and so do our own two models, which dbt 2 lists. It
+    """A hook counts only if it went wrong, and so do ephemeral models, which dbt 2 lists. It
     keeps compiled SQL in the manifest alone."""
     is_own = manifest and manifest["metadata"].get("invocation_id") == invocation.id
     nodes = manifest["nodes"] if manifest and is_own else {}
@@ -53,9 +53,9 @@ def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]
         one = Checked(node, name_of(node), node.split(".")[0], status, level or "pass")
         said = _heading({**nodes.get(node, {}), **result})
         one.notes = [text for kind, text in said if kind == "note"]
-        is_aside = one.kind == "operation" or (
-            node.startswith("model.tidegauge.") and level == "skipped"
-        )
+        is_ephemeral = nodes.get(node, {}).get("config", {}).get("materialized") == "ephemeral"
+        is_ours = node.startswith("model.tidegauge.") and level == "skipped"
+        is_aside = one.kind == "operation" or is_ephemeral or is_ours
         if is_aside and level in ("pass", "skipped"):
             continue
         if not level:
