@@ -93,9 +93,9 @@ def test_findings(result, given, expected):
 @cases(
     {
         "a bare number": (held("bigint", seconds), "for a time held as a number, set timestamp_format"),
-        "a misspelt name": (held("date", str, "tt"), 'one of its columns (t); got "tt"'),
-        "a format for a date": (held("date", str, timestamp_format="seconds"), "with timestamp_format, must be a column of numbers"),
-        "an unknown zone": (held("date", str, stored_timezone="Tokio"), "Invalid timezone" if DBT_2 else "stored_timezone must be a zone name"),
+        "a misspelt name": (held("date", dt.datetime.date, "tt"), 'one of its columns (t); got "tt"'),
+        "a format for a date": (held("date", dt.datetime.date, timestamp_format="seconds"), "with timestamp_format, must be a column of numbers"),
+        "an unknown zone": (held("date", dt.datetime.date, stored_timezone="Tokio"), "Invalid timezone" if DBT_2 else "stored_timezone must be a zone name"),
     }
 )  # fmt: skip
 def test_errors(result, given, expected):

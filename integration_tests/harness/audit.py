@@ -20,7 +20,7 @@ all values when where with distinct group exists limit varchar decimal number se
 CONSTRUCTS = """Add Alias And Between Boolean Case Cast Column ColumnDef Create CTE DataType
 DataTypeParam Delete Distinct Div DPipe EQ From Group GT GTE Identifier If In Insert Is Join Limit
 Literal LT LTE Mod Mul Neg NEQ Not Null Or Order Ordered Paren Schema Select Star Sub Subquery Table
-TableAlias Union Var Where Window WindowSpec With Properties GroupingSets Tuple"""
+TableAlias Union Var Where Window WindowSpec With Properties GroupingSets Tuple Having"""
 LISTS = {
     "snowflake": {
         "functions": """approx_count_distinct approx_percentile covar_pop date_from_parts date_part

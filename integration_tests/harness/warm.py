@@ -27,6 +27,17 @@ elif ENGINE == "databricks" and not LIVE:
 
     databricks.install()
 
+if ENGINE == "snowflake" and not LIVE:
+    from snowflake.connector import network
+
+    # The stand-in answers some SQL errors with a 500, which the driver would retry for ever.
+    network.is_retryable_http_code = lambda code: False
+elif ENGINE == "redshift" and not LIVE:
+    from dbt.adapters.redshift.relation import RedshiftRelation
+
+    # Unlike Redshift, PostgreSQL 15 needs a name for the subquery that `--empty` makes of a table.
+    RedshiftRelation._render_subquery_alias = lambda self, namespace: f" {namespace}_{self.table}"
+
 enable_test_caching()
 with tempfile.TemporaryDirectory() as folder:
     with mock.patch.dict(os.environ, Project(folder).environment()):

@@ -2,11 +2,16 @@
 refuses, so harness/audit.py checks the SQL."""
 
 import sys
-from pathlib import Path
 
 from servers import started
 
+# Left alone it would narrow number(38, 0) to 64 bits, which overflow where Snowflake does not.
+PROGRAM = """from fakesnow import cli
+from fakesnow.transforms import transforms
+transforms.NUMBER_38_0 = []
+cli.main()"""
+
 
 def running(folder, port):
-    program = Path(sys.executable).with_name("fakesnow")
-    return started([program, "-s", "--host", "127.0.0.1", "-p", str(port)], folder, port)
+    command = [sys.executable, "-c", PROGRAM, "-s", "--host", "127.0.0.1", "-p", str(port)]
+    return started(command, folder, port)
