@@ -173,7 +173,10 @@ def test_partitions_are_scanned_once_and_merged(project, kind):
             "correlation": np.corrcoef(x, x % 7 / 3)[0, 1],
             "count_distinct": distinct or len(set(x)),
         }
-        return pytest.approx(values | more, rel=1e-9)
+        # Redshift's covariance comes from the variance of x + y, which rounds y beside a large x.
+        return pytest.approx(
+            values | more, rel=1e-7 if project.engine.dialect == "redshift" else 1e-9
+        )
 
     checks = [
         {"metric": name, "column": "x"}
