@@ -68,6 +68,10 @@ def digits(moment):
             Case("has_no_time_gaps", Table("t bigint", map(seconds, DAYS[:3:2])), column_name="t", timestamp_format="seconds"),
             ["orders.t: no rows on Mon 2024-03-11."],
         ),
+        "gaps past 32 bits of seconds": (
+            Case("has_no_time_gaps", Table("t timestamp", [dt.datetime(1900, 1, d) for d in (1, 3)]), column_name="t"),
+            ["orders.t: no rows on Tue 1900-01-02."],
+        ),
         "bounds on a date": (
             Case(
                 "metrics",

@@ -1,11 +1,9 @@
 {# Types are those that Iceberg and Delta tables can hold. dbt-trino cuts a statement at each
    semicolon that it takes to lie outside a string, and a backslash before a quote misleads it, so no
    backslash is written as itself. A frame's offset of another type than BIGINT adds a node to a
-   plan that is already deep. #}
+   plan that is already deep. `date_add` takes only 32 bits, which as seconds end in 2038. #}
 {% macro trino__dialect() %}
-    {% set naive = (
-        "date_add('second', cast({0} as bigint), timestamp '1970-01-01 00:00:00.000000')"
-    ) %}
+    {% set naive = "cast(from_unixtime(cast({0} as bigint), 'UTC') as timestamp(6))" %}
     {% set of_naive = "to_unixtime(with_timezone(cast({0} as timestamp(6)), 'UTC'))" %}
     {% set trimmed = "regexp_replace(cast({0} as varchar), '[.]0+$')" %}
     {% do return(
