@@ -5,6 +5,7 @@ import contextlib
 import pytest
 
 from harness import CLOCK, ONCE, Table, daily, declare
+from harness.engines import DBT_2
 
 STAMP = {"timestamp_column": "created_at"}
 
@@ -37,7 +38,7 @@ def test_a_bad_var_stops_the_volume_tests_and_no_other(project):
     for name in "timezone", "stored_timezone", "as_of":
         run = project.dbt("test", code=1, **{f"tidegauge_{name}": "Mars"})
         assert run.statuses == {"a": "error", "b": "error", "filled": "pass"}
-        assert "mars" in run.results["a"]["message"].lower()
+        assert ("mars" if DBT_2 and name != "as_of" else "Mars") in run.results["a"]["message"]
 
 
 def test_a_store_that_was_cut_short_or_has_gained_a_column_is_written(project):

@@ -174,9 +174,8 @@ def test_partitions_are_scanned_once_and_merged(project, kind):
             "count_distinct": distinct or len(set(x)),
         }
         # Redshift's covariance comes from the variance of x + y, which rounds y beside a large x.
-        return pytest.approx(
-            values | more, rel=1e-7 if project.engine.dialect == "redshift" else 1e-9
-        )
+        room = {"correlation": 1e-7} if project.engine.dialect == "redshift" else {}
+        return {k: pytest.approx(v, rel=room.get(k, 1e-9)) for k, v in (values | more).items()}
 
     checks = [
         {"metric": name, "column": "x"}
