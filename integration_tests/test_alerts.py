@@ -100,8 +100,8 @@ def test_of_two_notifies_at_once_one_sends(project, hook):  # noqa: F811
     project.test_sources(orders=[declare("volume", baseline=100)])
     project.load(orders=daily([1]))
     project.dbt("test", at=CLOCK, code=1)
-    both = [project.start("tidegauge", "notify", "--to", hook.url("a"), at=CLOCK) for _ in range(2)]
-    assert [process.communicate() and process.returncode for process in both] == [0, 0]
+    both = [project.fork("tidegauge", "notify", "--to", hook.url("a"), at=CLOCK) for _ in range(2)]
+    assert [process.wait() for process in both] == [0, 0]
     assert len(hook.take()) == 1
 
 

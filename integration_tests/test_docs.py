@@ -49,6 +49,7 @@ def built(tmp_path_factory):
 
 
 def manifest(project):
+    project.dbt("parse", at=CLOCK)
     return json.loads((project.folder / "target/manifest.json").read_text())
 
 

@@ -23,8 +23,9 @@ def test_eight_builds_at_once_on_an_absent_store_then_a_present_one(project):
         f"alter role {strict} set default_transaction_isolation = 'serializable'",
     )
     kinds = [{}, {"autocommit": True}, {"user": strict}]
+    names = [f"job{i}" for i in range(8)]
     project.targets(
-        **{f"job{i}": {"schema": f"{project.schema}_{i}", **kinds[i % 3]} for i in range(8)}
+        **{job: {"schema": f"{project.schema}_{i}", **kinds[i % 3]} for i, job in enumerate(names)}
     )
     project.configure(
         vars={"tidegauge_schema": project.schema},
@@ -38,14 +39,22 @@ def test_eight_builds_at_once_on_an_absent_store_then_a_present_one(project):
         with contextlib.closing(project.engine.connect()) as gate:
             gate.cursor().execute(lock)
             jobs = [
-                project.start(
-                    "dbt", "build", "-t", f"job{i}", "--target-path", f"t{i}", "--log-path", f"t{i}"
+                project.fork(
+                    "dbt",
+                    "build",
+                    "-t",
+                    job,
+                    "--target-path",
+                    job,
+                    "--log-path",
+                    job,
+                    out=f"{job}.txt",
                 )
-                for i in range(8)
+                for job in names
             ]
             wait_for(project, f"query like '%hashtext(''{project.schema}'')%'", 8)
-        outputs = [job.communicate()[0] for job in jobs]
-        assert [job.returncode for job in jobs] == [0] * 8, outputs
+        codes = [job.wait() for job in jobs]
+        assert codes == [0] * 8, [(project.folder / f"{job}.txt").read_text() for job in names]
         assert project.rows(
             "select count(*) a, count(distinct invocation_id) b from {schema}.tidegauge_runs"
         ) == [(builds, builds)]
@@ -107,14 +116,13 @@ def test_a_killed_write_leaves_nothing(project, command, table, last_row, added)
     )
     with contextlib.closing(project.engine.connect()) as gate:
         gate.cursor().execute(f"select pg_advisory_lock({key})")
-        writer = project.start(*command, at=CLOCK, start_new_session=True)
+        writer = project.fork(*command, at=CLOCK, own_session=True)
         wait_for(project, f"query like '%insert into%{project.schema}%'")
         os.killpg(writer.pid, signal.SIGKILL)
-        writer.communicate()
+        assert writer.wait() == -signal.SIGKILL
     assert counts(project) == before
 
-    again = project.start(*command, at=CLOCK)
-    assert again.communicate() and again.returncode == 0
+    assert project.fork(*command, at=CLOCK).wait() == 0
     assert counts(project) == [old + new for old, new in zip(before, added, strict=True)]
 
 

@@ -22,22 +22,31 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 )
 
 
-def run(program, args, folder, env, out, err):
-    """Run `dbt` or `tidegauge` with its output in two files, and give its exit code."""
+def start(program, args, folder, env, out, err, own_session=False):
+    """Start `dbt` or `tidegauge` with its output in two files. Its `wait` gives the exit code."""
     env = {**os.environ, **env}
     if DBT_2:  # a binary, which starts at once
         with open(out, "w") as output, open(err, "a") as errors:
             command = [Path(sys.executable).with_name(program), *args]
             errors.truncate(0)
             streams = {"stdout": output, "stderr": output if err == out else errors}
-            return subprocess.run(command, cwd=folder, env=env, **streams).returncode
-    process = PROCESSES.Process(target=_main, args=(program, args, folder, env, out, err))
+            return subprocess.Popen(
+                command, cwd=folder, env=env, start_new_session=own_session, **streams
+            )
+    process = _Forked(target=_main, args=(program, args, folder, env, out, err, own_session))
     process.start()
-    process.join()
-    return process.exitcode
+    return process
 
 
-def _main(program, args, folder, env, out, err):
+class _Forked(PROCESSES.Process):
+    def wait(self):
+        self.join()
+        return self.exitcode
+
+
+def _main(program, args, folder, env, out, err, own_session):
+    if own_session:
+        os.setsid()
     gc.disable()  # the process is short-lived
     os.chdir(folder)
     for stream, path in (1, out), (2, err):

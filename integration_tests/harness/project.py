@@ -127,6 +127,7 @@ class Project:
         return {
             "AS_OF": str(at or ""),
             "DO_NOT_TRACK": "1",
+            "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
             "DBT_USE_COLORS": "false",
             "DBT_PROFILES_DIR": str(self.folder),
         }
@@ -141,7 +142,7 @@ class Project:
             output.write_text("".join(process.communicate()))
             exit_code = process.returncode
         else:
-            exit_code = programs.run("dbt", args, self.folder, self.environment(at), output, output)
+            exit_code = self.fork("dbt", *args, at=at).wait()
         run = Run(exit_code, output.read_text(), {})
         if results.exists() and results.stat().st_mtime_ns != before:
             nodes = (
@@ -160,6 +161,12 @@ class Project:
         # dbt 2 exits 1 where dbt-core exits 2.
         assert (code and 1 if DBT_2 else code) in (None, run.code), run.output
         return run
+
+    def fork(self, program, *args, at=None, out="output.txt", err=None, **options):
+        """Start `dbt` or `tidegauge` from a warm process, with its output in files."""
+        files = self.folder / out, self.folder / (err or out)
+        words = list(map(str, args))
+        return programs.start(program, words, self.folder, self.environment(at), *files, **options)
 
     def start(self, program, *args, at=None, **options):
         """Start `dbt` or `tidegauge` as a user's shell would."""
@@ -183,8 +190,7 @@ class Project:
             exit_code = process.returncode
         else:
             files = self.folder / "output.txt", self.folder / "errors.txt"
-            words = list(map(str, args))
-            exit_code = programs.run("tidegauge", words, self.folder, self.environment(at), *files)
+            exit_code = self.fork("tidegauge", *args, at=at, err=files[1].name).wait()
             out, err = (file.read_text() for file in files)
         assert exit_code == code and "Traceback" not in err, out + err
         return subprocess.CompletedProcess(args, exit_code, out, err)

@@ -2,9 +2,9 @@
 which are keyed by a macro's text, and connects to nothing."""
 
 import gc
-import inspect
 import json
 import os
+import sys
 import tempfile
 from unittest import mock
 
@@ -12,6 +12,8 @@ import dbt.task.build
 import dbt.task.run_operation  # noqa: F401
 import pandas  # noqa: F401
 from dbt.cli.main import dbtRunner
+from dbt.contracts.graph.manifest import Manifest
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.clients import agate_helper
 from dbt_common.clients.jinja import template_cache
 from dbt_common.tests import enable_test_caching
@@ -41,6 +43,19 @@ elif ENGINE == "redshift" and not LIVE:
 
 # The same text, from the encoder that is written in C. dbt writes a manifest twice a run.
 json.dump = lambda value, file, **options: file.write(json.dumps(value, **options))
+# dbt would look at every module's file, to name one in a warning about an adapter's flag.
+BehaviorFlagRendered._default_source = staticmethod(lambda: "the adapter")
+
+
+def write_manifest(manifest, path, write=Manifest.write):
+    """Writing out the macros is a sixth of a short invocation, and only `state:modified` reads
+    them. So the suite gets them from `dbt run` and `dbt parse` alone; benchmarks always do."""
+    is_whole = "PYTEST_CURRENT_TEST" not in os.environ or {"run", "parse"} & set(sys.argv[:2])
+    with mock.patch.object(manifest, "macros", manifest.macros if is_whole else {}):
+        write(manifest, path)
+
+
+Manifest.write = write_manifest
 
 enable_test_caching()
 with tempfile.TemporaryDirectory() as folder:
@@ -58,5 +73,4 @@ with tempfile.TemporaryDirectory() as folder:
     for macro in parsed.result.macros.values():
         template_cache.get_node_template(macro)
 agate_helper.build_type_tester([])  # loads a locale
-inspect.stack()  # lists the modules' files, which dbt asks for in each invocation
 gc.freeze()
