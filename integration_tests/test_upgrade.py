@@ -39,8 +39,8 @@ def unpacked(commit, project, folder, monkeypatch):
 
     def old_command(*args, code=0):
         with monkeypatch.context() as patch:
-            patch.setenv("PYTHONPATH", str(folder / "python"))
-            return project.tidegauge(*args, at=CLOCK, cold=True, code=code).stdout
+            patch.setenv("RELEASE_SOURCE", str(folder / "python"))
+            return project.tidegauge(*args, at=CLOCK, code=code).stdout
 
     return folder, old_command
 

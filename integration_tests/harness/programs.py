@@ -56,11 +56,21 @@ def _main(program, args, folder, env, out, err, own_session):
     if program == "dbt":
         _dbt(args)
     else:
-        from tidegauge import cli
-        from tidegauge.project import process
+        _tidegauge(args, env.get("RELEASE_SOURCE", ""))
 
-        with mock.patch.object(process, "subprocess", mock.Mock(Popen=_ForkedDbt)):
-            sys.exit(cli.main(args))
+
+def _tidegauge(args, source):
+    """`source` is the folder of an earlier release's Python, which then takes this one's place."""
+    if source:
+        sys.path.insert(0, source)
+        for name in [name for name in sys.modules if name.partition(".")[0] == "tidegauge"]:
+            del sys.modules[name]
+    from tidegauge import cli
+
+    assert cli.__file__.startswith(source), cli.__file__
+    starts_dbt = sys.modules.get("tidegauge.project.process") or sys.modules["tidegauge.dbt"]
+    with mock.patch.object(starts_dbt, "subprocess", mock.Mock(Popen=_ForkedDbt)):
+        sys.exit(cli.main(args))
 
 
 def _dbt(args):
