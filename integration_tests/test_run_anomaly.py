@@ -156,7 +156,8 @@ def test_under_build_the_hook_and_check_judge_the_duration(project):
         }
     )
     quick = [(0.01 * n, 1000) for n in (1, 2, 1, 2, 1)]
-    ingest(project, {"slow": quick, "was_slow": [*quick, (500, 1000)]})
+    leisurely = [(seconds, 1000) for seconds in (100, 110, 100, 110, 100, 5000)]
+    ingest(project, {"slow": quick, "was_slow": leisurely})
 
     run = project.dbt("build")
     assert run.about("was_slow") == []
@@ -172,7 +173,8 @@ def test_a_failed_run_fails_and_a_skipped_one_is_no_history(project):
         **{name: [declare("run_anomaly", f"{name}_runs")] for name in ("parent", "child")}
     )
     project.dbt("run")
-    project.models(parent="select no_such_column")
+    # In a hook, since Spark drops the old table before it tries the model's own SQL.
+    project.models(parent="{{ config(pre_hook='select no_such_column') }}" + model(project))
     project.dbt("run", code=1)
     run = project.dbt("test", code=1)
     assert run.statuses == {"parent_runs": "fail", "child_runs": "pass"}
