@@ -190,9 +190,9 @@ def test_a_failed_run_fails_and_a_skipped_one_is_no_history(project):
 
 def test_a_weekly_pattern_and_a_full_refresh_are_no_faults(project):
     wednesdays = [
-        (1, 300 if (CLOCK - DAY * back).weekday() == 2 else 1000) for back in range(27, 0, -1)
+        (99, 300 if (CLOCK - DAY * back).weekday() == 2 else 1000) for back in range(27, 0, -1)
     ]
-    ingest(project, {"weekly": wednesdays, "missing": wednesdays, "rebuilt": [(1, 9000)] * 5})
+    ingest(project, {"weekly": wednesdays, "missing": wednesdays, "rebuilt": [(99, 9000)] * 5})
     incremental = "{{ config(materialized='incremental') }}"
     project.models(
         weekly=model(project, 300),
@@ -220,9 +220,9 @@ def test_one_odd_run_does_not_make_the_ordinary_ones_after_it_fail(project):
     backs = range(41, 0, -1)
     histories = {
         # Wednesdays are quiet. Today's is less so, which warns.
-        "weekly": [(1, 300 if back % 7 == 0 else 1000) for back in backs],
+        "weekly": [(99, 300 if back % 7 == 0 else 1000) for back in backs],
         # Two halved Tuesdays are no pattern, and do not excuse a doubled Wednesday.
-        "flat": [(1, 500 if back in (8, 15) else 1000) for back in backs],
+        "flat": [(99, 500 if back in (8, 15) else 1000) for back in backs],
     }
     ingest(project, histories)
     project.test_models(**{name: [declare("run_anomaly", f"{name}_runs")] for name in histories})
