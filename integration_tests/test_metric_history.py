@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from harness import CLOCK, Table, declare
+from harness.programs import call
 from tidegauge.metrics import load_history
 
 DAY = dt.timedelta(1)
@@ -110,7 +111,7 @@ def test_history_follows_the_check_and_its_tags(project):
     )
     assert json.loads(stored) == {"job": "nightly", "n": "1", "who": 'o\'neil "x"'}
     place = {"project_dir": project.folder, "profiles_dir": project.folder}
-    frame = load_history(**place, metric="size", tags={"n": 1})
+    frame = call(load_history, **place, metric="size", tags={"n": 1})
     assert list(frame) == [
         "measured_at",
         "tags",
@@ -124,7 +125,7 @@ def test_history_follows_the_check_and_its_tags(project):
         ("2024-03-12 12:00:00+00:00", 2),
         ("2024-03-13 12:00:00+00:00", 5),
     ]
-    assert list(load_history(**place, until="2024-03-13").metric) == ["size", "sum"]
+    assert list(call(load_history, **place, until="2024-03-13").metric) == ["size", "sum"]
 
 
 def test_a_histogram_keeps_its_1000_commonest_values(project):

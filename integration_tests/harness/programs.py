@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from unittest import mock
 
@@ -36,6 +37,20 @@ def start(program, args, folder, env, out, err, own_session=False):
     process = _Forked(target=_main, args=(program, args, folder, env, out, err, own_session))
     process.start()
     return process
+
+
+def call(function, **arguments):
+    """What a function of the Python package returns, with the dbt that it starts forked too.
+    A dbt from cold would lack the connector that leads it to Databricks' stand-in."""
+    if DBT_2:
+        return function(**arguments)
+    with ProcessPoolExecutor(1, PROCESSES) as pool:
+        return pool.submit(_call, function, arguments).result()
+
+
+def _call(function, arguments):
+    with _forking_dbt():
+        return function(**arguments)
 
 
 class _Forked(PROCESSES.Process):
@@ -68,9 +83,13 @@ def _tidegauge(args, source):
     from tidegauge import cli
 
     assert cli.__file__.startswith(source), cli.__file__
-    starts_dbt = sys.modules.get("tidegauge.project.process") or sys.modules["tidegauge.dbt"]
-    with mock.patch.object(starts_dbt, "subprocess", mock.Mock(Popen=_ForkedDbt)):
+    with _forking_dbt():
         sys.exit(cli.main(args))
+
+
+def _forking_dbt():
+    starts_dbt = sys.modules.get("tidegauge.project.process") or sys.modules["tidegauge.dbt"]
+    return mock.patch.object(starts_dbt, "subprocess", mock.Mock(Popen=_ForkedDbt))
 
 
 def _dbt(args):
