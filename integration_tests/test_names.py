@@ -5,6 +5,7 @@ import datetime as dt
 import pytest
 
 from harness import CLOCK, Table, declare
+from harness.engines import ENGINE
 
 COLUMNS = {
     "Created At": "timestamp",
@@ -63,6 +64,8 @@ def test_versions_seeds_snapshots_and_a_custom_schema(project):
     )
     project.models(orders_v1=ROWS, orders_v2=ROWS)
     project.write("seeds/ids.csv", "Id\n1\n3\n")
+    # dbt-spark makes no snapshot without Delta, Iceberg or Hudi, and the test server has none.
+    has_snapshot = ENGINE != "spark"
     project.write(
         "snapshots/kept.yml",
         {
@@ -72,6 +75,7 @@ def test_versions_seeds_snapshots_and_a_custom_schema(project):
                     "relation": "ref('ids')",
                     "config": {
                         "unique_key": project.engine.name("Id"),
+                        "enabled": has_snapshot,
                         "strategy": "check",
                         "check_cols": "all",
                     },
@@ -115,8 +119,7 @@ def test_versions_seeds_snapshots_and_a_custom_schema(project):
         **{f"v_{name}": "fail" for name in ("volume", "fresh", "days", "ids", "metrics")},
         "v_runs": "pass",
         "seed_ids": "warn",
-        "kept_runs": "pass",
-        "kept_volume": "pass",
+        **({"kept_runs": "pass", "kept_volume": "pass"} if has_snapshot else {}),
     }, run.output
     assert f"WARN {project.engine.kept('ids.Id')}: 2 is missing, between 1 and 3." in run.said
     assert "FAIL orders.v1: mean of value is 1.5, under min (2)." in run.said
@@ -128,7 +131,7 @@ def test_versions_seeds_snapshots_and_a_custom_schema(project):
             "model.shop.orders.v1",
             "model.shop.orders.v2",
             "seed.shop.ids",
-            "snapshot.shop.kept",
+            *(["snapshot.shop.kept"] if has_snapshot else []),
         )
     ]
     assert project.backtest("-s", "v_volume", at=CLOCK)[-1]["group"] == "ä, 1.5, 1"
