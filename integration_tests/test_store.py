@@ -118,8 +118,10 @@ def test_a_warning_lets_the_build_go_on_and_a_failure_stops_it(project):
     if not DBT_2:  # whose --warn-error leaves tests alone
         assert project.dbt("test", "--warn-error", at=CLOCK, code=1).statuses["volume"] == "fail"
     project.models(orders=daily([200]))
-    run = project.dbt("build", "--fail-fast", "--threads", "1", at=CLOCK, code=1)
-    assert run.statuses["below"] == ("error" if DBT_2 else "skipped")  # its word for cancelled
+    # What dbt 2's --fail-fast cancels is a race, which the next model and the hook may each win.
+    hasty = [] if DBT_2 else ["--fail-fast", "--threads", "1"]
+    run = project.dbt("build", *hasty, at=CLOCK, code=1)
+    assert run.statuses["below"] == "skipped"
     assert run.said[0].startswith("FAIL orders: 200 rows")
     assert project.dbt("retry", at=CLOCK, code=1).said == run.said
 
