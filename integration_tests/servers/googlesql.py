@@ -17,7 +17,8 @@ from zetasql.wasi._pb2.zetasql.public import type_pb2 as types
 
 INTEGER_ALIASES = ("int", "integer", "bigint", "smallint", "tinyint")
 TEXT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|--[^\n]*|/\*.*?\*/"""
-NAME = r"`([\w.]+)`"
+NAME = r"`([\w. ]+)`"
+DOTTED = r"(?:`?p`?\.)?`?(\w+)`?\.`?((?<=`)[\w ]+(?=`)|\w+)`?"
 CREATE_AS = rf"create (?:or replace )?(table|view)\s+{NAME}\s*(?:options\(.*?\))?\s*as\s(.*)"
 CREATE = rf"create table if not exists {NAME} \((.*)\)\s*(?:cluster by [\w, ]+)?"
 INSERT = rf"insert into {NAME}\s*(?:\(([\w, ]+)\))?\s*(select.*)"
@@ -87,9 +88,7 @@ class Warehouse:
 
     def execute(self, statement):
         """A statement's columns and rows."""
-        sql = re.sub(
-            rf"{TEXT}|(?:`?p`?\.)?`?(\w+)`?\.`?(\w+)`?", self._plain, statement, flags=re.S
-        )
+        sql = re.sub(f"{TEXT}|{DOTTED}", self._plain, statement, flags=re.S)
         for pattern, action in [
             (r"create schema (?:if not exists )?\S*?(?P<name>\w+)`?", self.datasets.add),
             (rf"drop (?:table|view) (?:if exists )?{NAME}", lambda name: self.tables.pop(name, 0)),
