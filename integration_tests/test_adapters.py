@@ -53,10 +53,13 @@ OWN_MACROS = """
 
 @pytest.fixture
 def pond(project, monkeypatch):
-    project.write("plugin/dbt/adapters/pond/__init__.py", PLUGIN)
-    project.write("plugin/dbt/adapters/pond/__version__.py", "version = '1.11.0'")
-    project.write("plugin/dbt/adapters/pond/dbt_project.yml", {"name": "dbt_pond"})
-    monkeypatch.setenv("PYTHONPATH", str(project.folder / "plugin"), prepend=":")
+    project.write("plugin/pond/__init__.py", PLUGIN)
+    project.write("plugin/pond/__version__.py", "version = '1.11.0'")
+    project.write("plugin/pond/dbt_project.yml", {"name": "dbt_pond"})
+    install = (
+        f"import dbt.adapters; dbt.adapters.__path__.append({str(project.folder / 'plugin')!r})"
+    )
+    monkeypatch.setenv("RUN_FIRST", install)
     project.targets(dev={"type": "pond"})
     return project
 
@@ -65,13 +68,13 @@ def test_a_parents_dialect_is_not_inherited(pond):
     pond.models(orders=daily([5]), other="select 1 as i")
     pond.test_models(orders=[declare("volume", "whole")])
     problem = "there is no dialect for the pond adapter; docs/adapters.md lists the engines"
-    [said] = pond.dbt("run", cold=True).said
+    [said] = pond.dbt("run").said
     assert said.startswith(f"nothing was recorded: {problem}")
     assert not [sql for sql in pond.statements("master") if "tidegauge" in sql]
     assert pond.engine.tables(pond.schema) == ["orders", "other"]
-    message = pond.dbt("test", code=1, cold=True).results["whole"]["message"]
+    message = pond.dbt("test", code=1).results["whole"]["message"]
     assert f"tidegauge.volume on orders: {problem}" in message
-    pond.dbt("docs", "generate", "--exclude", "whole", cold=True)
+    pond.dbt("docs", "generate", "--exclude", "whole")
 
 
 def test_a_users_own_macros_serve_every_test_and_the_store(pond):
@@ -85,12 +88,12 @@ def test_a_users_own_macros_serve_every_test_and_the_store(pond):
         ids=[declare("has_no_sequence_gaps", "gap", column_name="id")],
         daily=[declare("volume", "drop", timestamp_column="created_at")],
     )
-    run = pond.dbt("build", at=CLOCK, code=1, cold=True)
+    run = pond.dbt("build", at=CLOCK, code=1)
     assert "error" not in run.statuses.values()
     assert [line for line in run.said if line.startswith("FAIL")] == [
         "FAIL daily: 50 rows on Tue 2024-03-12, expected 100 (normal: 90 to 109); 50% low.",
         "FAIL ids.id: 3 to 5 are missing (3 values), between 2 and 6.",
     ]
     assert pond.rows("select count(*) from {schema}.tidegauge_outcomes") == [(len(VARIANTS) + 2,)]
-    pond.tidegauge("prune", "--keep", "1 day", cold=True)
+    pond.tidegauge("prune", "--keep", "1 day")
     assert pond.rows("select count(*) from {schema}.tidegauge_outcomes") == [(0,)]

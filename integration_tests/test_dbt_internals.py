@@ -1,7 +1,5 @@
 """dbt-core under dbt Cloud's version, and without each private object that macros/host uses."""
 
-import os
-
 import pytest
 
 from harness import CLOCK, daily, declare
@@ -17,6 +15,7 @@ import dbt.context.base
 for name in "getattr", "getitem":
     def hiding(self, owner, key, found=getattr(jinja2.sandbox.SandboxedEnvironment, name)):
         if (type(owner).__name__, key) in {hidden}:
+            open("asked.txt", "w").close()
             return self.undefined(obj=owner, name=key)
         return found(self, owner, key)
     setattr(jinja2.sandbox.SandboxedEnvironment, name, hiding)
@@ -35,8 +34,7 @@ if {version!r}:
     ],
 )
 def test_a_build_still_gives_its_verdicts(project, monkeypatch, version, hidden):
-    patch = project.write("patch/sitecustomize.py", HIDE.format(version=version, hidden=hidden))
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(patch.parent), os.environ["PYTHONPATH"]]))
+    monkeypatch.setenv("RUN_FIRST", HIDE.format(version=version, hidden=hidden))
     project.models(
         orders=daily([100]),
         passing="{{ config(materialized='ephemeral') }} select * from {{ ref('orders') }}",
@@ -50,7 +48,8 @@ def test_a_build_still_gives_its_verdicts(project, monkeypatch, version, hidden)
         "macros/version.sql",
         "{% macro version() %}{{ log('tidegauge ' ~ dbt_version, true) }}{% endmacro %}",
     )
-    run = project.dbt("build", at=CLOCK, cold=True)
+    run = project.dbt("build", at=CLOCK)
     assert run.statuses == {"orders": "success", "clean": "pass", "runs": "pass", "low": "warn"}
     assert project.rows("select count(*) from {schema}.tidegauge_outcomes") == [(3,)]
-    assert not version or project.dbt("run-operation", "version", cold=True).said == [version]
+    assert (project.folder / "asked.txt").exists() == bool(hidden)
+    assert not version or project.dbt("run-operation", "version").said == [version]

@@ -48,7 +48,7 @@ def visit():
 def demo(tmp_path_factory):
     home = Project(tmp_path_factory.mktemp("demo"))
     assert "already holds other files" in home.tidegauge("demo", "models/..", code=2).stderr
-    return home.folder / "a demo", home.tidegauge("demo", "a demo", cold=True).stdout
+    return home.folder / "a demo", home.tidegauge("demo", "a demo").stdout
 
 
 @once

@@ -68,6 +68,7 @@ def _main(program, args, folder, env, out, err, own_session):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND), stream)
     os.environ.clear()
     os.environ.update(env)
+    exec(env.get("RUN_FIRST", ""), {})  # a test's own change to dbt
     if program == "dbt":
         _dbt(args)
     else:
