@@ -20,9 +20,8 @@ TARGET = "at most 3.5; aim 2" if IS_CLUSTER else "at most 1.8; aim 1.3"
 def rows(project, count=200_000):
     """So many rows, spread evenly over the 120 days before the clock."""
     step = f"interval '1' second * cast(i * {120 * 86400 / count} as integer)"
-    return (
-        f"select timestamp '{CLOCK}' - {step} as created_at from {project.engine.integers(count)}"
-    )
+    end = project.engine.cast(f"'{CLOCK}'", "timestamp")  # Spark's literal is in the session's zone
+    return f"select {end} - {step} as created_at from {project.engine.integers(count)}"
 
 
 def test_job(project, *args):
@@ -42,6 +41,7 @@ def volume_against_not_null(tables):
         # The last test, because the adapter lists the schema under whichever comes first.
         last = max(names)
         sent = ours.statements(rf"\w*_{last}_created_at")
+    assert "-- tidegauge warn" not in sent[-1], sent[-1]  # a passing test is what is timed
     # The look-up names the table too, for its types, and counts past runs in a window.
     counting = [sql for sql in sent if "count(*)" in sql.replace("count(*) over", "")]
     scans = sum(last in sql.replace(f"raw.{last}", "") for sql in counting)
