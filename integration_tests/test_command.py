@@ -88,7 +88,7 @@ def test_the_package_and_the_command_are_one_version():
 
 
 def test_the_docs_name_every_option(project):
-    manual = (ROOT / "docs/command.md").read_text()
+    manual = (ROOT / "docs/command.md").read_text() + (ROOT / "docs/diff.md").read_text()
     commands = re.findall(r"^    (\w+) ", project.tidegauge("--help").stdout, re.MULTILINE)
     assert len(commands) == 14
     for command in commands:

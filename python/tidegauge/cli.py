@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from tidegauge import __version__
+from tidegauge.commands import diff
 from tidegauge.project.project import Project
 from tidegauge.text.errors import CannotRun, notify
 from tidegauge.text.times import parse_time
@@ -183,20 +184,9 @@ def _parser() -> Parser:
     add("--warn-seconds", type=_positive, metavar="S", help="warn from this duration")
     add("--fail-seconds", type=_positive, metavar="S", help="fail from this duration")
 
-    sub = command("diff", "compare the models that a pull request built with production's")
-    add = sub.add_argument
-    add("--state", type=Path, required=True, metavar="DIR", help="holds production's manifest.json")
-    add("--key", action="append", default=[], metavar="COLUMN", help="repeat it for several")
-    add("--exclude-column", action="append", default=[], metavar="NAME", help="leave this one out")
-    add(
-        "--format",
-        type=str.lower,
-        choices=["text", "markdown", "json"],
-        default="text",
-        help="default: text",
+    diff.add_options(
+        command("diff", "compare the models that a pull request built with production's")
     )
-    add("--examples", action="store_true", help="show a few rows' keys and values")
-    add("--fail-on-change", action="store_true", help="exit 1 unless every model is the same")
 
     sub = command("notify", "send each incident once, when it opens, worsens and ends")
     results(sub)

@@ -2,8 +2,9 @@
 
 import json
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 from tidegauge.artifacts.files import read_beside
 from tidegauge.artifacts.invocation import name_of
@@ -15,6 +16,22 @@ from tidegauge.text.display import markdown_text
 from tidegauge.text.errors import CannotRun, inert, notify
 
 LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--state", type=Path, required=True, metavar="DIR", help="holds production's manifest.json")
+    add("--key", action="append", default=[], metavar="COLUMN", help="repeat it for several")
+    add("--exclude-column", action="append", default=[], metavar="NAME", help="leave this one out")
+    add(
+        "--format",
+        type=str.lower,
+        choices=["text", "markdown", "json"],
+        default="text",
+        help="default: text",
+    )
+    add("--examples", action="store_true", help="show a few rows' keys and values")
+    add("--fail-on-change", action="store_true", help="exit 1 unless every model is the same")
 
 
 def run(project: Project, args: Namespace) -> int:
