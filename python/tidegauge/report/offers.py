@@ -2,7 +2,6 @@
 
 import datetime as dt
 import json
-import re
 import shlex
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
@@ -14,14 +13,12 @@ from tidegauge.project.project import Project
 from tidegauge.project.tests import Declared
 from tidegauge.text import Json
 
-SECRET = re.compile("secret|passw|token|credential|key", re.IGNORECASE)
-
 
 def options_of(project: Project) -> list[str]:
     """What takes a command to the same project and target, from where this one was run. The page
-    may be published, so a var that is named like a secret is left out."""
-    given = json.loads(scratch.with_vars(project, {}))
-    shown = {name: value for name, value in given.items() if not SECRET.search(name)}
+    may be published, so of the vars only ours are shown."""
+    given: Json = json.loads(scratch.with_vars(project, {}))
+    shown = {name: value for name, value in given.items() if name.startswith("tidegauge_")}
     options = {
         "--project-dir": project.project_dir,
         "--profiles-dir": project.profiles_dir,
