@@ -1,6 +1,7 @@
 {# The relations that `lock_store` looks for. macros/store/migrations.sql makes them. #}
 {% macro _store_names() %}
-    {% set names = "format notes outcomes measurements run_measures states runs run_features metric_history clocks buckets results" %}
+    {% set names = "format notes outcomes measurements run_measures states runs run_features metric_history clocks buckets results"
+        ~ " observations judgements verdicts" %}
     {% do return(("tidegauge_" ~ names | replace(" ", " tidegauge_")).split()) %}
 {% endmacro %}
 

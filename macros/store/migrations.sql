@@ -40,6 +40,15 @@
                 "results": "recorded_at:timestamp measured_at:timestamp invocation_id source_schema result_id node_id status message"
             },
             "indexes": {}, "views": []
+        },
+        {
+            "tables": {
+                "observations": keyed ~ "measured_at:timestamp invocation_id test_id bucket:bigint part:integer body"
+                    ~ " expires_at:timestamp",
+                "judgements": keyed ~ "measured_at:timestamp test_id test_name series bucket_start:timestamp"
+                    ~ " observed:float expected:float warn_low:float warn_high:float level reason"
+            },
+            "indexes": {"observations": ["history_key, bucket"], "judgements": ["history_key"]}, "views": ["verdicts"]
         }
     ]) %}
 {% endmacro %}

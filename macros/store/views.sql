@@ -4,6 +4,19 @@
         select measured_at, tags, node_id, metric, entity, instance, value
         from {{ tables.measurements }} measurements
         where kind = 'metrics'
+    {% elif view == "verdicts" %}
+        {# The bounds of a look-back never take the place of what a test said. #}
+        select
+            measured_at as judged_at, test_name, node_id, series, bucket_start, observed, expected, warn_low, warn_high,
+            level, reason, test_id, history_key, source_schema
+        from (
+            select *, {{ tidegauge._position(
+                ["source_schema", "history_key", "test_name", "series", "bucket_start"],
+                "case when reason = 'look_back' then 1 else 0 end, measured_at desc, recorded_at desc"
+            ) }} as age
+            from {{ tables.judgements }} judgements
+        ) ranked
+        where age = 1
     {% else %}
         {% set runs = "(" ~ tidegauge._placed_runs_sql(tidegauge._measured_runs_sql(tables.runs, tables.run_measures))
             ~ ") placed_runs" %}
