@@ -1,0 +1,274 @@
+"""A stand-in for dbt, which runs our tests and our hook in this process, on a DuckDB in memory.
+
+The macros and their SQL are the real ones. Only what they ask of dbt is played here, so a run takes
+some hundredths of a second, and a table can live for months in one test.
+"""
+
+import datetime as dt
+import functools
+import hashlib
+import json
+import re
+import time
+import uuid
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import duckdb
+import jinja2
+import pytz
+
+from harness.engines.local import DuckDB
+from harness.project import ROOT
+
+
+class Returned(BaseException):
+    pass
+
+
+class Refused(Exception):
+    """What dbt reports as a compilation error."""
+
+
+def _return(value):
+    raise Returned(value)
+
+
+def _refuse(message):
+    raise Refused(message)
+
+
+def _from_json(text):
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
+
+
+def _callable(macro):
+    def call(*args, **options):
+        try:
+            return macro(*args, **options)
+        except Returned as returned:
+            return returned.args[0]
+
+    return call
+
+
+class _Current:
+    """One of dbt's names, which stands for whatever the running test has under it."""
+
+    now = {}  # noqa: RUF012
+
+    def __init__(self, name):
+        self.name_ = name
+
+    def __getattr__(self, attribute):
+        if attribute.startswith(("jinja_", "__")):
+            raise AttributeError(attribute)
+        value = self.now[self.name_]
+        if isinstance(value, dict) and attribute in value:
+            return value[attribute]
+        return getattr(value, attribute)
+
+    def __call__(self, *args, **options):
+        return self.now[self.name_](*args, **options)
+
+    def __contains__(self, key):
+        return key in self.now[self.name_]
+
+    def __getitem__(self, key):
+        return self.now[self.name_][key]
+
+    def __str__(self):
+        return self.now[self.name_]
+
+
+@functools.cache
+def macros():
+    """Every macro of the package by its name, and each test as test_NAME."""
+    extensions = ["jinja2.ext.do", "jinja2.ext.loopcontrols"]
+    environment = jinja2.Environment(extensions=extensions)
+    names = "adapter graph model target flags var log run_started_at invocation_id"
+    environment.globals |= {name: _Current(name) for name in names.split()} | {
+        "return": _return,
+        "execute": True,
+        "zip": zip,
+        "tojson": json.dumps,
+        "fromjson": _from_json,
+        "local_md5": lambda text: hashlib.md5(text.encode()).hexdigest(),
+        "modules": SimpleNamespace(re=re, datetime=dt, pytz=pytz),
+        "exceptions": SimpleNamespace(raise_compiler_error=_refuse),
+        "api": SimpleNamespace(Relation=_Relation),
+        "builtins": {},
+        "dbt_version": "1.11.0",
+        "project_name": "shop",
+        "invocation_args_dict": {},
+        "selected_resources": [],
+    }
+    return _Macros(environment)
+
+
+class _Macros:
+    """Compiles a macro when it is first asked for."""
+
+    def __init__(self, environment):
+        environment.globals["tidegauge"], self.environment, self.texts = self, environment, {}
+        for file in [*ROOT.glob("macros/**/*.sql"), *ROOT.glob("tests/generic/*.sql")]:
+            text = file.read_text().replace("{% test ", "{% macro test_")
+            found = re.findall(r"{% macro (\w+)(.*?){% end(?:macro|test) %}", text, re.S)
+            self.texts |= dict(found)
+
+    def __getattr__(self, name):
+        if name not in self.texts:
+            raise AttributeError(name)
+        text = "{% macro own" + self.texts[name] + "{% endmacro %}"
+        code = self.environment.compile(text, filename=name)
+        template = jinja2.Template.from_code(self.environment, code, self.environment.globals)
+        setattr(self, name, _callable(template.module.own))
+        return getattr(self, name)
+
+
+@dataclass
+class _Relation:
+    schema: str
+    identifier: str = ""
+
+    @classmethod
+    def create(cls, schema, identifier, **_):
+        return cls(schema, identifier)
+
+    def without_identifier(self):
+        return _Relation(self.schema)
+
+    def __str__(self):
+        return ".".join(filter(None, [self.schema, self.identifier]))
+
+
+class _Adapter:
+    def __init__(self):
+        self.connection, self.sent, self.tables = duckdb.connect(config={"threads": 1}), [], set()
+
+    def type(self):
+        return "duckdb"
+
+    def commit(self):
+        pass
+
+    def dispatch(self, name, _):
+        return getattr(macros(), f"duckdb__{name}", None) or getattr(macros(), f"default__{name}")
+
+    def add_query(self, sql, _):
+        self.sent.append(sql)
+        if made := re.match(r"create (?:table if not exists|or replace view) (\S+)", sql):
+            self.tables.add(made[1])
+        return None, self.connection.execute(sql)
+
+    def execute(self, sql, **_):
+        cursor = self.add_query(sql, False)[1]
+        names = [column[0] for column in cursor.description or []]
+        return None, SimpleNamespace(column_names=names, rows=cursor.fetchall())
+
+    def get_relation(self, _, schema, name):
+        return f"{schema}.{name}" in self.tables
+
+
+@dataclass
+class Outcome:
+    findings: list
+    notes: list
+    scans: list
+
+    @property
+    def status(self):
+        return min((one["level"] for one in self.findings), default="pass")
+
+    @property
+    def reasons(self):
+        return [one["reason"] for one in self.findings]
+
+    @property
+    def messages(self):
+        return [one["message"] for one in self.findings]
+
+
+class Warehouse:
+    """Tables in the schema `raw`, tests on them, and a store."""
+
+    def __init__(self):
+        self.adapter, self.tests = _Adapter(), {}
+        self.sql("create schema raw")
+
+    def sql(self, query):
+        return self.adapter.connection.execute(query).fetchall()
+
+    def load(self, **tables):
+        """Create or replace tables, each given as SQL or as a Table."""
+        for name, table in tables.items():
+            query = table if isinstance(table, str) else DuckDB(None).select(table)
+            self.sql(f"create or replace table raw.{name} as {query}")
+
+    def declare(self, name, kind, table="orders", **arguments):
+        self.tests[name] = kind, table, arguments
+
+    def run(self, at, *names, target="prod", **variables):
+        """Run the named tests, or all, and the hook. It gives each one's Outcome."""
+        variables = {"tidegauge_as_of": str(at), "tidegauge_schema": "store", **variables}
+        nodes = {name: self._node(name) for name in self.tests}
+        sources = {
+            id_: {"resource_type": "source", "source_name": "raw", "name": id_.split(".")[-1]}
+            | {"database": "memory", "schema": "raw"}
+            for node in nodes.values()
+            for id_ in node["depends_on"]["nodes"]
+        }
+        _Current.now = {
+            "adapter": self.adapter,
+            "graph": {"nodes": {n["unique_id"]: n for n in nodes.values()}, "sources": sources},
+            "target": {"type": "duckdb", "schema": target, "database": "memory"},
+            "flags": {"WHICH": "test"},
+            "var": variables.get,
+            "log": lambda text, info: self.said.append(text),
+            "run_started_at": dt.datetime.now(dt.timezone.utc),
+            "invocation_id": uuid.uuid4().hex,
+        }
+        self.said, outcomes, results = [], {}, []
+        for name in names or self.tests:
+            outcomes[name] = found = self._test(name, nodes[name])
+            status = {"status": found.status, "failures": len(found.findings), "message": None}
+            results.append({"node": nodes[name], **status})
+        macros()._on_run_end(results)
+        assert not [line for line in self.said if "nothing was recorded" in line], self.said
+        return outcomes
+
+    def decide(self, name, kind, at, **body):
+        """Store a snooze or an acceptance for a test that has run, as the command would."""
+        note = {"since": None, "due": 0, "made": time.time(), "test": f"test.shop.{name}", **body}
+        note["clock"] = at.replace(tzinfo=dt.timezone.utc).timestamp()
+        self.adapter.connection.execute(
+            "insert into store.tidegauge_notes select now(), history_key, source_schema, node_id,"
+            " ?, ?, ? from store.tidegauge_outcomes where test_name = ? limit 1",
+            [uuid.uuid4().hex, kind, json.dumps(note), name],
+        )
+
+    def _node(self, name):
+        kind, table, arguments = self.tests[name]
+        reads = [f"source.shop.raw.{one}" for one in (arguments.get("to"), table) if one]
+        return {
+            "unique_id": f"test.shop.{name}",
+            "name": name,
+            "resource_type": "test",
+            "config": {},
+            "attached_node": reads[-1],
+            "depends_on": {"nodes": reads},
+            "test_metadata": {"namespace": "tidegauge", "name": kind, "kwargs": arguments},
+        }
+
+    def _test(self, name, node):
+        kind, table, arguments = self.tests[name]
+        if "to" in arguments:
+            arguments = {**arguments, "to": _Relation("raw", arguments["to"])}
+        _Current.now["model"] = node
+        self.adapter.sent.clear()
+        getattr(macros(), f"test_{kind}")(_Relation("raw", table), **arguments)
+        left = macros()._memory()["outcomes"][node["unique_id"]]
+        return Outcome(left["findings"], left["notices"], self.adapter.sent[1:])
