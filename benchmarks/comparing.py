@@ -26,25 +26,28 @@ CHANGES = {"8% lost": -0.08, "3% doubled": 0.03}
 
 
 def reconcile():
-    rows = f"select {TIME} as created_at, i % 1000 as amount from range({ROWS}) numbers(i)"
+    rows = f"select i as id, {TIME} as created_at, i % 1000 as amount from range({ROWS}) numbers(i)"
+    given = {"to": "source('raw', 'b')", "timestamp_column": "created_at", "sums": "amount"}
     with scratch() as project:
         project.load(a=rows, b=rows)
-        test = declare(
-            "reconcile",
-            "ours",
-            to="source('raw', 'b')",
-            timestamp_column="created_at",
-            sums="amount",
-        )
-        project.test_sources(a=[test], b=[])
-        project.dbt("test", at=CLOCK)
-        by_hand = [
-            "select cast(created_at as date), count(*), sum(amount)"
-            f" from {project.schema}.{name} group by 1"
-            for name in "ab"
+        tests = [
+            declare("reconcile", "plain", **given),
+            declare("reconcile", "keyed", key="id", **given),
         ]
-        seconds = query_times(project, {"ours": project.statements("ours"), "hand": by_hand})
-    return [ratio("reconcile against two group bys", seconds, "ours", "hand", "at most 1.3")]
+        project.test_sources(a=tests, b=[])
+        project.dbt("test", at=CLOCK)
+        queries = {name: project.statements(name) for name in ("plain", "keyed")}
+        for name, keys in ("hand", ""), ("hand_keyed", ", count(distinct id)"):
+            queries[name] = [
+                f"select cast(created_at as date), count(*), sum(amount){keys}"
+                f" from {project.schema}.{table} group by 1"
+                for table in "ab"
+            ]
+        seconds = query_times(project, queries)
+    return [
+        ratio("reconcile against two group bys", seconds, "plain", "hand", "at most 1.3"),
+        ratio("the same with a key", seconds, "keyed", "hand_keyed", "at most 1.3"),
+    ]
 
 
 def diff():

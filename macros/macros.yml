@@ -317,8 +317,8 @@ macros:
     arguments:
       - *model
       - name: to
-        type: relation
-        description: The other table, as a `ref()` or `source()`.
+        type: any
+        description: The other table, as a `ref()` or `source()`; or a list of them, whose amounts are added.
       - name: timestamp_column
         type: column
         description: Compare each finished bucket of the look-back. Without it, the whole tables.
@@ -330,13 +330,13 @@ macros:
         description: Columns whose sums must agree.
       - name: key
         type: list[column]
-        description: Columns whose distinct values must be as many.
+        description: Columns whose distinct values must be the same on both sides.
       - name: to_where
         type: string
         description: A SQL condition for the rows of `to` that belong here.
       - name: to_columns
         type: dict[string, string]
-        description: What `to` calls a column that another argument names, or SQL for it.
+        description: What `to` calls a column that another argument names, or SQL for it. `count(*)` stands for its rows.
       - *group_by
       - name: segments
         type: list[column]

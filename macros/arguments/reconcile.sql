@@ -15,6 +15,34 @@
 {% endmacro %}
 
 
+{# The arguments for the table at a `place` among the `count` that `to` names. `to_where` and `to_columns` serve them all,
+   or are lists with an item for each. #}
+{% macro _for_other_table(who, given, place, count) %}
+    {% set own = dict(given) %}
+    {% for name in ["to_where", "to_columns"]
+        if given[name] is iterable and given[name] is not string and given[name] is not mapping and given[name] %}
+        {% if given[name] | length != count %}
+            {% do tidegauge._refuse(who, name, "one value, or a list with one for each table of to", given[name]) %}
+        {% endif %}
+        {% do own.update({name: given[name][place]}) %}
+    {% endfor %}
+    {% do return(tidegauge._in_other_table(who, own)) %}
+{% endmacro %}
+
+
+{# What `to_columns` maps a column to, as SQL for one row. Summing a 1 for each row counts them. #}
+{% macro _row_value(who, value) %}
+    {% set text = value | string | lower | replace(" ", "") %}
+    {% if text in ["count(*)", "count(1)", "1"] %} {% do return("(1)") %} {% endif %}
+    {% if modules.re.search("^(count|sum|avg)[(]", text) %}
+        {% do tidegauge._refuse(
+            who, "each value of to_columns", "a column, SQL for one row's value, or count(*)", value
+        ) %}
+    {% endif %}
+    {% do return(value) %}
+{% endmacro %}
+
+
 {# The arguments that name columns, as `to` spells them. #}
 {% macro _in_other_table(who, given) %}
     {% set mapping, renamed, used = {}, dict(given), [] %}
@@ -22,7 +50,7 @@
         {% do tidegauge._refuse(who, "to_columns", "a mapping such as {created_at: ordered_at}", given.to_columns) %}
     {% endif %}
     {% for name, other in (given.to_columns or {}).items() %}
-        {% do mapping.update({tidegauge._key_names(name)[0]: other}) %}
+        {% do mapping.update({tidegauge._key_names(name)[0]: tidegauge._row_value(who, other)}) %}
     {% endfor %}
     {% for argument in ["timestamp_column", "partition_filter_on", "group_by", "key", "sums", "segments"]
         if given[argument] %}
@@ -60,7 +88,7 @@
         )) %}
     {% endif %}
     {% do return(dict(
-        side, name=table.name, source=table.source,
+        side, name=table.name, source=table.source, columns=table.columns or [],
         partition=tidegauge._partition_filter(table, given.partition_filter_on)
     )) %}
 {% endmacro %}

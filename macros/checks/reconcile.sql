@@ -1,20 +1,39 @@
 {% macro _check_reconcile(test, given) %}
     {% set sql, who = test.sql, test.who %}
     {% set rule = tidegauge._reconcile_rule(who, given) %}
-    {% set other = tidegauge._other_table(who, test.node_id, given.to, test.live) %}
+    {% set others = tidegauge._other_tables(who, test.node_id, given.to, test.live) %}
+    {% set ids, to_name = others | map(attribute="id") | list, tidegauge._listing(others | map(attribute="table") | list) %}
     {% set timing = tidegauge._timing(who, given, test.zone, test.now, ["hour", "day", "week", "month"], ["exclude"]) %}
     {% set grid = timing.grid if given.timestamp_column else none %}
-    {% set test = tidegauge._look(
-        test, given,
-        [other.id, given.to_where, tidegauge._key_names(given.timestamp_column), timing.grid.name, test.zone],
+
+    {# A table that was left behind may not exist yet, so it is not even looked at. #}
+    {% set is_left_behind = test.scans and not test.task and tidegauge._is_left_behind(test.node_id, ids) %}
+    {% set test = dict(tidegauge._look(
+        dict(test, live=test.live and not is_left_behind), given,
+        [ids if ids[1:] else ids[0], given.to_where, tidegauge._key_names(given.timestamp_column), timing.grid.name,
+            test.zone],
         [given.timestamp_column, given.key, given.sums, given.segments],
         {"memo": grid, "country": timing.holidays.country}
-    ) %}
-    {% if test.task and other.identifier
+    ), live=test.live) %}
+    {% set own = [
+        ["bucket_start", "date" if timing.grid.whole_days else sql.timestamp], ["measure", sql.text],
+        ["observed", sql.float], ["expected", sql.float]
+    ] %}
+    {% if is_left_behind %}
+        {% do return(tidegauge._conclude(
+            test, tidegauge._finding_columns(sql, own, test.groups, test.columns), none,
+            {"is_unjudged": true, "notices": [
+                "not compared with " ~ to_name ~ ", because this invocation left " ~ test.name ~ " out."
+            ]}
+        )) %}
+    {% endif %}
+    {% for other in others if test.task and other.identifier
         and not tidegauge._existing(other.database, other.schema, [other.identifier]) %}
         {% do return(tidegauge._answer(test, {"unbuilt": true, "key": none, "table": other.table})) %}
-    {% endif %}
-    {% set sides = [tidegauge._reconciled_side(test, given, grid), tidegauge._other_side(test, other, given, grid)] %}
+    {% endfor %}
+
+    {% set sides = tidegauge._reconciled_sides(test, others, given, grid) %}
+    {% set test = dict(test, groups=sides[0].groups) %}
     {% set plan = dict(
         tidegauge._bucket_plan(
             test,
@@ -24,7 +43,8 @@
             ),
             timing
         ) if grid else {"grid": none, "decisions": tidegauge._group_decisions(test.history, test.zone)},
-        rule=rule, sides=sides, most_groups=tidegauge._most_groups(grid is not none) if test.groups else none,
+        rule=rule, sides=sides, to_name=to_name,
+        most_groups=tidegauge._most_groups(grid is not none) if test.groups else none,
         **tidegauge._reconciled_measures(sides, rule)
     ) %}
     {% if grid and rule.baseline == "exact" %}
@@ -34,22 +54,12 @@
     {% endif %}
     {% if test.task %} {% do return(tidegauge._backtest_reconcile(test, plan)) %} {% endif %}
 
-    {% set own = [
-        ["bucket_start", "date" if timing.grid.whole_days else sql.timestamp], ["measure", sql.text],
-        ["observed", sql.float], ["expected", sql.float]
-    ] %}
-    {% set columns = tidegauge._finding_columns(sql, own, test.groups, test.columns) %}
-    {% if test.scans and tidegauge._is_left_behind(test.node_id, other.id) %}
-        {% do return(tidegauge._conclude(test, columns, none, {"is_unjudged": true, "notices": [
-            "not compared, because this invocation rebuilt " ~ other.table ~ " and left " ~ test.name ~ " out."
-        ]})) %}
-    {% endif %}
     {% set span = grid
         and tidegauge._span(
             grid, plan.first if rule.baseline == "auto" or given.judge_last else plan.last, plan.last
         ) %}
     {% set compared = tidegauge._compare_sides(test, plan, span, plan.first if grid else 0) %}
-    {% do return(tidegauge._conclude(test, columns, compared.query, {
+    {% do return(tidegauge._conclude(test, tidegauge._finding_columns(sql, own, test.groups, test.columns), compared.query, {
         "findings": tidegauge._reconcile_findings(test, plan, compared.verdicts), "grid": grid,
         "memo": plan.get("memo"),
         "notices": compared.notices + plan.get("notices", []),
@@ -59,9 +69,19 @@
 {% endmacro %}
 
 
-{# The side of `to`, whose rows are those that meet `to_where`. #}
+{# The sides, as measure/reconcile.sql describes them. #}
+{% macro _reconciled_sides(test, others, given, grid) %}
+    {% set sides = [tidegauge._reconciled_side(test, given, grid)] %}
+    {% for other in others %}
+        {% set renamed = tidegauge._for_other_table(test.who, given, loop.index0, others | length) %}
+        {% do sides.append(tidegauge._other_side(test, other, renamed, grid)) %}
+    {% endfor %}
+    {% do return(tidegauge._aligned_sides(test.sql, sides)) %}
+{% endmacro %}
+
+
+{# The side of one table of `to`, whose rows are those that meet `to_where`. `given` names the columns as it does. #}
 {% macro _other_side(test, other, given, grid) %}
-    {% set renamed = tidegauge._in_other_table(test.who, given) %}
     {% set condition = tidegauge._condition(test.who, "to_where", given.to_where) %}
     {% set source = "(select * from " ~ other.source ~ " where " ~ condition ~ ") other_rows" if condition
         else other.source %}
@@ -70,59 +90,73 @@
         source=source,
         columns=tidegauge._inspect(source, none).columns if test.live else none
     ) %}
-    {% set is_partitioned = table.columns is none
-        or tidegauge._own_column(table.columns, renamed.partition_filter_on) %}
-    {% set named = [renamed.timestamp_column, renamed.group_by, renamed.key, renamed.sums, renamed.segments] %}
+    {% set is_partitioned = table.columns is none or tidegauge._own_column(table.columns, given.partition_filter_on) %}
+    {% set named = [given.timestamp_column, given.group_by, given.key, given.sums, given.segments] %}
     {% do return(tidegauge._reconciled_side(
         dict(table, expressions=tidegauge._expression_types(table, table.columns, named)),
-        renamed if is_partitioned else dict(renamed, partition_filter_on=none), grid
+        given if is_partitioned else dict(given, partition_filter_on=none), grid
     )) %}
 {% endmacro %}
 
 
-{# The `measures` that are compared, each with its `kind`, and its `index` among a side's amounts; each sum's
-   `roundings`; and what a sentence calls the key. #}
+{# The `measures` that are compared, each with its `kind`, and its `index` among the pairs of amounts; each sum's
+   `roundings`; and what a sentence calls the key. The counts of keys cannot see one that was replaced by another, so
+   `matching_keys` holds those that both sides have against the fewer of those counts. #}
 {% macro _reconciled_measures(sides, rule) %}
-    {% set keys, roundings = sides[0]["keys"] | map(attribute="name") | list, [] %}
+    {% set keys, roundings, sums = sides[0]["keys"] | map(attribute="name") | list, [], [] %}
+    {% for column in sides[0].sums %}
+        {% set index, versions = 1 + roundings | length + roundings | select | list | length, [] %}
+        {% for side in sides %} {% do versions.append(side.sums[roundings | length]) %} {% endfor %}
+        {% do roundings.append(tidegauge._rounding_of(versions)) %}
+        {% do sums.append({"measure": column.name, "kind": "sum", "index": index, "rounding": roundings[-1]}) %}
+    {% endfor %}
     {% set measures = [{"measure": "rows", "kind": "rows", "index": 0, "rounding": 0}] if rule.rows else [] %}
-    {% do measures.extend([{"measure": "keys", "kind": "keys", "index": 1, "rounding": 0}] if keys else []) %}
-    {% for own, other in zip(sides[0].sums, sides[1].sums) %}
-        {% set index = (2 if keys else 1) + roundings | length + roundings | select | list | length %}
-        {% do roundings.append(tidegauge._rounding_of([own, other])) %}
-        {% do measures.append({"measure": own.name, "kind": "sum", "index": index, "rounding": roundings[-1]}) %}
+    {% for kind in ["keys", "matching_keys"] if keys %}
+        {% set index = loop.index + roundings | length + roundings | select | list | length %}
+        {% do measures.append({"measure": kind, "kind": kind, "index": index, "rounding": 0}) %}
     {% endfor %}
     {% do return({
-        "measures": measures, "roundings": roundings, "key_name": "(" ~ keys | join(", ") ~ ")" if keys[1:]
-            else keys | join
+        "measures": (measures + sums) | list, "roundings": roundings,
+        "key_name": "(" ~ keys | join(", ") ~ ")" if keys[1:] else keys | join
     }) %}
 {% endmacro %}
 
 
-{# The findings of some `verdicts`: the worst level first, and in it the newest bucket. The first says how many other
-   buckets disagree, and reads both tables again to say where its own difference lies. #}
+{# The findings of some `verdicts`: the worst level first, and in it the newest bucket, and last the rows without a time.
+   The first twenty have a query, and the very first says where its difference lies. #}
 {% macro _reconcile_findings(test, plan, verdicts) %}
-    {% set flagged = tidegauge._largest_first(verdicts | selectattr("findings"), "bucket") | sort(attribute="level")
-        | list %}
+    {% set flagged = verdicts | selectattr("findings") | list %}
     {% if not flagged %} {% do return([]) %} {% endif %}
-    {% set sql, first, sides = test.sql, flagged[0], plan.sides %}
-    {% set clauses = tidegauge._odd_key_clauses(
-        tidegauge._fetch(tidegauge._odd_keys_sql(sql, sides, plan.grid, first.bucket, first.group)), plan.key_name
-    ) if sides[0]["keys"] else [] %}
-    {% do clauses.extend(tidegauge._differing_value_clauses(tidegauge._fetch(tidegauge._differing_values_sql(
-        sql, sides, plan.roundings, first.index_of_amount, plan.grid, first.bucket, first.group
-    )), sides[0].segments, clauses != [] and first.kind != "sum") if sides[0].segments else []) %}
-    {% set others = flagged | map(attribute="bucket") | unique | list | length - 1 %}
-    {% set findings = flagged | map(attribute="findings") | map("first") | list %}
+    {% set dated = flagged | rejectattr("bucket", "none") | list %}
+    {% set flagged = (tidegauge._largest_first(dated, "bucket") | list + flagged | selectattr("bucket", "none") | list)
+        | sort(attribute="level") | list %}
+    {% set findings, shared = [], tidegauge._shared_columns(test.sql, plan.sides) %}
+    {% for verdict in flagged %}
+        {% set finding = dict(verdict.findings[0]) %}
+        {% if loop.index <= 20 %}
+            {% do finding.update(query=tidegauge._odd_rows_query(test.sql, plan, shared, verdict)) %}
+        {% endif %}
+        {% do findings.append(finding) %}
+    {% endfor %}
+    {% set others = dated | map(attribute="bucket") | reject("eq", flagged[0].bucket) | unique | list | length %}
+    {% set more = tidegauge._counted(others, "other " ~ plan.grid.name) ~ (" disagrees." if others == 1 else " disagree.")
+        if others else none %}
     {% do findings[0].update(
-        sentence=findings[0].sentence
-            ~ (" " ~ clauses | join("; ") | replace("; All of", "; all of") ~ "." if clauses else "")
-            ~ (
-                " " ~ tidegauge._counted(others, "other " ~ plan.grid.name)
-                    ~ (" disagrees." if others == 1 else " disagree.")
-                    if others else ""
-            )
+        sentence=[findings[0].sentence, tidegauge._where_it_differs(test.sql, plan, flagged[0]), more] | select | join(" ")
     ) %}
     {% do return(findings) %}
+{% endmacro %}
+
+
+{# The sentence, if any, on a `verdict`'s keys and segments. For segments it reads those rows again. #}
+{% macro _where_it_differs(sql, plan, verdict) %}
+    {% set segments = plan.sides[0].segments %}
+    {% set clauses = tidegauge._odd_key_clauses(tidegauge._odd_keys(plan, verdict.amounts), plan.key_name) %}
+    {% if segments and verdict.kind != "matching_keys" %}
+        {% set rows = tidegauge._fetch(tidegauge._differing_values_sql(sql, plan, verdict)) %}
+        {% do clauses.extend(tidegauge._differing_value_clauses(rows, segments, clauses != [] and verdict.kind != "sum")) %}
+    {% endif %}
+    {% do return(clauses | join("; ") | replace("; All of", "; all of") ~ "." if clauses else none) %}
 {% endmacro %}
 
 
@@ -134,7 +168,8 @@
     {% if not (span or not plan.grid and test.task.buckets and not test.task.get("points")) %}
         {% do return(tidegauge._answer(test, about)) %}
     {% endif %}
-    {% set verdicts = tidegauge._compare_sides(test, plan, span, span.first if span else 0).verdicts %}
+    {% set verdicts = tidegauge._compare_sides(test, plan, span, span.first if span else 0).verdicts
+        | rejectattr("bucket", "none") | list %}
     {% set rows = tidegauge._verdict_rows(test, verdicts, tidegauge._span_walls(span) if span else {0: test.now}) %}
     {% do return(tidegauge._answer(test, dict(about, **{"rows" if span else "current": rows}))) %}
 {% endmacro %}

@@ -1,17 +1,19 @@
 {# Count both sides over a `span`, or whole if that is none. It gives the `query`, the `verdicts` from the bucket
-   `first` on, and `notices` on what was not compared. #}
+   `first` on, and `notices` on what was not compared. Rows without a time are in the bucket none. #}
 {% macro _compare_sides(test, plan, span, first) %}
-    {% set buckets, to = tidegauge._range(span.oldest, span.last + 1) if span else [0], plan.sides[1].name %}
-    {% set query = tidegauge._reconcile_sql(
-        test.sql, plan.sides, plan.roundings, plan.grid, buckets, plan.most_groups
-    ) %}
+    {% set buckets, to = tidegauge._range(span.oldest, span.last + 1) if span else [0], plan.to_name %}
+    {% set query = tidegauge._reconcile_sql(test.sql, plan, buckets) %}
     {% if not test.scans %} {% do return({"query": query, "verdicts": [], "notices": []}) %} {% endif %}
     {% set counted = tidegauge._count_rows(test, query, plan.most_groups) %}
-    {% set rows, by_series, verdicts = counted | rejectattr("1", "none") | list, {}, [] %}
-    {% for row in rows if row[2] or row[3] %}
-        {% do by_series.setdefault(row[0], {}).update({row[1] | int: tidegauge._floats(row[2:])}) %}
-    {% endfor %}
+    {% set rows, timeless = counted | rejectattr("1", "none") | list, counted | selectattr("1", "none") | list %}
     {% set start = tidegauge._first_comparable(rows, buckets[0]) %}
+    {% set left_out = tidegauge._timeless_left_out(plan, timeless, start > buckets[0]) %}
+    {% set by_series, verdicts = {}, [] %}
+    {% for row in (rows if left_out else counted) if row[2] or row[3] %}
+        {% do by_series.setdefault(row[0], {}).update({
+            "timeless" if row[1] is none else row[1] | int: tidegauge._floats(row[2:])
+        }) %}
+    {% endfor %}
     {% set calendar = span and tidegauge._judges_calendar(test, plan, span) %}
     {% for series, own in by_series | dictsort(true) %}
         {% do verdicts.extend(tidegauge._series_differences(test, plan, calendar, series, own, start, first)) %}
@@ -20,14 +22,14 @@
     {% set notices, levels = calendar.notices | list if span else [], verdicts | map(attribute="level") | list %}
     {% if not by_series %}
         {% do notices.append(
-            "it and " ~ to ~ " are both empty"
+            "it and " ~ to ~ " are " ~ ("all" if plan.sides[2:] else "both") ~ " empty"
                 ~ (" since " ~ tidegauge._bucket_name(plan.grid, buckets[0]) if span else "")
                 ~ ", so nothing was compared."
         ) %}
     {% elif start > first and rows | selectattr("1", "lt", start) | selectattr("1", "ge", first) | list %}
         {% do notices.append(
-            to ~ " keeps less than it does, so what is before " ~ tidegauge._bucket_name(plan.grid, start)
-                ~ " was not compared."
+            to ~ (" keep" if plan.sides[2:] else " keeps") ~ " less than it does, so what is before "
+                ~ tidegauge._bucket_name(plan.grid, start) ~ " was not compared."
         ) %}
     {% endif %}
     {% if "learning" in levels %}
@@ -39,10 +41,24 @@
     {% if levels | unique | list == ["excluded"] %}
         {% do notices.append("excluded, snoozed or accepted, so not compared.") %}
     {% endif %}
-    {% for row in counted | selectattr("1", "none") if row[2] and not test.groups %}
-        {% do notices.extend(tidegauge._placeholder_notices(plan.column.name, row[2] | int)) %}
-    {% endfor %}
+    {% if left_out and left_out[0] != left_out[1] %}
+        {% do notices.append(
+            "rows without a time in " ~ plan.column.name ~ " were not compared: it has "
+                ~ tidegauge._thousands(left_out[0]) ~ ", against " ~ tidegauge._thousands(left_out[1]) ~ " in " ~ to ~ "."
+        ) %}
+    {% endif %}
     {% do return({"query": query, "verdicts": verdicts, "notices": notices}) %}
+{% endmacro %}
+
+
+{# How many of the `timeless` rows each side has, if they cannot be compared; else none. They have no past to learn a
+   ratio from, and a partition filter on another column, or a `to` that keeps less, hides some of them. #}
+{% macro _timeless_left_out(plan, timeless, keeps_less) %}
+    {% set own = timeless | map(attribute="2") | select | sum | int %}
+    {% set other = timeless | map(attribute="3") | select | sum | int %}
+    {% set is_partly_read = plan.sides | rejectattr("reads_timeless") | list %}
+    {% set may_be_older = keeps_less and own > other %}
+    {% do return([own, other] if plan.rule.baseline == "auto" or is_partly_read or may_be_older else none) %}
 {% endmacro %}
 
 
@@ -58,20 +74,23 @@
 {% endmacro %}
 
 
-{# The verdicts on one series, whose `amounts` map each bucket that has rows to those of both sides in turn. #}
+{# The verdicts on one series, whose `amounts` map each bucket that has rows, and "timeless", to those of both sides in
+   turn. #}
 {% macro _series_differences(test, plan, calendar, series, amounts, start, first) %}
     {% set decisions = tidegauge._decisions_for(plan.decisions, test.groups, series) %}
-    {% set verdicts = [] %}
-    {% set is_auto = plan.rule.baseline == "auto" %}
     {% set own = calendar and tidegauge._with_decisions(calendar, decisions) %}
     {% set accepted = test.history.notes.accept
         + decisions | map(attribute="note") | rejectattr("to", "defined") | list %}
     {% set excluded = tidegauge._excused_buckets(test, plan, own, decisions, accepted) %}
     {% set known = accepted | map(attribute="differences", default=[]) | sum(start=[]) %}
+    {% set timeless, verdicts = amounts.pop("timeless", none), [] %}
+    {% set cells = amounts | dictsort | selectattr("0", "ge", [first, start] | max) | list
+        + ([[none, timeless]] if timeless else []) %}
     {% for measure in plan.measures %}
         {% set at, label = 2 * measure["index"], "\u001f=" ~ measure.measure ~ series %}
+        {% set is_auto = plan.rule.baseline == "auto" and measure.kind != "matching_keys" %}
         {% set bounds = tidegauge._learnt_ratios(amounts, at, own, start) if is_auto else {} %}
-        {% for bucket, pair in amounts | dictsort if bucket >= first and bucket >= start %}
+        {% for bucket, pair in cells %}
             {% set observed = pair[at] if pair[0] and measure.kind == "sum" else pair[at] or 0 %}
             {% set other = pair[at + 1] if pair[1] else 0 %}
             {% set differ = observed != other and tidegauge._sums_differ(
@@ -85,21 +104,18 @@
                 ),
                 warn_low=learnt[1], warn_high=learnt[2], fail_low=none, fail_high=none
             ) if learnt else tidegauge._difference_verdict(observed, other, differ, plan.rule) %}
+            {% set is_excluded = tidegauge._excused_buckets(test, plan, none, decisions, accepted) if bucket is none
+                else excluded and tidegauge._is_within(bucket, excluded) %}
+            {% set is_known = differ and known and [label, "%.4f" | format((observed or 0.0) - (other or 0.0))] in known %}
             {% do one.update(
                 series=label, group=series, bucket=bucket, other=other, is_learnt=learnt is not none, has_rows=true,
-                on_holiday=false,
-                measure=measure.measure, kind=measure.kind, index_of_amount=measure["index"],
-                level="excluded" if excluded and tidegauge._is_within(bucket, excluded)
-                    else "learning" if is_auto and not learnt and other and pair[0]
-                    else "pass" if differ and known
-                    and [label, "%.4f" | format((observed or 0.0) - (other or 0.0))] in known else one.level
+                on_holiday=false, measure=measure.measure, kind=measure.kind, index_of_amount=measure["index"],
+                amounts=pair,
+                level="excluded" if is_excluded else "learning" if is_auto and not learnt and other and pair[0]
+                    else "pass" if is_known else one.level
             ) %}
             {% do verdicts.append(
-                dict(
-                    one,
-                    findings=[tidegauge._reconcile_finding(one, plan.sides[1].name, plan.key_name, plan.grid)]
-                        if one.level in ["warn", "fail"] else []
-                )
+                dict(one, findings=[tidegauge._reconcile_finding(one, plan)] if one.level in ["warn", "fail"] else [])
             ) %}
         {% endfor %}
     {% endfor %}

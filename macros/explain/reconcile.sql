@@ -1,6 +1,8 @@
-{# The finding on a flagged `verdict` of `reconcile`, which has its `measure` and what the `other` table, `to`, has. #}
-{% macro _reconcile_finding(verdict, to, key_name, grid) %}
-    {% set bucket = tidegauge._named_bucket(grid, verdict.bucket) if grid else {"when": "", "start": none} %}
+{# The finding on a flagged `verdict` of `reconcile`, which has its `measure` and what the `other` tables have. #}
+{% macro _reconcile_finding(verdict, plan) %}
+    {% set bucket = {"when": "", "start": none} if not plan.grid
+        else {"when": " without a time in " ~ plan.column.name, "start": none} if verdict.bucket is none
+        else tidegauge._named_bucket(plan.grid, verdict.bucket) %}
     {% set observed, expected, kind, said = verdict.observed, verdict.expected, verdict.kind, {} %}
     {% for name in ["observed", "other", "expected"] %}
         {% set number = verdict[name] %}
@@ -9,20 +11,26 @@
                 else tidegauge._thousands((number + 0.5) | int)
         }) %}
     {% endfor %}
-    {% set seen = "the sum of " ~ verdict.measure ~ " is " ~ said.observed if kind == "sum"
-        else said.observed ~ " different " ~ key_name if kind == "keys"
-        else tidegauge._counted(observed | int, "row") %}
-    {% set change = (observed or 0) - (expected or 0) %}
-    {% set words = ["lower", "higher"] if kind == "sum" else ["fewer", "more"] %}
-    {% do return({
-        "level": verdict.level, "reason": "ratio" if verdict.is_learnt else "differs", "series": verdict.group,
-        "bucket_start": bucket.start, "measure": verdict.measure, "observed": observed, "expected": expected,
-        "sentence": seen ~ bucket.when ~ ", where " ~ to ~ " has " ~ said.other
-            ~ (", which usually makes " ~ said.expected if verdict.is_learnt else "")
+    {% if kind == "matching_keys" %}
+        {% set sentence = said.observed ~ " of " ~ said.other ~ " " ~ plan.key_name ~ bucket.when ~ " match those in "
+            ~ plan.to_name %}
+    {% else %}
+        {% set seen = "the sum of " ~ verdict.measure ~ " is " ~ said.observed if kind == "sum"
+            else said.observed ~ " different " ~ plan.key_name if kind == "keys"
+            else tidegauge._counted(observed | int, "row") %}
+        {% set change = (observed or 0) - (expected or 0) %}
+        {% set words = ["lower", "higher"] if kind == "sum" else ["fewer", "more"] %}
+        {% set sentence = seen ~ bucket.when ~ ", where " ~ plan.to_name ~ (" have " if plan.sides[2:] else " has ")
+            ~ said.other ~ (", which usually makes " ~ said.expected if verdict.is_learnt else "")
             ~ (
                 "; " ~ tidegauge._share_name((change / expected) | abs) ~ " " ~ words[0 if change < 0 else 1]
                     if expected and observed is not none else ""
-            ) ~ "."
+            ) %}
+    {% endif %}
+    {% do return({
+        "level": verdict.level, "reason": "ratio" if verdict.is_learnt else "differs", "series": verdict.group,
+        "bucket_start": bucket.start, "measure": verdict.measure, "observed": observed, "expected": expected,
+        "sentence": sentence ~ ".", "query": none
     }) %}
 {% endmacro %}
 
@@ -51,27 +59,13 @@
 {% endmacro %}
 
 
-{# A key that measure/totals.sql made into one text, as people read it. #}
-{% macro _key_name(text) %}
-    {% set values = [] %}
-    {% for value in tidegauge._series_values(text) %}
-        {% do values.append("NULL" if value is none else value | truncate(80, true)) %}
-    {% endfor %}
-    {% do return("(" ~ values | join(", ") ~ ")" if values[1:] else values[0]) %}
-{% endmacro %}
-
-
-{# The clauses on the keys that are missing, extra or repeated, from the `rows` of their query. #}
-{% macro _odd_key_clauses(rows, key_name) %}
+{# The clauses on how many keys are missing, extra or repeated. The keys themselves are for the finding's query to
+   show. #}
+{% macro _odd_key_clauses(odd_keys, key_name) %}
     {% set clauses = [] %}
-    {% for kind in ["missing", "extra", "repeated"] %}
-        {% set own, names = rows | selectattr("0", "eq", kind) | sort(attribute="3") | list, [] %}
-        {% for row in own %} {% do names.append(tidegauge._key_name(row[1])) %} {% endfor %}
-        {% set count = own[0][2] | int if own else 0 %}
-        {% do clauses.extend([
-            tidegauge._thousands(count) ~ " " ~ key_name ~ (" is " if count == 1 else " are ") ~ kind
-            ~ (", such as " if count > 3 else ": ") ~ tidegauge._listing(names)
-        ] if own else []) %}
+    {% for kind in ["missing", "extra", "repeated"] if odd_keys.get(kind) %}
+        {% set count = odd_keys[kind] | int %}
+        {% do clauses.append(tidegauge._thousands(count) ~ " " ~ key_name ~ (" is " if count == 1 else " are ") ~ kind) %}
     {% endfor %}
     {% do return(clauses) %}
 {% endmacro %}

@@ -1,6 +1,8 @@
 {# A query for the rows of `source` that a `finding` is about: those of its buckets, hours, group and segment, and that
-   meet its own `condition`. `about` has the test's time `column` and `grid`, if any, and its `segments`. #}
+   meet its own `condition`. `about` has the test's time `column` and `grid`, if any, and its `segments`. A finding may
+   bring a `query` of its own instead. #}
 {% macro _rows_query(test, about, finding) %}
+    {% if "query" in finding %} {% do return(finding.query) %} {% endif %}
     {% set sql, column, grid, conditions = test.sql, about.get("column"), about.get("grid"), [] %}
     {% if column and finding.get("bucket_start") %}
         {% set ends = [finding.bucket_start, finding.get("through") or finding.bucket_start] %}

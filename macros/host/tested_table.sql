@@ -70,31 +70,3 @@
     {% endfor %}
     {% do return(found) %}
 {% endmacro %}
-
-
-{# The same, with its `id`, for the node that a test's argument `to` names. It may be the tested one. #}
-{% macro _other_table(who, node_id, relation, live) %}
-    {% set is_trial = relation is string and relation.endswith("trial_rows") %}
-    {% if not is_trial and (relation is none or relation is string or relation is number or not relation.identifier) %}
-        {% do tidegauge._stop(
-            who, "to must be a ref() or source(), such as ref('stg_orders'); got " ~ (relation or "nothing")
-        ) %}
-    {% endif %}
-    {% set others, named = model.depends_on.nodes | reject("eq", node_id) | list, [] %}
-    {% for id in others
-        if (graph.nodes.get(id) or graph.sources[id]).name
-            in modules.re.findall("\\w+", model.test_metadata.kwargs.get("to", "")) %}
-        {% do named.append(id) %}
-    {% endfor %}
-    {% set id = (named + others + [node_id])[0] %}
-    {% do return(dict(tidegauge._tested_table(who, id, relation, live), id=id)) %}
-{% endmacro %}
-
-
-{# Whether this invocation has built the `other` node, and not this one, which keeps rows of its own. #}
-{% macro _is_left_behind(node_id, other) %}
-    {% set is_kept = node_id in graph.nodes and graph.nodes[node_id].config.materialized not in ["view", "ephemeral"] %}
-    {% do return(
-        is_kept and other in graph.nodes and tidegauge._built_now(other) and not tidegauge._built_now(node_id)
-    ) %}
-{% endmacro %}

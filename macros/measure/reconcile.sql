@@ -1,40 +1,102 @@
-{# Each of the two `sides` of `reconcile`, the tested one first, has its `source` and `partition` column, its time
-   `column` or none, and its `groups`, `keys`, `sums` and `segments`. #}
+{# The `sides` of `reconcile` are the tested table and then each table of `to`. Each has its `source`, `columns` and
+   `partition` column, its time `column` or none, and its `groups`, `keys`, `sums` and `segments`. #}
 
 
-{# What to select a side's rows in some `buckets` from, each with its `tidegauge_bucket` and `tidegauge_series`. A table
-   that is compared whole is the bucket 0. #}
-{% macro _side_rows(sql, side, grid, buckets) %}
+{# The `sides` with their groups, keys and segments made alike, and with whether a scan `reads_timeless`: all the rows
+   that have no time. #}
+{% macro _aligned_sides(sql, sides) %}
+    {% set aligned = [] %}
+    {% for side in sides %}
+        {% set reads_timeless = not (side.column and side.partition) or side.partition.sql == side.column.sql %}
+        {% do aligned.append(dict(side, groups=[], keys=[], segments=[], reads_timeless=reads_timeless)) %}
+    {% endfor %}
+    {% for name in ["groups", "keys", "segments"] %}
+        {% for place in range(sides[0][name] | length) %}
+            {% set columns = [] %}
+            {% for side in sides %} {% do columns.append(side[name][place]) %} {% endfor %}
+            {% for side, column in zip(aligned, tidegauge._alike(sql, columns)) %}
+                {% do side[name].append(column) %}
+            {% endfor %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(aligned) %}
+{% endmacro %}
+
+
+{# Each side's version of one column, so that equal values are equal whatever their types: 1 and 1.00, or a date and a
+   time on that day. `sql` gives the same text on every side, and `value`, which is cheaper, can be in a union. #}
+{% macro _alike(sql, columns) %}
+    {% set kind, alike = tidegauge._common_kind(columns), [] %}
+    {% set families = columns | map(attribute="family") | unique | list %}
+    {% for column in columns %}
+        {% if kind == "time" and families[1:] and "date" in families %}
+            {% set own = dict(column, sql="cast(" ~ column.sql ~ " as date)", family="date", type="date") %}
+        {% elif kind == "time" and families[1:] %}
+            {% set wall = sql.timestamp_at.format(tidegauge._epoch(sql, column.sql, column.family)) %}
+            {% set own = dict(column, sql=wall, family="timestamp", type=sql.timestamp) %}
+        {% elif kind == "number" and families[1:] and "float" in families %}
+            {% set own = dict(column, sql="cast(" ~ column.sql ~ " as " ~ sql.float ~ ")", family="float") %}
+        {% else %} {% set own = column %}
+        {% endif %}
+        {% set text = tidegauge._as_text(sql, own.sql, own.family) %}
+        {% set has_zeros = own.family == "decimal" or own.family == "float" and families[1:] %}
+        {% set label = tidegauge._without_trailing_zeros(sql, text) if has_zeros else text %}
+        {% set is_text = kind == "mixed" or kind == "number" and (families[1:] or has_zeros) %}
+        {% do alike.append(dict(
+            own, sql=label if is_text else own.sql, family="text" if is_text else own.family,
+            type=sql.text if is_text and families[1:] else own.type,
+            value=label if kind == "mixed" else tidegauge._groupable(sql, own)
+        )) %}
+    {% endfor %}
+    {% do return(alike) %}
+{% endmacro %}
+
+
+{# SQL for a number's `text` without the zeros that end its fraction. #}
+{% macro _without_trailing_zeros(sql, text) %}
     {% do return(
-        tidegauge._bucketed_rows(sql, side.source, side.groups, side.column, grid, buckets) if side.column
-            else "(select *, 0 as tidegauge_bucket, " ~ tidegauge._key_text(sql, side.groups)
-                ~ " as tidegauge_series from " ~ tidegauge._whole_source(sql, side.source, side.partition)
-                ~ ") table_rows"
+        "case when " ~ sql.matches.format(text, "'^-?[0-9]*[.][0-9]*0$'") ~ " then "
+            ~ sql.first_match.format(text, "'^-?[0-9]*[.][0-9]*[1-9]|^-?[0-9]+'") ~ " else " ~ text ~ " end"
     ) %}
 {% endmacro %}
 
 
-{# SQL for a side's rows, its distinct keys if it has any, and each sum; a sum of floats is followed by that of its
-   sizes. #}
-{% macro _side_amounts(sql, side, roundings) %}
-    {% set amounts, keys = ["count(*)"], side["keys"] %}
-    {% if keys[1:] or keys and keys[0].family in ["other", "float"] %}
-        {% do amounts.append("count(distinct " ~ tidegauge._key_text(sql, keys) ~ ")") %}
-    {% elif keys %}
-        {% do amounts.append("count(distinct " ~ keys[0].sql ~ ") + sign(count(*) - count(" ~ keys[0].sql ~ "))") %}
-    {% endif %}
+{# What to select a side's rows from, each with its `tidegauge_slot`: its date if they go `by_date`, and else its
+   bucket. They are those of a run of `buckets`, and those without a time. #}
+{% macro _side_rows(sql, side, grid, buckets, by_date) %}
+    {% set column = side.column %}
+    {% if not column %} {% do return(tidegauge._whole_source(sql, side.source, side.partition)) %} {% endif %}
+    {% set first, end = tidegauge._bucket_begins(grid, buckets[0]), tidegauge._bucket_begins(grid, buckets[-1] + 1) %}
+    {% set rows = tidegauge._timed_rows(sql, side.source, column, grid.zone, [[first, end]]) %}
+    {% set slot = "cast(" ~ column.sql ~ " as date)" if by_date
+        else "case when not " ~ rows.placeholder ~ " then "
+            ~ tidegauge._bucket_of_row(sql, column, grid, rows.seconds, first, end) ~ " end" %}
+    (
+        select *, {{ slot }} as tidegauge_slot
+        {{ rows["from"] }}
+        {% if side.reads_timeless %} or ({{ tidegauge._time_reading(sql, column, grid.zone).value }}) is null {% endif %}
+    ) table_rows
+{% endmacro %}
+
+
+{# SQL for a side's count of rows and each of its sums; a sum of floats is followed by that of its sizes. With
+   `of_a_row`, for what one row adds to each. #}
+{% macro _side_amounts(sql, side, roundings, of_a_row=false) %}
+    {% set amounts = ["1" if of_a_row else "count(*)"] %}
     {% for column, rounding in zip(side.sums, roundings) %}
-        {% do amounts.extend([tidegauge._sum_sql(sql, column)] + (
-            [tidegauge._sum_sql(sql, column, true)] if rounding else []
-        )) %}
+        {% for of_sizes in ([false, true] if rounding else [false]) %}
+            {% if not of_a_row %} {% do amounts.append(tidegauge._sum_sql(sql, column, of_sizes)) %}
+            {% else %} {% do amounts.append(tidegauge._summand(sql, column, of_sizes)) %}
+            {% endif %}
+        {% endfor %}
     {% endfor %}
     {% do return(amounts) %}
 {% endmacro %}
 
 
-{# SQL for the bucket of `tidegauge_date`, the date of a time `column`; NULL for a placeholder. #}
+{# SQL for the bucket of `slot`, the date of a time `column`; NULL for a placeholder. #}
 {% macro _bucket_of_date(sql, column, grid) %}
-    {% set date = dict(column, sql="tidegauge_date", family="date", held="date") %}
+    {% set date = dict(column, sql="slot", family="date", held="date") %}
     {% do return(
         "case when not " ~ tidegauge._time_reading(sql, date, grid.zone).placeholder ~ " then "
             ~ tidegauge._bucket_sql(sql, grid, tidegauge._epoch(sql, date.sql, "date")) ~ " end"
@@ -42,98 +104,149 @@
 {% endmacro %}
 
 
-{# The query for both sides: a row for each series and bucket that either has, with each amount of the one beside that
-   of the other. Where the bucket is a row's own date, rows are grouped by that, which is far quicker than by its
-   number. #}
-{% macro _reconcile_sql(sql, sides, roundings, grid, buckets, most_groups) %}
-    {% set count = tidegauge._side_amounts(sql, sides[0], roundings) | length %}
+{# Whether each side's bucket is a row's own date. Grouping by that is far quicker than by its number. #}
+{% macro _goes_by_date(sides, grid) %}
+    {% if not grid or grid.name != "day" %} {% do return(false) %} {% endif %}
+    {% for column in sides | map(attribute="column") %}
+        {% set is_local = column.held == "timestamp" and column.zone == grid.zone and not grid.shift %}
+        {% if not (column.held == "date" or is_local) %} {% do return(false) %} {% endif %}
+    {% endfor %}
+    {% do return(true) %}
+{% endmacro %}
+
+
+{# The query for all sides: a row for each series and bucket that any has, with each amount of the tested table beside
+   that of `to`. With keys there follow: each side's keys; those that match, and how many could; and those that are
+   repeated. Then the rows of all sides are grouped together by key, so that the counts are exact. #}
+{% macro _reconcile_sql(sql, plan, buckets) %}
+    {% set sides, grid = plan.sides, plan.grid %}
+    {% set by_date, has_keys = tidegauge._goes_by_date(sides, grid), sides[0]["keys"] | length > 0 %}
+    {% set count = tidegauge._side_amounts(sql, sides[0], plan.roundings) | length %}
+    {% set cell = (["series"] if sides[0].groups else []) + (["slot"] if grid else []) %}
+    {% set keys, adders = [], [] %}
+    {% for _ in sides[0]["keys"] %} {% do keys.append("key_" ~ loop.index) %} {% endfor %}
+    {% for column, rounding in zip(sides[0].sums, plan.roundings) %}
+        {% set is_whole = has_keys and not sides | map(attribute="sums." ~ loop.index0 ~ ".family")
+            | reject("eq", "integer") | list %}
+        {% do adders.extend([sql.exact_sum if is_whole else "sum({0})"] * (2 if rounding else 1)) %}
+    {% endfor %}
     with sides as (
         {% for side in sides %}
-            {% set column, rows = side.column, tidegauge._side_rows(sql, side, grid, buckets) %}
-            {% set by_date = column and grid.name == "day"
-                and (column.held == "date" or column.held == "timestamp" and column.zone == grid.zone) %}
-            {% set keys = (["tidegauge_series"] if side.groups else [])
-                + (["tidegauge_date" if by_date else "tidegauge_bucket"] if column else []) %}
+            {% set places = ([tidegauge._key_text(sql, side.groups)] if side.groups else [])
+                + (["tidegauge_slot"] if grid else []) %}
             {{ "union all" if not loop.first }}
             select
-                {{ loop.index }} as side,
-                {{ "tidegauge_series" if side.groups else "cast('' as " ~ sql.text ~ ")" }} as series,
-                {{ tidegauge._bucket_of_date(sql, column, grid) if by_date else keys[-1] if column else 0 }} as bucket
-                {%- for amount in tidegauge._side_amounts(sql, side, roundings) %},
-                    cast({{ amount }} as {{ sql.float }}) as amount_{{ loop.index }}
+                {{ 1 if loop.first else 2 }} as side
+                {%- for value, name in zip(places + side["keys"] | map(attribute="value") | list, cell + keys) %},
+                    {{ value }} as {{ name }}
                 {%- endfor %}
-            from {{ "(select *, cast(" ~ column.sql ~ " as date) as tidegauge_date from " ~ rows ~ ") dated_rows"
-                if by_date else rows }}
-            {{ "group by " ~ keys | join(", ") if keys }}
+                {%- for amount in tidegauge._side_amounts(sql, side, plan.roundings, has_keys) %},
+                    {{ amount }} as amount_{{ loop.index }}
+                {%- endfor %}
+            from {{ tidegauge._side_rows(sql, side, grid, buckets, by_date) }}
+            {{ "group by " ~ range(2, 2 + cell | length) | join(", ") if cell and not has_keys }}
         {% endfor %}
     ),
+    totals as (
+        select
+            {% for name in cell %} {{ name }}, {% endfor %}
+            {% for adder in ["count({0})" if has_keys else "sum({0})"] + adders %}
+                {{ adder.format("case when side = 1 then amount_" ~ loop.index ~ " end") }} as own_{{ loop.index }},
+                {{ adder.format("case when side = 2 then amount_" ~ loop.index ~ " end") }} as other_{{ loop.index }}
+                {{- "," if not loop.last }}
+            {% endfor %}
+        from sides
+        {{ "group by " ~ (cell + keys) | join(", ") if cell + keys }}
+    ),
     paired as (
+        select
+            {{ "series" if sides[0].groups else "cast('' as " ~ sql.text ~ ")" }} as series,
+            {{ tidegauge._bucket_of_date(sql, sides[0].column, grid) if by_date else "slot" if grid else 0 }} as bucket
+            {%- for number in range(1, count + 1) %},
+                cast(sum(own_{{ number }}) as {{ sql.float }}) as own_{{ number }},
+                cast(sum(other_{{ number }}) as {{ sql.float }}) as other_{{ number }}
+            {%- endfor %}
+            {%- if has_keys %},
+                {{ sql.count_if.format("totals.own_1 > 0") }} as own_keys,
+                {{ sql.count_if.format("totals.other_1 > 0") }} as other_keys,
+                {{ sql.count_if.format("totals.own_1 > 0 and totals.other_1 > 0") }} as matching_keys,
+                {{ sql.count_if.format("totals.own_1 > totals.other_1 and totals.other_1 > 0") }} as repeated_keys
+            {%- endif %}
+        from totals
+        {{ "group by " ~ cell | join(", ") if cell }}
+    ),
+    counts as (
         select
             series,
             bucket
             {%- for number in range(1, count + 1) %},
-                sum(case when side = 1 then amount_{{ number }} end) as own_{{ number }},
-                sum(case when side = 2 then amount_{{ number }} end) as other_{{ number }}
+                sum(own_{{ number }}) as own_{{ number }},
+                sum(other_{{ number }}) as other_{{ number }}
             {%- endfor %}
-        from sides
+            {%- for name, amount in ([
+                ["own_keys", "sum(own_keys)"], ["other_keys", "sum(other_keys)"], ["matching_keys", "sum(matching_keys)"],
+                ["could_match", "least(sum(paired.own_keys), sum(paired.other_keys))"],
+                ["repeated_keys", "sum(repeated_keys)"]
+            ] if has_keys else []) %},
+                cast({{ amount }} as {{ sql.float }}) as {{ name }}
+            {%- endfor %}
+        from paired
         group by series, bucket
     )
-    {{ tidegauge._few_groups("paired", most_groups) }}
+    {{ tidegauge._few_groups("counts", plan.most_groups) }}
+{% endmacro %}
+
+
+{# How many keys are `missing`, `extra` and `repeated`, by one bucket's `amounts` from that query. #}
+{% macro _odd_keys(plan, amounts) %}
+    {% for measure in plan.measures if measure.kind == "keys" %}
+        {% set own, other, matching, _, repeated = amounts[2 * measure["index"]:2 * measure["index"] + 5] | list %}
+        {% do return({"missing": other - matching, "extra": own - matching, "repeated": repeated}) %}
+    {% endfor %}
+    {% do return({}) %}
 {% endmacro %}
 
 
 {# The `from` and `where` of a side's rows in one `bucket` and `series`. #}
 {% macro _side_cell(sql, side, grid, bucket, series) %}
-    from {{ tidegauge._side_rows(sql, side, grid, [bucket]) }}
-    where tidegauge_bucket = {{ bucket }} {{ "and tidegauge_series = " ~ tidegauge._text(series) if side.groups }}
+    {% set column, conditions = side.column, [] %}
+    {% set reading = column and tidegauge._time_reading(sql, column, grid.zone) %}
+    {% set ends = [none, none] if not column or bucket is none
+        else [tidegauge._bucket_begins(grid, bucket), tidegauge._bucket_begins(grid, bucket + 1)] %}
+    {% if column and bucket is none %}
+        {% do conditions.append("((" ~ reading.value ~ ") is null or " ~ reading.placeholder ~ ")") %}
+    {% elif column %}
+        {% do conditions.append(tidegauge._time_between(sql, column, reading.value, grid.zone, ends[0], ends[1])) %}
+    {% endif %}
+    {% if side.partition %}
+        {% do conditions.append(tidegauge._partitions_between(sql, side.partition, ends[0], ends[1])) %}
+    {% endif %}
+    {% for group, value in zip(side.groups, tidegauge._series_values(series)) %}
+        {% do conditions.append(
+            tidegauge._label_sql(sql, group.sql, group.family)
+                ~ (" is null" if value is none else " = " ~ tidegauge._text(value))
+        ) %}
+    {% endfor %}
+    {% do return("from " ~ side.source ~ ("\nwhere " ~ conditions | join("\nand ") if conditions else "")) %}
 {% endmacro %}
 
 
-{# A query for the keys there that are `missing`, `extra` or `repeated`: the first three of each kind, with its
-   count. #}
-{% macro _odd_keys_sql(sql, sides, grid, bucket, series) %}
-    with keyed as (
-        select key_text, sum(2 - side) as own, sum(side - 1) as other
-        from (
-            {% for side in sides %}
-                {{ "union all" if not loop.first }}
-                select {{ loop.index }} as side, {{ tidegauge._key_text(sql, side["keys"]) }} as key_text
-                {{ tidegauge._side_cell(sql, side, grid, bucket, series) }}
-            {% endfor %}
-        ) sides
-        group by key_text
-    )
-    select kind, key_text, alike, place
-    from (
-        select
-            *,
-            count(*) over (partition by kind) as alike,
-            row_number() over (partition by kind order by length(key_text), key_text) as place
-        from (
-            select key_text, cast(case when own = 0 then 'missing' when other = 0 then 'extra'
-                else 'repeated' end as {{ sql.text }}) as kind
-            from keyed
-            where own = 0 or own > other
-        ) odd
-    ) ranked
-    where place <= 3
-{% endmacro %}
-
-
-{# A query for the three values of each segment column that differ most there, in the side's amount at an `index`: the
-   column's number, the value, its difference, the sum of all their sizes, and its share of the rows. #}
-{% macro _differing_values_sql(sql, sides, roundings, index, grid, bucket, series) %}
+{# A query for the three values of each segment column that differ most where a `verdict` is: the column's number, the
+   value, its difference, the sum of all their sizes, and its share of the rows. #}
+{% macro _differing_values_sql(sql, plan, verdict) %}
     with differences as (
         select segment, slice, sum((3 - 2 * side) * amount) as difference,
             cast(sum(row_count) as {{ sql.float }}) as row_count
         from (
-            {% for side in sides %}
+            {% for side in plan.sides %}
                 {% set sets = [] %}
+                {% set amount = "count(distinct " ~ tidegauge._key_text(sql, side["keys"]) ~ ")" if verdict.kind == "keys"
+                    else tidegauge._side_amounts(sql, side, plan.roundings)[verdict.index_of_amount] %}
                 {{ "union all" if not loop.first }}
                 select
-                    {{ loop.index }} as side,
+                    {{ 1 if loop.first else 2 }} as side,
                     {{ tidegauge._segment_columns(sql, side.segments) }},
-                    cast({{ tidegauge._side_amounts(sql, side, roundings)[index] }} as {{ sql.float }}) as amount,
+                    cast({{ amount }} as {{ sql.float }}) as amount,
                     count(*) as row_count
                 from (
                     select *
@@ -141,7 +254,7 @@
                             {{ tidegauge._groupable(sql, segment) }} as segment_{{ loop.index }}
                             {%- do sets.append("(segment_" ~ loop.index ~ ")") %}
                         {%- endfor %}
-                    {{ tidegauge._side_cell(sql, side, grid, bucket, series) }}
+                    {{ tidegauge._side_cell(sql, side, plan.grid, verdict.bucket, verdict.group) }}
                 ) placed
                 group by grouping sets ({{ sets | join(", ") }})
             {% endfor %}
