@@ -47,6 +47,7 @@ def reconcile():
     return [
         ratio("reconcile against two group bys", seconds, "plain", "hand", "at most 1.3"),
         ratio("the same with a key", seconds, "keyed", "hand_keyed", "at most 1.3"),
+        ratio("the same, where the group bys leave the key out", seconds, "keyed", "hand", ""),
     ]
 
 

@@ -24,7 +24,7 @@ TableAlias Union Var Where Window WindowSpec With Properties GroupingSets Tuple 
 LISTS = {
     "snowflake": {
         "functions": """approx_count_distinct approx_percentile covar_pop date_from_parts date_part
-        regexp_instr regexp_replace reverse""",
+        regexp_instr regexp_replace reverse hash""",
         "types": """BIGINT BOOLEAN DATE DECIMAL DOUBLE INT SMALLINT TIMESTAMPNTZ TIMESTAMPTZ
         TIMESTAMPLTZ VARCHAR""",
         "constructs": "All Values JSONPath JSONPathKey JSONPathRoot Semicolon TransientProperty",
@@ -38,7 +38,7 @@ LISTS = {
     },
     "redshift": {
         "functions": """current_database has_schema_privilege has_table_privilege json_serialize
-        percentile_disc""",
+        percentile_disc farmfingerprint64""",
         "types": """BIGINT BOOLEAN DATE DECIMAL DOUBLE FLOAT INT SMALLINT TIMESTAMP TIMESTAMPTZ
         VARCHAR""",
         "constructs": "AtTimeZone Interval WithinGroup",

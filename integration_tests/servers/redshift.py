@@ -20,6 +20,8 @@ create function dateadd(part text, amount integer, start timestamp) returns time
     return start + amount * cast('1 ' || part as interval);
 create function convert_timezone(source text, target text, wall timestamp) returns timestamp stable
     return timezone(target, timezone(source, wall));
+create function farmfingerprint64(value text) returns bigint immutable
+    return hashtextextended(value, 0);
 create function getdate() returns timestamp stable return timezone('UTC', now());
 create function pg_get_late_binding_view_cols() returns setof record language sql
     as 'select name(''''), name(''''), name(''''), cast('''' as varchar), 0 where false';

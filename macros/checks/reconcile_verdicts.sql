@@ -1,10 +1,31 @@
-{# Count both sides over a `span`, or whole if that is none. It gives the `query`, the `verdicts` from the bucket
+{# Count all sides in some `buckets`. It gives the `query`, its `rows`, and the `measures` that those hold. Where the rows
+   must agree one for one, a checksum shows that the keys do too, and they are counted only if it differs. #}
+{% macro _count_sides(test, plan, buckets) %}
+    {% set key_measure = (plan.measures | selectattr("kind", "eq", "keys") | list + [none])[0] %}
+    {% set is_one_for_one = plan.rule.rows and plan.rule.baseline == "exact" %}
+    {% if key_measure and is_one_for_one and test.sql.hash and not test.task %}
+        {% set hashed = tidegauge._count_sides(test, tidegauge._with_hashed_keys(test.sql, plan), buckets) %}
+        {% set at, differing = 2 + 2 * key_measure["index"], [] %}
+        {% for row in hashed.rows if row[2] != row[3] or row[at] != row[at + 1] %}
+            {% do differing.append(row) %}
+        {% endfor %}
+        {% if not differing %} {% do return(hashed) %} {% endif %}
+    {% endif %}
+    {% set query = tidegauge._reconcile_sql(test.sql, plan, buckets) %}
+    {% do return({
+        "query": query, "rows": tidegauge._count_rows(test, query, plan.most_groups) if test.scans else [],
+        "measures": plan.measures
+    }) %}
+{% endmacro %}
+
+
+{# Compare the sides over a `span`, or whole if that is none. It gives the `query`, the `verdicts` from the bucket
    `first` on, and `notices` on what was not compared. Rows without a time are in the bucket none. #}
 {% macro _compare_sides(test, plan, span, first) %}
     {% set buckets, to = tidegauge._range(span.oldest, span.last + 1) if span else [0], plan.to_name %}
-    {% set query = tidegauge._reconcile_sql(test.sql, plan, buckets) %}
+    {% set found = tidegauge._count_sides(test, plan, buckets) %}
+    {% set query, counted, plan = found.query, found.rows, dict(plan, measures=found.measures) %}
     {% if not test.scans %} {% do return({"query": query, "verdicts": [], "notices": []}) %} {% endif %}
-    {% set counted = tidegauge._count_rows(test, query, plan.most_groups) %}
     {% set rows, timeless = counted | rejectattr("1", "none") | list, counted | selectattr("1", "none") | list %}
     {% set start = tidegauge._first_comparable(rows, buckets[0]) %}
     {% set left_out = tidegauge._timeless_left_out(plan, timeless, start > buckets[0]) %}

@@ -22,7 +22,7 @@
             "full": "cast(18446744073709551615 as ubigint)"
         },
         probe_sparse=true, widest_select=100000, checksum="sum(hash(hash({0})))", square="({0} * {0})",
-        knows_rights=true, schema_in_database=true, bare_cursor=is_core,
+        hash="cast(hash({0}) >> 40 as integer)", knows_rights=true, schema_in_database=true, bare_cursor=is_core,
         transactions=is_core
     )) %}
 {% endmacro %}

@@ -16,7 +16,7 @@
             "size": 32, "number": "({0} >> 5)", "bit": "(cast(1 as bigint) << cast({0} & 31 as integer))",
             "full": "4294967295"
         },
-        index="create index on {0} ({1})", knows_rights=true
+        index="create index on {0} ({1})", hash="(hashtext(cast({0} as text)) >> 8)", knows_rights=true
     )) %}
 {% endmacro %}
 

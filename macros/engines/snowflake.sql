@@ -23,7 +23,8 @@
             ~ digits ~ "), '([0-9][0-9][0-9])', '\\\\1,')), '^,', ''))",
         month_start="date_from_parts({0}, {1}, 1)", finite="abs({0}) < cast('inf' as double)",
         matches="(regexp_instr({0}, {1}) > 0)", approx_count_distinct="approx_count_distinct({0})",
-        approx_quantile="approx_percentile({0}, {1})", transactions=false, schema_in_database=true
+        approx_quantile="approx_percentile({0}, {1})", hash="mod(hash({0}), 16777216)", transactions=false,
+        schema_in_database=true
     )) %}
 {% endmacro %}
 

@@ -18,7 +18,7 @@
         quotient="({0} div {1})", exact_sum="sum(cast({0} as double))", finite="abs({0}) < cast('Infinity' as double)",
         first_match="nullif(regexp_extract({0}, {1}, 0), '')", raise="raise_error({0})",
         approx_count_distinct="approx_count_distinct({0}, 0.01)", rough_count_distinct="approx_count_distinct({0})",
-        approx_quantile="approx_percentile({0}, {1})",
+        approx_quantile="approx_percentile({0}, {1})", hash="mod(xxhash64({0}), 16777216)",
         word={
             "size": 32, "number": "shiftright({0}, 5)", "bit": "shiftleft(cast(1 as bigint), cast({0} & 31 as int))",
             "full": "4294967295"

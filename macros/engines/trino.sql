@@ -27,6 +27,7 @@
         exact_sum="sum(cast({0} as double))", finite="is_finite({0})",
         first_match="regexp_extract({0}, {1})", raise="cast(fail({0}) as integer)",
         approx_count_distinct="approx_distinct({0}, 0.01)", approx_quantile="approx_percentile({0}, {1})",
+        hash="mod(from_big_endian_64(xxhash64(to_utf8(cast({0} as varchar)))), 16777216)",
         transactions=false, schema_in_database=true
     )) %}
 {% endmacro %}

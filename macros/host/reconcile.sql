@@ -62,7 +62,7 @@
         {% set method, _, value = part.rpartition(":") %}
         {% set is_plain = modules.re.search("^\\w[\\w./-]*$", value) %}
         {% set is_path = method == "path" or not method and modules.re.search("/|[.](sql|py|csv)$", value) %}
-        {% set parent = part[1:] if part.startswith("+") else none %}
+        {% set parent = part[1:] | replace("fqn:", "") if part.startswith("+") else none %}
         {% if method == "source" and not value.endswith("+") %} {% do return(false) %}
         {% elif parent %}
             {% for id in node.depends_on.nodes if id in graph.nodes and graph.nodes[id].name == parent %}

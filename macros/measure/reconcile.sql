@@ -197,9 +197,29 @@
 {% endmacro %}
 
 
-{# How many keys are `missing`, `extra` and `repeated`, by one bucket's `amounts` from that query. #}
+{# The `plan` with each side's keys replaced by a last sum, of their hashes. That is far cheaper than grouping by them. #}
+{% macro _with_hashed_keys(sql, plan) %}
+    {% set sides, firsts = [], [] %}
+    {% for side in plan.sides %} {% do firsts.append(side["keys"][0]) %} {% endfor %}
+    {% for side in plan.sides %}
+        {% set keys = side["keys"] %}
+        {% set is_one_integer = not keys[1:] and not firsts | rejectattr("family", "eq", "integer") | list %}
+        {% set value = "cast(" ~ keys[0].sql ~ " as bigint)" if is_one_integer else tidegauge._key_text(sql, keys) %}
+        {% do sides.append(dict(
+            side, keys=[], sums=(side.sums + [{"sql": sql.hash.format(value), "family": "integer"}]) | list
+        )) %}
+    {% endfor %}
+    {% do return(dict(
+        plan, sides=sides, roundings=(plan.roundings + [0]) | list,
+        measures=plan.measures | rejectattr("kind", "in", ["keys", "matching_keys"]) | list
+    )) %}
+{% endmacro %}
+
+
+{# How many keys are `missing`, `extra` and `repeated`, by one bucket's `amounts`. None are if a checksum spared
+   the counting. #}
 {% macro _odd_keys(plan, amounts) %}
-    {% for measure in plan.measures if measure.kind == "keys" %}
+    {% for measure in plan.measures if measure.kind == "keys" and amounts | length >= 2 * measure["index"] + 5 %}
         {% set own, other, matching, _, repeated = amounts[2 * measure["index"]:2 * measure["index"] + 5] | list %}
         {% do return({"missing": other - matching, "extra": own - matching, "repeated": repeated}) %}
     {% endfor %}
