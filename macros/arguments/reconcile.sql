@@ -15,8 +15,8 @@
 {% endmacro %}
 
 
-{# The arguments for the table at a `place` among the `count` that `to` names. `to_where` and `to_columns` serve them all,
-   or are lists with an item for each. #}
+{# The arguments for the table at a `place` among the `count` that `to` names. `to_where` and `to_columns` serve them
+   all, or are lists with an item for each. #}
 {% macro _for_other_table(who, given, place, count) %}
     {% set own = dict(given) %}
     {% for name in ["to_where", "to_columns"]

@@ -2,7 +2,8 @@
     {% set sql, who = test.sql, test.who %}
     {% set rule = tidegauge._reconcile_rule(who, given) %}
     {% set others = tidegauge._other_tables(who, test.node_id, given.to, test.live) %}
-    {% set ids, to_name = others | map(attribute="id") | list, tidegauge._listing(others | map(attribute="table") | list) %}
+    {% set ids = others | map(attribute="id") | list %}
+    {% set to_name = tidegauge._listing(others | map(attribute="table") | list) %}
     {% set timing = tidegauge._timing(who, given, test.zone, test.now, ["hour", "day", "week", "month"], ["exclude"]) %}
     {% set grid = timing.grid if given.timestamp_column else none %}
 
@@ -59,7 +60,8 @@
             grid, plan.first if rule.baseline == "auto" or given.judge_last else plan.last, plan.last
         ) %}
     {% set compared = tidegauge._compare_sides(test, plan, span, plan.first if grid else 0) %}
-    {% do return(tidegauge._conclude(test, tidegauge._finding_columns(sql, own, test.groups, test.columns), compared.query, {
+    {% set columns = tidegauge._finding_columns(sql, own, test.groups, test.columns) %}
+    {% do return(tidegauge._conclude(test, columns, compared.query, {
         "findings": tidegauge._reconcile_findings(test, plan, compared.verdicts), "grid": grid,
         "memo": plan.get("memo"),
         "notices": compared.notices + plan.get("notices", []),
@@ -122,8 +124,8 @@
 {% endmacro %}
 
 
-{# The findings of some `verdicts`: the worst level first, and in it the newest bucket, and last the rows without a time.
-   The first twenty have a query, and the very first says where its difference lies. #}
+{# The findings of some `verdicts`: the worst level first, and in it the newest bucket, and last the rows without a
+   time. The first twenty have a query, and the very first says where its difference lies. #}
 {% macro _reconcile_findings(test, plan, verdicts) %}
     {% set flagged = verdicts | selectattr("findings") | list %}
     {% if not flagged %} {% do return([]) %} {% endif %}
@@ -139,10 +141,12 @@
         {% do findings.append(finding) %}
     {% endfor %}
     {% set others = dated | map(attribute="bucket") | reject("eq", flagged[0].bucket) | unique | list | length %}
-    {% set more = tidegauge._counted(others, "other " ~ plan.grid.name) ~ (" disagrees." if others == 1 else " disagree.")
+    {% set more = tidegauge._counted(others, "other " ~ plan.grid.name)
+        ~ (" disagrees." if others == 1 else " disagree.")
         if others else none %}
     {% do findings[0].update(
-        sentence=[findings[0].sentence, tidegauge._where_it_differs(test.sql, plan, flagged[0]), more] | select | join(" ")
+        sentence=[findings[0].sentence, tidegauge._where_it_differs(test.sql, plan, flagged[0]), more] | select
+            | join(" ")
     ) %}
     {% do return(findings) %}
 {% endmacro %}
@@ -154,7 +158,9 @@
     {% set clauses = tidegauge._odd_key_clauses(tidegauge._odd_keys(plan, verdict.amounts), plan.key_name) %}
     {% if segments and verdict.kind != "matching_keys" %}
         {% set rows = tidegauge._fetch(tidegauge._differing_values_sql(sql, plan, verdict)) %}
-        {% do clauses.extend(tidegauge._differing_value_clauses(rows, segments, clauses != [] and verdict.kind != "sum")) %}
+        {% do clauses.extend(
+            tidegauge._differing_value_clauses(rows, segments, clauses != [] and verdict.kind != "sum")
+        ) %}
     {% endif %}
     {% do return(clauses | join("; ") | replace("; All of", "; all of") ~ "." if clauses else none) %}
 {% endmacro %}

@@ -1,5 +1,5 @@
-{# Count all sides in some `buckets`. It gives the `query`, its `rows`, and the `measures` that those hold. Where the rows
-   must agree one for one, a checksum shows that the keys do too, and they are counted only if it differs. #}
+{# Count all sides in some `buckets`. It gives the `query`, its `rows`, and the `measures` that those hold. Where the
+   rows must agree one for one, a checksum shows that the keys do too, and they are counted only if it differs. #}
 {% macro _count_sides(test, plan, buckets) %}
     {% set key_measure = (plan.measures | selectattr("kind", "eq", "keys") | list + [none])[0] %}
     {% set is_one_for_one = plan.rule.rows and plan.rule.baseline == "exact" %}
@@ -65,7 +65,8 @@
     {% if left_out and left_out[0] != left_out[1] %}
         {% do notices.append(
             "rows without a time in " ~ plan.column.name ~ " were not compared: it has "
-                ~ tidegauge._thousands(left_out[0]) ~ ", against " ~ tidegauge._thousands(left_out[1]) ~ " in " ~ to ~ "."
+                ~ tidegauge._thousands(left_out[0]) ~ ", against " ~ tidegauge._thousands(left_out[1]) ~ " in " ~ to
+                    ~ "."
         ) %}
     {% endif %}
     {% do return({"query": query, "verdicts": verdicts, "notices": notices}) %}
@@ -127,7 +128,8 @@
             ) if learnt else tidegauge._difference_verdict(observed, other, differ, plan.rule) %}
             {% set is_excluded = tidegauge._excused_buckets(test, plan, none, decisions, accepted) if bucket is none
                 else excluded and tidegauge._is_within(bucket, excluded) %}
-            {% set is_known = differ and known and [label, "%.4f" | format((observed or 0.0) - (other or 0.0))] in known %}
+            {% set is_known = differ and known
+                and [label, "%.4f" | format((observed or 0.0) - (other or 0.0))] in known %}
             {% do one.update(
                 series=label, group=series, bucket=bucket, other=other, is_learnt=learnt is not none, has_rows=true,
                 on_holiday=false, measure=measure.measure, kind=measure.kind, index_of_amount=measure["index"],

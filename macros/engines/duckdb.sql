@@ -3,6 +3,8 @@
     {# Hundreds of `count(distinct)`s take minutes to plan, and its own estimate is a tenth off. So up to
        some 40,000 values are counted by the bits that their hashes leave unset. #}
     {% set unset = "(1 - bit_count(bitstring_agg(case when {0} is not null then cast(hash({0}) & 16383 as integer) end, 0, 16383)) / 16384)" %}
+    {# A text is hashed in words of eight bytes, whose last bytes can cancel out; in a shifted copy they cannot. #}
+    {% set shifted = "case when typeof({0}) = 'VARCHAR' then '....' || {0} end" %}
     {% do return(dict(
         tidegauge._standard_dialect(), text="varchar", float="double", tiny="tinyint", wide="hugeint",
         timestamp="timestamp", casts_anything=true, nul="chr(0)", epoch="(epoch_us({0}) / 1e6)",
@@ -22,7 +24,8 @@
             "full": "cast(18446744073709551615 as ubigint)"
         },
         probe_sparse=true, widest_select=100000, checksum="sum(hash(hash({0})))", square="({0} * {0})",
-        hash="cast(hash({0}) >> 40 as integer)", knows_rights=true, schema_in_database=true, bare_cursor=is_core,
+        hash="cast(hash({0}, " ~ shifted ~ ") >> 40 as integer)",
+        knows_rights=true, schema_in_database=true, bare_cursor=is_core,
         transactions=is_core
     )) %}
 {% endmacro %}

@@ -65,7 +65,9 @@
     {% set clauses = [] %}
     {% for kind in ["missing", "extra", "repeated"] if odd_keys.get(kind) %}
         {% set count = odd_keys[kind] | int %}
-        {% do clauses.append(tidegauge._thousands(count) ~ " " ~ key_name ~ (" is " if count == 1 else " are ") ~ kind) %}
+        {% do clauses.append(
+            tidegauge._thousands(count) ~ " " ~ key_name ~ (" is " if count == 1 else " are ") ~ kind
+        ) %}
     {% endfor %}
     {% do return(clauses) %}
 {% endmacro %}

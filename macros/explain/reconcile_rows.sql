@@ -16,7 +16,8 @@
         {% if is_matched %}
             {% set amount = side.sums[sum.index(verdict.measure)].sql if sum else "0" %}
             {% do steps.append({
-                "sql": name ~ " as (\nselect *, " ~ tidegauge._key_text(sql, side["keys"] or own) ~ " as tidegauge_key\n"
+                "sql": name ~ " as (\nselect *, " ~ tidegauge._key_text(sql, side["keys"] or own)
+                    ~ " as tidegauge_key\n"
                     ~ cell ~ "\n)",
                 "counted": "select tidegauge_key, " ~ (1 if loop.first else 0) ~ " as own, " ~ (0 if loop.first else 1)
                     ~ " as other, " ~ amount ~ " as amount from " ~ name
@@ -45,10 +46,9 @@
         [["sum(own) < sum(other)", "missing"], ["sum(own) > sum(other)", "repeated"]] if plan.rule.rows else []
     ) %}
     {% set rounding = (plan.measures | selectattr("index", "eq", verdict.index_of_amount) | first).rounding %}
-    {% do problems.extend([[
-        "abs(sum((own - other) * amount)) > " ~ ("%.0e" | format(rounding) ~ " * sum(abs(amount))" if rounding else "0"),
-        "changed"
-    ]] if has_sum else []) %}
+    {% set allowed = "%.0e" | format(rounding) ~ " * sum(abs(amount))" if rounding else "0" %}
+    {% set sum_differs = "abs(coalesce(sum((own - other) * amount), 0)) > " ~ allowed %}
+    {% do problems.extend([[sum_differs, "changed"]] if has_sum else []) %}
     {% set cases = [] %}
     {% for condition, problem in problems %}
         {% do cases.append("when " ~ condition ~ " then '" ~ problem ~ "'") %}
@@ -67,7 +67,9 @@
     {% set has_fewer_rows = plan.rule.rows and (verdict.amounts[0] or 0) < (verdict.amounts[1] or 0) %}
     {% set has_lost = odd.get("missing") or has_fewer_rows %}
     {% set has_gained = odd.get("extra") or plan.rule.rows and odd.get("repeated") %}
-    {% do return(([0] if has_gained or not has_lost else []) + (range(1, plan.sides | length) | list if has_lost else [])) %}
+    {% do return(
+        ([0] if has_gained or not has_lost else []) + (range(1, plan.sides | length) | list if has_lost else [])
+    ) %}
 {% endmacro %}
 
 

@@ -36,8 +36,8 @@
 {% endmacro %}
 
 
-{# Whether dbt runs this test only because it selected one of the `others`. The tested model may then be built next, by a
-   task of its own. #}
+{# Whether dbt runs this test only because it selected one of the `others`. The tested model may then be built next, by
+   a task of its own. #}
 {% macro _is_left_behind(node_id, others) %}
     {% set node = graph.nodes.get(node_id) %}
     {% if not node or node.config.materialized == "ephemeral" or tidegauge._built_now(node_id) %}

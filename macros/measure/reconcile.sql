@@ -23,44 +23,6 @@
 {% endmacro %}
 
 
-{# Each side's version of one column, so that equal values are equal whatever their types: 1 and 1.00, or a date and a
-   time on that day. `sql` gives the same text on every side, and `value`, which is cheaper, can be in a union. #}
-{% macro _alike(sql, columns) %}
-    {% set kind, alike = tidegauge._common_kind(columns), [] %}
-    {% set families = columns | map(attribute="family") | unique | list %}
-    {% for column in columns %}
-        {% if kind == "time" and families[1:] and "date" in families %}
-            {% set own = dict(column, sql="cast(" ~ column.sql ~ " as date)", family="date", type="date") %}
-        {% elif kind == "time" and families[1:] %}
-            {% set wall = sql.timestamp_at.format(tidegauge._epoch(sql, column.sql, column.family)) %}
-            {% set own = dict(column, sql=wall, family="timestamp", type=sql.timestamp) %}
-        {% elif kind == "number" and families[1:] and "float" in families %}
-            {% set own = dict(column, sql="cast(" ~ column.sql ~ " as " ~ sql.float ~ ")", family="float") %}
-        {% else %} {% set own = column %}
-        {% endif %}
-        {% set text = tidegauge._as_text(sql, own.sql, own.family) %}
-        {% set has_zeros = own.family == "decimal" or own.family == "float" and families[1:] %}
-        {% set label = tidegauge._without_trailing_zeros(sql, text) if has_zeros else text %}
-        {% set is_text = kind == "mixed" or kind == "number" and (families[1:] or has_zeros) %}
-        {% do alike.append(dict(
-            own, sql=label if is_text else own.sql, family="text" if is_text else own.family,
-            type=sql.text if is_text and families[1:] else own.type,
-            value=label if kind == "mixed" else tidegauge._groupable(sql, own)
-        )) %}
-    {% endfor %}
-    {% do return(alike) %}
-{% endmacro %}
-
-
-{# SQL for a number's `text` without the zeros that end its fraction. #}
-{% macro _without_trailing_zeros(sql, text) %}
-    {% do return(
-        "case when " ~ sql.matches.format(text, "'^-?[0-9]*[.][0-9]*0$'") ~ " then "
-            ~ sql.first_match.format(text, "'^-?[0-9]*[.][0-9]*[1-9]|^-?[0-9]+'") ~ " else " ~ text ~ " end"
-    ) %}
-{% endmacro %}
-
-
 {# What to select a side's rows from, each with its `tidegauge_slot`: its date if they go `by_date`, and else its
    bucket. They are those of a run of `buckets`, and those without a time. #}
 {% macro _side_rows(sql, side, grid, buckets, by_date) %}
@@ -74,7 +36,8 @@
     (
         select *, {{ slot }} as tidegauge_slot
         {{ rows["from"] }}
-        {% if side.reads_timeless %} or ({{ tidegauge._time_reading(sql, column, grid.zone).value }}) is null {% endif %}
+        {% if side.reads_timeless %} or ({{ tidegauge._time_reading(sql, column,
+            grid.zone).value }}) is null {% endif %}
     ) table_rows
 {% endmacro %}
 
@@ -184,7 +147,8 @@
                 sum(other_{{ number }}) as other_{{ number }}
             {%- endfor %}
             {%- for name, amount in ([
-                ["own_keys", "sum(own_keys)"], ["other_keys", "sum(other_keys)"], ["matching_keys", "sum(matching_keys)"],
+                ["own_keys", "sum(own_keys)"], ["other_keys", "sum(other_keys)"],
+                    ["matching_keys", "sum(matching_keys)"],
                 ["could_match", "least(sum(paired.own_keys), sum(paired.other_keys))"],
                 ["repeated_keys", "sum(repeated_keys)"]
             ] if has_keys else []) %},
@@ -197,7 +161,8 @@
 {% endmacro %}
 
 
-{# The `plan` with each side's keys replaced by a last sum, of their hashes. That is far cheaper than grouping by them. #}
+{# The `plan` with each side's keys replaced by a last sum, of their hashes. That is far cheaper than grouping by
+   them. #}
 {% macro _with_hashed_keys(sql, plan) %}
     {% set sides, firsts = [], [] %}
     {% for side in plan.sides %} {% do firsts.append(side["keys"][0]) %} {% endfor %}
@@ -260,7 +225,8 @@
         from (
             {% for side in plan.sides %}
                 {% set sets = [] %}
-                {% set amount = "count(distinct " ~ tidegauge._key_text(sql, side["keys"]) ~ ")" if verdict.kind == "keys"
+                {% set amount = "count(distinct " ~ tidegauge._key_text(sql, side["keys"]) ~ ")"
+                    if verdict.kind == "keys"
                     else tidegauge._side_amounts(sql, side, plan.roundings)[verdict.index_of_amount] %}
                 {{ "union all" if not loop.first }}
                 select

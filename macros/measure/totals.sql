@@ -1,5 +1,5 @@
-{# What `reconcile` and `diff` share: how two tables' columns are summed, and how much of a difference is only
-   rounding. #}
+{# What `reconcile` and `diff` share: how two tables' columns are summed and made alike, and how much of a difference
+   is only rounding. #}
 
 
 {# The relative error that a column's type allows in one value: 0 where it is exact. #}
@@ -40,4 +40,42 @@
 {# SQL for some `columns` as one text, in which NULL is a value. #}
 {% macro _key_text(sql, columns) %}
     {% do return(tidegauge._series_sql(sql, columns, columns | map(attribute="sql") | list)) %}
+{% endmacro %}
+
+
+{# Each side's version of one column, so that equal values are equal whatever their types: 1 and 1.00, or a date and a
+   time on that day. `sql` gives the same text on every side, and `value`, which is cheaper, can be in a union. #}
+{% macro _alike(sql, columns) %}
+    {% set kind, alike = tidegauge._common_kind(columns), [] %}
+    {% set families = columns | map(attribute="family") | unique | list %}
+    {% for column in columns %}
+        {% if kind == "time" and families[1:] and "date" in families %}
+            {% set own = dict(column, sql="cast(" ~ column.sql ~ " as date)", family="date", type="date") %}
+        {% elif kind == "time" and families[1:] %}
+            {% set wall = sql.timestamp_at.format(tidegauge._epoch(sql, column.sql, column.family)) %}
+            {% set own = dict(column, sql=wall, family="timestamp", type=sql.timestamp) %}
+        {% elif kind == "number" and families[1:] and "float" in families %}
+            {% set own = dict(column, sql="cast(" ~ column.sql ~ " as " ~ sql.float ~ ")", family="float") %}
+        {% else %} {% set own = column %}
+        {% endif %}
+        {% set text = tidegauge._as_text(sql, own.sql, own.family) %}
+        {% set has_zeros = own.family == "decimal" or own.family == "float" and families[1:] %}
+        {% set label = tidegauge._without_trailing_zeros(sql, text) if has_zeros else text %}
+        {% set is_text = kind == "mixed" or kind == "number" and (families[1:] or has_zeros) %}
+        {% do alike.append(dict(
+            own, sql=label if is_text else own.sql, family="text" if is_text else own.family,
+            type=sql.text if is_text and families[1:] else own.type,
+            value=label if kind == "mixed" else tidegauge._groupable(sql, own)
+        )) %}
+    {% endfor %}
+    {% do return(alike) %}
+{% endmacro %}
+
+
+{# SQL for a number's `text` without the zeros that end its fraction. #}
+{% macro _without_trailing_zeros(sql, text) %}
+    {% do return(
+        "case when " ~ sql.matches.format(text, "'^-?[0-9]*[.][0-9]*0$'") ~ " then "
+            ~ sql.first_match.format(text, "'^-?[0-9]*[.][0-9]*[1-9]|^-?[0-9]+'") ~ " else " ~ text ~ " end"
+    ) %}
 {% endmacro %}
