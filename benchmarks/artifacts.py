@@ -12,8 +12,9 @@ from benchmarks.measure import paired, ratio, scratch, shell, show
 from harness import CLOCK, declare
 from tidegauge.artifacts.manifest import Manifest
 from tidegauge.features import FeatureExtractor, PipelineRun
-from tidegauge.gate.incidents import find
-from tidegauge.gate.verdicts import Checked
+from tidegauge.gate.records import Records
+from tidegauge.gate.streaks import Event
+from tidegauge.gate.tracker import Tracker
 
 
 def features():
@@ -124,20 +125,20 @@ def report():
 
 def incidents():
     """A seeded project of 2,500 models in a deep graph, each with a flagged test."""
-    rng, nodes, checked = random.Random(0), {}, []
+    rng, nodes, events = random.Random(0), {}, []
     for n in range(2500):
         model, test = f"model.shop.m{n}", f"test.shop.t{n}"
         parents = [f"model.shop.m{rng.randrange(max(n - 50, 0), n)}" for _ in range(3) if n % 10]
         nodes[model] = {"depends_on": {"nodes": parents}}
         nodes[test] = {"depends_on": {"nodes": [model]}, "attached_node": model}
         days = [[day := rng.randrange(90), day]]
-        checked.append(Checked(test, test, "test", "fail", "fail", node_id=model, days=days))
+        events.append(Event(test, model, "build", "fail", 0, 0, days=days))
     exposures = {
         n: {"name": f"e{n}", "depends_on": {"nodes": [f"model.shop.m{n}"]}}
         for n in range(0, 2500, 25)
     }
     document = {"nodes": nodes, "exposures": exposures}
-    seconds = paired({"find": lambda: find(checked, Manifest(document))})["find"]
+    seconds = paired({"find": lambda: Tracker(Manifest(document), Records(), events)})["find"]
     return [["gathering 5,000 nodes into incidents", f"{seconds:.2f} s", "", "under 1 s"]]
 
 

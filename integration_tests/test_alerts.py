@@ -10,7 +10,6 @@ from test_notify import hook, letter  # noqa: F401
 from harness import CLOCK, ONCE, YESTERDAY, Table, daily, declare
 from harness.engines import DBT_2
 from tidegauge.alerts import delivery, destinations, news
-from tidegauge.gate.incidents import Incident
 
 once = pytest.mark.only("duckdb", reason=ONCE)
 DAY = dt.timedelta(1)
@@ -54,7 +53,7 @@ def test_only_a_judged_pass_ends_an_incident(project, told):
 
 
 @once
-def test_a_new_cause_is_told_with_its_description(project, told):
+def test_a_result_that_joins_is_told_and_leads_once_the_cause_has_passed(project, told):
     # dbt 2 takes no config key of a user's own.
     owner = {"meta": {"owner": "finance"}} if DBT_2 else {"owner": "finance"}
     tests = [
@@ -64,11 +63,12 @@ def test_a_new_cause_is_told_with_its_description(project, told):
     project.test_sources(orders=tests)
     project.load(orders=prices((None, 5)))
     assert "Owned by finance." in told()[0]
-    project.load(orders=prices((20, None)))
+    project.load(orders=prices((None, None)))
     [lines] = told()
-    assert lines[0].startswith("raw.orders.tax: NULL in 50") and lines[1] == "This is new in it."
+    assert lines[1].startswith("New: raw.orders.tax: NULL in 50")
+    project.load(orders=prices((20, None)))
+    assert told() == []
     if not DBT_2:  # its manifest leaves a test's description out
-        assert lines[2] == "Ask the tax office."
         assert "     Ask the tax office." in project.tidegauge("check").stdout
 
 
@@ -84,7 +84,7 @@ def test_the_short_tables_of_a_source_are_one_incident(project, told):
     assert "Owned by bbb, ccc." in lines and "With it: 1 more result flagged, on raw.c." in lines
     [first] = incidents(project)
     assert first["node_id"] == "source.shop.raw.b"
-    for short, causes in ("abc", []), ("ac", ["raw.a"]):
+    for short, causes in ("abc", ["raw.b"]), ("ac", []):
         load(*short)
         assert [lines[0][:5] for lines in told()] == causes
         assert [(one["id"], one["node_id"]) for one in incidents(project)] == [
@@ -92,7 +92,7 @@ def test_the_short_tables_of_a_source_are_one_incident(project, told):
         ]
     project.tidegauge("ack", first["id"])
     load()
-    assert [lines[0][:12] for lines in told()] == ["Ended: raw.a"]
+    assert [lines[0][:12] for lines in told()] == ["Ended: raw.b"]
 
 
 @pytest.mark.only("postgres", reason="the others have no lock, or no second process")
@@ -165,7 +165,10 @@ def test_a_green_build_is_brief_and_a_broken_test_is_its_own_incident(project):
     assert "time_bucket is Elementary's; write `bucket: day`" in " ".join(
         run.results["foreign"]["message"].split()
     )
-    assert [len(one["results"]) for one in incidents(project)] == [1, 1, 1]
+    found = incidents(project)
+    assert [len(one["results"]) for one in found] == [1, 1, 1]
+    assert found[1]["message"].startswith("tidegauge.volume on m0: timestamp_column must be")
+    assert found[1]["message"].endswith('got "creatd_at".')
     project.dbt("build", at=CLOCK, code=1)
     assert incidents(project)[0]["stopped"] == names
 
@@ -178,7 +181,7 @@ def test_tags_match_owners_and_levels(tmp_path):
     places = destinations.load([], file, required=True)
 
     def takers(level, owner):
-        keys = destinations.route(Incident(level, "", "", [], [], [], [owner], [owner], []), places)
+        keys = destinations.route(level, [owner], places)
         return [at for at, place in enumerate(places) if place.key in keys]
 
     assert [takers("warn", "Data Team"), takers("fail", "finance"), takers("warn", "finance")] == [

@@ -1,15 +1,13 @@
-"""One cause is one incident, in the hook and in `check`, with one id for as long as it is open."""
+"""One cause is one incident, with one id for as long as it is open."""
 
 import datetime as dt
 import json
-import random
-from dataclasses import asdict
 from xml.etree import ElementTree
 
 import pytest
 
 from harness import CLOCK, ONCE, Table, daily, declare
-from tidegauge.judging.incidents import Trouble, gather
+from harness.engines import DBT_2
 
 once = pytest.mark.only("duckdb", reason=ONCE)
 VOLUME = {"timestamp_column": "created_at", "baseline": 100}
@@ -79,13 +77,7 @@ def test_a_late_load_is_one_incident(project):
     run = project.dbt("test", at=CLOCK, code=1)
     stale = "raw.orders: the newest created_at is Mon 2024-03-11 12:00, 2 days ago; fail_after is 24 hours."
     with_it = "With it: 3 more results flagged, on raw.orders, stg, a_mart."
-    other = "late: 100 rows on Sun 2024-03-10, expected 200 (normal: 181 to 219); 50% low."
     assert [line.split()[1] for line in run.said] == ["raw.orders:", "raw.orders:", "stg:", "late:", "a_mart:"]  # fmt: skip
-    assert (run.incidents[0], run.incidents[2:]) == (
-        f"(fail) {stale} {with_it}",
-        [f"(fail) {other}"],
-    )
-    assert run.incidents[1].startswith("(fail) raw.shops: filled: ")
 
     found = checked(project)
     assert [(i["level"], names(i["results"]), i["owners"], i["exposures"]) for i in found["incidents"]] == [
@@ -109,8 +101,7 @@ def test_a_late_load_is_one_incident(project):
     suite = ElementTree.fromstring(project.tidegauge("check", "--format", "junit", code=1).stdout)
     assert next(suite.iter("property")).get("value").startswith(f"{id_} (fail) {stale} Open since")
 
-    run = project.dbt("build", at=CLOCK + dt.timedelta(hours=1), code=1)
-    assert run.incidents[0].endswith("With it: 1 more result flagged, on raw.orders; 6 skipped.")
+    project.dbt("build", at=CLOCK + dt.timedelta(hours=1), code=1)
     [again, _] = checked(project)["incidents"]
     assert (again["id"], len(again["results"])) == (id_, 8)
     assert (
@@ -138,7 +129,7 @@ def test_a_failed_model_and_a_stale_source(project):
     ids = []
     for _ in range(2):
         project.dbt("source", "freshness", code=1)
-        run = project.dbt("run", code=1)
+        project.dbt("run", code=1)
         found = checked(project)["incidents"]
         assert [i["results"] for i in found] == [
             ["model.shop.broken", "model.shop.below"],
@@ -146,7 +137,28 @@ def test_a_failed_model_and_a_stale_source(project):
         ]
         ids.append([incident["id"] for incident in found])
     assert ids[0] == ids[1]
-    assert run.incidents[0].startswith("(fail) broken: ") and run.incidents[0].endswith("With it: 1 skipped.")  # fmt: skip
+
+
+@pytest.mark.core
+def test_a_change_in_a_macro_is_named_and_the_project_is_not_parsed(project):
+    """The time and the id that `stamped` compiles differ on every run."""
+    project.models(
+        stg="select {{ amount() }} as i",
+        stamped="select i from {{ ref('stg') }} -- {{ run_started_at }} {{ invocation_id }}\n",
+    )
+    project.test_models(
+        stamped=[declare("metrics", "sums", checks=[{"metric": "sum", "column": "i", "max": 5}])]
+    )
+    for day, amount in enumerate([1, 100]):
+        project.write("macros/m.sql", f"{{% macro amount() %}}{amount}{{% endmacro %}}")
+        if DBT_2:  # it shows a hook no compiled SQL
+            project.models(stg=f"select {amount} as i")
+        project.dbt("build", at=CLOCK + dt.timedelta(day), code=day)
+    project.models(unparsable="{{ ref('absent') }}")
+    [incident] = checked(project, "--open")["incidents"]
+    assert incident["changes"] == [{"node_id": "model.shop.stg", "kind": "sql", "at": "2024-03-14T12:00:00+00:00"}]  # fmt: skip
+    said = "The SQL of stg changed just before, on Thu 2024-03-14 12:00 UTC."
+    assert f"    {said}\n" in project.tidegauge("notify", "--dry-run").stdout
 
 
 @once
@@ -162,75 +174,3 @@ def test_a_folder_of_results_gives_ids_too(project):
         found = checked(project, file, "--history", "old", code=int(status == "error"))
         ids += [incident["id"] for incident in found["incidents"]]
     assert ids[0] == ids[1] != ids[2]
-
-
-def drawn(seed):
-    rng = random.Random(seed)
-    tables = [f"t{n:02}" for n in range(rng.randint(1, 14))]
-    parents = {t: sorted(rng.sample(tables[:n], min(n, rng.randint(0, 2)))) for n, t in enumerate(tables)}  # fmt: skip
-    troubles = []
-    for n in range(rng.randint(1, 16)):
-        table, day = rng.choice(tables), rng.randint(1, 4)
-        reads = sorted({table, rng.choice(tables)}) if rng.random() < 0.1 else [table]
-        days = rng.choice([[], [[day, day]], [[day, day + 1]]])
-        kind = rng.choice(["", "volume", "freshness", "other"])
-        troubles.append(
-            Trouble(f"r{n}", rng.choice(["fail", "warn", "skipped"]), kind, table, reads, days)
-        )
-    return troubles, parents
-
-
-@once
-@pytest.mark.parametrize("seed", range(0, 1000, 100))
-def test_a_symptom_lies_below_its_cause_and_no_cause_below_another(seed):
-    for troubles, parents in map(drawn, range(seed, seed + 100)):
-        troubles = [one for one in troubles if len(one.reads) == 1]
-
-        def above(table, parents=parents):
-            return {table}.union(*map(above, parents[table]))
-
-        def days(own):
-            return {
-                day for one in own for first, last in one.days for day in range(first, last + 1)
-            }
-
-        incidents = gather(troubles, parents)
-        covered = sorted(
-            one.id for incident in incidents for one in incident if one.level != "skipped"
-        )
-        assert covered == sorted(one.id for one in troubles if one.level != "skipped")
-        roots = {i[0].table: days(o for o in i if o.table == i[0].table and o.level != "skipped") for i in incidents}  # fmt: skip
-        assert len(roots) == len(incidents)
-        for cause, *others in incidents:
-            for one in (cause, *others):
-                assert cause.table in above(one.table)
-                fitting = {
-                    root
-                    for root, own in roots.items()
-                    if root in above(one.table) - {one.table} and (not own or not one.days or own & days([one]))
-                }  # fmt: skip
-                if one.level != "skipped":
-                    assert cause.table in (fitting or {one.table})
-
-
-@once
-def test_the_hook_gathers_as_the_command_does(project):
-    worlds = list(map(drawn, range(60)))
-    given = []
-    for troubles, parents in worlds:
-        depth = {}
-        for table, own in parents.items():
-            depth[table] = max((depth[parent] + 1 for parent in own), default=0)
-        generations = [[[t, parents[t]] for t in parents if depth[t] == d] for d in range(max(depth.values()) + 1)]  # fmt: skip
-        given.append([[{**asdict(one), "node_id": one.table} for one in troubles], generations])
-    project.write(
-        "macros/m.sql",
-        f"{{% macro m() %}}{{% for troubles, generations in fromjson('{json.dumps(given)}') %}}"
-        "{% set found = [] %}{% for one in tidegauge._incidents(troubles, generations) %}"
-        "{% do found.append(one | map(attribute='id') | list) %}{% endfor %}"
-        "{% do log('tidegauge ' ~ tojson(found), info=true) %}{% endfor %}{% endmacro %}",
-    )
-    said = project.dbt("run-operation", "m").said
-    assert list(map(json.loads, said)) == [
-        [[one.id for one in incident] for incident in gather(*world)] for world in worlds
-    ]

@@ -10,6 +10,9 @@ import pytest
 from harness import CLOCK, ONCE, Table, declare, inboxes
 from tidegauge.alerts import delivery, destinations, messages, news
 from tidegauge.gate.incidents import Incident
+from tidegauge.gate.notes import Told
+from tidegauge.gate.streaks import Event, Streak
+from tidegauge.text.display import markdown_text
 
 once = pytest.mark.only("duckdb", reason=ONCE)
 LIVE = "<!channel> <@U1> @here <at>Al</at> [pay](http://evil.example/a) <https://evil.example|x> www.evil.test evil.com <a href=x>"
@@ -63,7 +66,12 @@ def test_opened_worsened_reminded_and_ended(project, hook):
     assert told(30) == []
     project.load(orders=items(100))
     assert told(31) == [
-        ("success", f"Ended: {cause}", "It was open since Wed 2024-03-13 12:00 UTC.")
+        (
+            "success",
+            f"Ended: {cause}",
+            "It was repaired.",
+            "It was open since Wed 2024-03-13 12:00 UTC.",
+        )
     ]
     assert told(32) == []
 
@@ -140,8 +148,12 @@ def test_mail_a_symptom_alone_and_a_store_out_of_reach(project, hook, monkeypatc
 def letter(url, message):
     [place] = destinations.load([url], None, True)
     many = [f"table_{n}_of_many" for n in range(50)]
-    incident = Incident("fail", "model.shop.orders", message, many, many, many, [LIVE], [], many, "1a2b3c4d", 0, 0)  # fmt: skip
-    return messages.write(news.News(place, incident, news.OPENED, {}), None, None)
+    members = [Streak([Event(f"test.shop.{name}", "model.shop.orders", "", "fail", 0, 0, message, [{}])]) for name in many]  # fmt: skip
+    incident = Incident(
+        "1a2b3c4d", "model.shop.orders", 0, 0, members, owners=[LIVE], exposures=many
+    )
+    told = Told(incident.id, place.key)
+    return messages.write(news.News(place, incident, news.OPENED, told), None, None)
 
 
 @once
@@ -181,4 +193,20 @@ def test_payloads_fit_and_hold_nothing_live(url):
     "text", ["raw.events.price: 5 < 7, over max (3.5).", "Owned by ana@shop.com."]
 )
 def test_ordinary_text_is_left_alone(text):
-    assert messages.as_text(text) == text
+    assert messages.as_text(text, is_chat=False) == text
+
+
+@once
+@pytest.mark.parametrize("is_chat", [True, False])
+@pytest.mark.parametrize("text", ["e.shop", "a@everyone", "a@everyone.com", "x.de", "@here"])
+def test_a_name_is_no_link_or_mention(text, is_chat):
+    said = messages.as_text(f"shop = {text}", is_chat)
+    assert said.replace(messages.GAP, "") == f"shop = {text}"
+    assert not re.search(r"@\w|\w\.\w", said)
+
+
+@once
+def test_chat_links_any_ending_and_markdown_any_issue():
+    assert messages.as_text("raw.events #ops") == f"raw{messages.GAP}.events #{messages.GAP}ops"
+    said = markdown_text("http://a.example www.a.example #1 o/r#2 GH-3 !4 :smile: at 12:30:05")
+    assert said.replace("&#8203;", "^") == "http:^//a.example www^.a.example #^1 o/r#^2 GH-^3 !^4 :^smile: at 12:30:05"  # fmt: skip

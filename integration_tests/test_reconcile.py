@@ -76,17 +76,17 @@ def test_each_way_to_disagree(project):
     ) == {
         "same": [],
         "dropped": [
-            f"FAIL: 15 rows {WHEN}, where to has 20; 25% fewer. 5 id are missing; all have shop = c.",
-            f"FAIL: 15 different id {WHEN}, where to has 20; 25% fewer.",
+            f"FAIL: 15 rows {WHEN}, where to has 20; 25% fewer. 5 id are missing; all have shop = c."
+            f" Also: 15 different id {WHEN}.",
         ],
         "swapped": [f"FAIL: 19 different id {WHEN}, where to has 20; 5.0% fewer. 1 id is missing; 1 id is repeated."],
         "days": [
-            "FAIL: 0 rows on Mon 2024-03-11, where to has 20; 100% fewer. 1 other day disagrees.",
-            "FAIL: 0 rows on Sun 2024-03-10, where to has 20; 100% fewer.",
+            "FAIL: 0 rows on Mon 2024-03-11, where to has 20; 100% fewer. 1 other day disagrees."
+            " Also: 0 rows on Sun 2024-03-10.",
         ],
         "whole": [
-            "WARN: 201 rows, where to has 200; 0.5% more. 1 (id, shop) is extra.",
-            "WARN: 201 different (id, shop), where to has 200; 0.5% more.",
+            "WARN: 201 rows, where to has 200; 0.5% more. 1 (id, shop) is extra."
+            " Also: 201 different (id, shop).",
         ],
         "null_group": ["FAIL (shop = NULL): 1 row, where to has 0."],
         "no_group": ["FAIL (shop = a): 0 rows, where to has 50; 100% fewer."],
@@ -177,9 +177,8 @@ def test_what_counts_alone_would_miss_or_mistake(project):
         "ones": [f"FAIL: the sum of total is 20 {WHEN}, where to has 19; 5.3% higher."],
         "united": [],
         "half_united": [
-            "WARN: 199 rows, where to and to have 150; 33% more. 1 id is missing; 50 id are extra.",
-            "WARN: 199 different id, where to and to have 150; 33% more.",
-            "WARN: 149 of 150 id match those in to and to.",
+            "WARN: 199 rows, where to and to have 150; 33% more. 1 id is missing; 50 id are extra."
+            " Also: 199 different id; 149 of 150 id match those in to and to.",
         ],
     }  # fmt: skip
 
@@ -342,9 +341,7 @@ def test_in_a_build_it_stops_what_is_downstream(project):
         "fail",
         "skipped",
     ]
-    assert run.incidents[0].startswith(
-        f"(fail) fact: 19 rows {WHEN}, where parent has 20; 5.0% fewer."
-    )
+    assert run.said[0].startswith(f"FAIL fact: 19 rows {WHEN}, where parent has 20; 5.0% fewer.")
     assert project.dbt("build", "-s", "parent", at=CLOCK).said == [
         "NOTE fact: not compared with parent, because this invocation left fact out."
     ]

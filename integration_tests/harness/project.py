@@ -45,13 +45,8 @@ class Run:
 
     @property
     def said(self):
-        """The lines that the hook printed, but for its incidents."""
-        lines = re.findall(r"^(?:[\d:]+  )?tidegauge:? +(.*)$", self.output, re.MULTILINE)
-        return [line for line in lines if not line.startswith("INCIDENT")]
-
-    @property
-    def incidents(self):
-        return re.findall(r"^(?:[\d:]+  )?tidegauge INCIDENT (.*)$", self.output, re.MULTILINE)
+        """The lines that the hook printed."""
+        return re.findall(r"^(?:[\d:]+  )?tidegauge:? +(.*)$", self.output, re.MULTILINE)
 
     def about(self, table):
         return [line for line in self.said if re.match(rf"\w+ (raw\.)?{table}\b", line)]

@@ -1,10 +1,7 @@
 {# The tidegauge command works by running `dbt compile` on the project's own tests with a task in
    the environment. Each test then compiles to a line of JSON, so the command sees its arguments
    as dbt renders them and runs the very same SQL. The log would not serve: dbt blanks out of it
-   whatever looks like a secret.
-
-   The first test to answer also reads the `incidents` that the task asks for, which spares the command
-   another start of dbt. #}
+   whatever looks like a secret. #}
 {% macro _answer(test, details={}) %}
     {% set history = test.get("history") %}
     {% set answer = dict(
@@ -17,10 +14,6 @@
                 if history and test.task.get("history") and "outcome" not in details
             else none
     ) %}
-    {% if test.task.get("incidents") and history and "needs_calendar" not in details
-        and tidegauge._memory().setdefault("reads_incidents", test.id) == test.id %}
-        {% do answer.update(incidents=tidegauge._read_incidents(test.sql, test.task.incidents)) %}
-    {% endif %}
     {% if test.task.get("progress") and "needs_calendar" not in details and tidegauge._selected_count() > 1 %}
         {% set answered = tidegauge._memory().setdefault("answered", []) %}
         {% do answered.append(test.id) %}

@@ -68,15 +68,12 @@
     {% endif %}
 
     {# `tidegauge check` reads these lines from the compiled SQL. #}
-    {% set lines = [] %}
-    {% for row in rows[:5] %}
-        {% do lines.append("-- tidegauge " ~ row[0] ~ ": " ~ tidegauge._one_line(row[1])) %}
-    {% endfor %}
+    {% set lines, printed = [], tidegauge._printed_findings(told.stored[:20]) if findings else [] %}
+    {% for line in printed %} {% do lines.append("-- tidegauge " ~ line.level ~ ": " ~ line.text) %} {% endfor %}
     {% for notice in named %} {% do lines.append("-- tidegauge note: " ~ tidegauge._one_line(notice)) %} {% endfor %}
     {% if findings %}
-        {% do lines.append(
-            "-- tidegauge values: " ~ tojson({"days": days, "findings": told.typed}) | replace("$", "\\u0024")
-        ) %}
+        {% set values = {"days": days, "findings": told.typed, "printed": printed | map(attribute="covers") | sum} %}
+        {% do lines.append("-- tidegauge values: " ~ tojson(values) | replace("$", "\\u0024")) %}
     {% endif %}
     {% set heading = (lines + ["-- tidegauge end"]) | join("\n") | replace("${", "$ {") ~ "\n" %}
     {% if outcome.get("result") %} {% do return(heading ~ outcome.result) %} {% endif %}

@@ -1,32 +1,10 @@
-{# Print each test's first findings and its notices, causes above their symptoms, and then the incidents. #}
+{# Print each test's first findings and its notices, upstream first. #}
 {% macro _print_closing(ran, outcomes) %}
-    {% set troubles, depths, ordered = [], {}, {} %}
-    {% for result in ran.troubles %}
-        {% set outcome = outcomes.get(result.id) if result.status in ["warn", "fail"] else none %}
-        {% do troubles.append(
-            dict(
-                result, level=result.status if result.status in ["warn", "skipped"] else "fail",
-                days=outcome.days if outcome else [], is_broken=result.status == "error" and result.kind != "",
-                is_short=result.id.startswith("source.")
-                    or outcome and outcome.findings
-                        and outcome.findings[0].get("tidegauge_reason", outcome.findings[0].get("reason"))
-                            in tidegauge._short_reasons(),
-                sentence=outcome.findings[0].message if outcome and outcome.findings
-                    else result.subject ~ ": " ~ (result.message or result.status)
-            )
-        ) %}
-    {% endfor %}
-    {% set generations = tidegauge._generations(
-            troubles | map(attribute="node_id") | list + troubles | map(attribute="reads") | sum(start=[])
-        )
-        if troubles[1:]
-        else [] %}
-    {% for generation in generations %}
-        {% do depths.update(dict.fromkeys(generation | map("first") | list, loop.index0)) %}
-    {% endfor %}
+    {% set flagged = ran.tests | selectattr("status", "in", ["warn", "fail"]) | map(attribute="node_id") | list %}
+    {% set depths, ordered = tidegauge._depths(flagged) if flagged[1:] else {}, {} %}
     {# A green invocation of many new tests would otherwise be all notes. #}
     {% set learning = [] %}
-    {% for id, outcome in outcomes.items() if outcome.is_learning and not troubles %}
+    {% for id, outcome in outcomes.items() if outcome.is_learning and not ran.has_trouble %}
         {% do learning.append(id) %}
     {% endfor %}
     {% set learning = learning if learning[5:] else [] %}
@@ -48,11 +26,6 @@
             "NOTE " ~ learning | length ~ " tests are still learning; `tidegauge check` says what each needs."
         ) %}
     {% endif %}
-    {% if generations %}
-        {% do lines.extend(tidegauge._incident_lines(tidegauge._by_source(
-            tidegauge._incidents(troubles, generations)
-        ))) %}
-    {% endif %}
     {% for line in lines %} {% do log("tidegauge " ~ line, info=true) %} {% endfor %}
 {% endmacro %}
 
@@ -60,14 +33,13 @@
 {# A model's duration, its `seconds`, is known only now, so this is also where run_anomaly's verdict on a
    slow build is given. #}
 {% macro _outcome_lines(test, outcome, seconds) %}
-    {% set lines = [] %}
-    {% for finding in outcome.findings[:5] %}
+    {% set lines, printed = [], tidegauge._printed_findings(outcome.findings) if outcome.findings else [] %}
+    {% for line in printed %}
         {# With `severity: warn`, dbt only warns of a failure. #}
-        {% do lines.append(
-            ("warn" if test.status == "warn" else finding.level) | upper ~ " " ~ tidegauge._one_line(finding.message)
-        ) %}
+        {% do lines.append(("warn" if test.status == "warn" else line.level) | upper ~ " " ~ line.text) %}
     {% endfor %}
-    {% set more = (outcome.total if outcome.total is not none else [test.failures or 0, 101] | max) - 5 %}
+    {% set total = outcome.total if outcome.total is not none else [test.failures or 0, 101] | max %}
+    {% set more = total - printed | map(attribute="covers") | sum %}
     {% if more > 0 %}
         {% do lines.append(
             "     " ~ outcome.name ~ ": and " ~ tidegauge._thousands(more) ~ " more; --store-failures keeps them all."

@@ -17,12 +17,12 @@
     {% if invocation.partial_data or invocation.command in ["clone", "compile"] %} {% do return("") %} {% endif %}
     {% set ran, settings = tidegauge._plain_results(results), tidegauge._settings() %}
     {% set outcomes = tidegauge._memory().outcomes %}
-    {% if ran.tests or ran.troubles %} {% do tidegauge._print_closing(ran, outcomes) %} {% endif %}
+    {% if ran.tests %} {% do tidegauge._print_closing(ran, outcomes) %} {% endif %}
     {% if not settings.recording %} {% do return("") %} {% endif %}
     {# A role that runs only others' tests may have no right to write, so that must be known beforehand.
        Their passes matter only to a store that has seen them fail. #}
     {% set has_others = ran.others and (tidegauge._dialect() or {}).get("knows_rights") and not settings.problem %}
-    {% if not (ran.builds or ran.tests or has_others and (ran.troubles or tidegauge._has_results())) %}
+    {% if not (ran.builds or ran.tests or has_others and (ran.has_trouble or tidegauge._has_results())) %}
         {% do return("") %}
     {% endif %}
 
@@ -41,7 +41,7 @@
     {% set tags = tojson(settings.tags, sort_keys=true) %}
     {% set clock = {"invocation_id": invocation.id, "measured_at": tidegauge._stamp(settings.now)} %}
     {% set records = {"clocks": [clock] if settings.is_backfill and ran.builds else []} %}
-    {% do records.update(runs=tidegauge._run_records(ran.builds, invocation.id, tags)) %}
+    {% do records.update(runs=tidegauge._run_records(ran.builds, invocation.id, settings.tags)) %}
     {% do records.update(results=tidegauge._result_records(ran.others, clock)) %}
     {% if ran.tests %}
         {% do records.update(tidegauge._test_records(ran.tests, outcomes, dict(clock, tags=tags))) %}

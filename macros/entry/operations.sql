@@ -63,16 +63,6 @@
 {% endmacro %}
 
 
-{% macro _read_runs(sql, given) %}
-    {% do tidegauge._require_readable_store() %}
-    {% set settings = tidegauge._settings() %}
-    {% do return({
-        "rows": tidegauge._newest_runs(sql, given.newest, given.before), "any_schema": settings.reads_any_schema,
-        "database": settings.database if settings.names_database else none
-    }) %}
-{% endmacro %}
-
-
 {% macro _store_incidents(sql, given) %}
     {% do tidegauge._write_or_stop({"results": given.results, "notes": given.notes}) %}
     {% do return({}) %}

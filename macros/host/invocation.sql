@@ -32,6 +32,10 @@
 {% endmacro %}
 
 
+{# One of a test's arguments, as dbt would render it. #}
+{% macro _rendered(text) %} {% do return(render(text)) %} {% endmacro %}
+
+
 {% macro _selected_count() %} {% do return(selected_resources | length) %} {% endmacro %}
 
 
@@ -73,6 +77,9 @@
 
 
 {% macro _target_schema() %} {% do return(target.schema) %} {% endmacro %}
+
+
+{% macro _target_database() %} {% do return(target.get("database")) %} {% endmacro %}
 
 
 {% macro _store_database() %}

@@ -1,28 +1,24 @@
-{# Some nodes and all that is upstream of them, as [id, its parents], by generation: each is in the
-   first that follows all its parents. #}
-{% macro _generations(ids) %}
-    {% set parents, children, waiting = tidegauge._ancestors(ids), {}, {} %}
-    {% set generations, ready = [], [] %}
+{# For some nodes and all that is upstream of them, the longest path from a node with no parent. #}
+{% macro _depths(ids) %}
+    {% set parents, children, waiting, depths = tidegauge._ancestors(ids), {}, {}, {} %}
+    {% set ready = [[]] %}
     {% for id, own in parents.items() %}
         {% do waiting.update({id: own | length}) %}
-        {% if not own %} {% do ready.append(id) %} {% endif %}
+        {% if not own %} {% do ready[0].append(id) %} {% endif %}
         {% for parent in own %} {% do children.setdefault(parent, []).append(id) %} {% endfor %}
     {% endfor %}
-    {% set at = namespace(ready=ready) %}
-    {% for _ in range(parents | length + 1) %}
-        {% if not at.ready %} {% do return(generations) %} {% endif %}
-        {% set generation, following = [], [] %}
-        {% for id in at.ready | sort(case_sensitive=true) %}
-            {% do generation.append([id, parents[id]]) %}
+    {% for depth in range(parents | length) %}
+        {% if not ready[depth] %} {% break %} {% endif %}
+        {% do ready.append([]) %}
+        {% for id in ready[depth] %}
+            {% do depths.update({id: depth}) %}
             {% for child in children.get(id, []) %}
                 {% do waiting.update({child: waiting[child] - 1}) %}
-                {% if not waiting[child] %} {% do following.append(child) %} {% endif %}
+                {% if not waiting[child] %} {% do ready[depth + 1].append(child) %} {% endif %}
             {% endfor %}
         {% endfor %}
-        {% do generations.append(generation) %}
-        {% set at.ready = following %}
     {% endfor %}
-    {% do return(generations) %}
+    {% do return(depths) %}
 {% endmacro %}
 
 
@@ -35,9 +31,7 @@
         {% for id in at.ids %}
             {% if id not in parents %}
                 {% set own = nodes[id].depends_on.get("nodes") if id in nodes else none %}
-                {% do parents.update({
-                    id: (own or []) | unique(case_sensitive=true) | sort(case_sensitive=true) | list
-                }) %}
+                {% do parents.update({id: (own or []) | unique(case_sensitive=true) | list}) %}
                 {% do following.extend(parents[id]) %}
             {% endif %}
         {% endfor %}

@@ -46,13 +46,15 @@
 
 
 {# The rows of tidegauge_runs for an invocation's `builds`. `rows_affected` is kept, but never
-   taken for a table's size: adapters report nothing, -1, text or a wrong number. #}
+   taken for a table's size: adapters report nothing, -1, text or a wrong number. A model's `tags` gain the
+   digests of its SQL, which so cost no statement. #}
 {% macro _run_records(builds, invocation_id, tags) %}
     {% set runs = [] %}
     {% for build in builds %}
         {% do runs.append({
             "source_schema": tidegauge._place(build.database, build.schema), "invocation_id": invocation_id,
-            "tags": tags, "run_id": invocation_id ~ ":" ~ build.node_id, "pipeline_name": build.node_id,
+            "tags": tojson(dict(tags, tidegauge_sql=build.sql) if build.sql else tags, sort_keys=true),
+            "run_id": invocation_id ~ ":" ~ build.node_id, "pipeline_name": build.node_id,
             "start_time": build.started, "duration_seconds": build.seconds,
             "status": "success" if build.status == "success" else "failed",
             "rows_affected": build.rows_affected if build.rows_affected >= 0 else none,

@@ -33,89 +33,89 @@
 {% endmacro %}
 
 
-{# What became of every result, whichever table recorded it: the latest of each, and the newest `most` at which it began
-   or ceased to be flagged. Skips are ranked apart, since they change nothing. So is a pass that is `unjudged`: it could
-   not judge, or is a backfill of a time before what was flagged. An outcome's `sort` is `short`, or `old` if it has no
-   reasons. #}
-{% macro _result_events(sql, most) %}
-    {% set keys = ["result_id", "place", "is_skip"] %}
-    {% set own = tidegauge._window(keys, "happened_at") %}
-    {% set nothing = "cast(null as " ~ sql.text ~ ")" %}
+{# What became of every result, whichever table recorded it: its latest run, and the runs on both sides of each change
+   of its level, `since` an instant and a few before. Skips are ranked apart, since they change nothing. So is a pass
+   that is `unjudged`: it could not judge, or is a backfill of a time before what was flagged. #}
+{% macro _result_events(sql, since) %}
+    {% set keys = ["result_id", "place", "aside"] %}
+    {% set order, nothing = "happened_at, severity", "cast(null as " ~ sql.text ~ ")" %}
+    {% set own = tidegauge._window(keys, order) %}
+    {% set recent = tidegauge._window(keys, order, ["5 preceding", "current row"]) %}
+    {% set so_far = tidegauge._window(
+        ["test_id", "source_schema"], "recorded_at", ["unbounded preceding", "current row"]
+    ) %}
     {% set rest %}
         from (
             select *, {{ tidegauge._position(keys, "happened_at desc") }} as age
             from (
                 select
                     *,
-                    lag(is_flagged) over {{ own }} as was_flagged,
-                    lead(is_flagged) over {{ own }} as next_flagged
+                    lag(severity) over {{ own }} as previous_severity,
+                    lead(severity) over {{ own }} as next_severity,
+                    min(measured_at) over {{ recent }} as earlier_at,
+                    count(*) over {{ recent }} as recent_runs
                 from (
                     select
                         *,
-                        case when status in ('skipped', 'unjudged') then 1 else 0 end as is_skip,
-                        case when status in ('pass', 'success', 'skipped', 'unjudged') then 0 else 1 end as is_flagged
+                        case status when 'skipped' then 1 when 'unjudged' then 2 else 0 end as aside,
+                        case
+                            when status in ('pass', 'success', 'skipped', 'unjudged') then 0
+                            when status = 'warn' then 1
+                            else 2
+                        end as severity
                     from (
                         select
                             result_id, node_id, source_schema as place, invocation_id, recorded_at as happened_at,
-                            measured_at, status, message, {{ nothing }} as outcome_sort
+                            measured_at, status, message, {{ nothing }} as history_key, {{ nothing }} as failures,
+                            {{ nothing }} as findings, {{ nothing }} as notices, {{ nothing }} as memo
                         from {{ tidegauge._stored(sql, "results") }} results
                         union all
                         select
                             test_id, node_id, source_schema, invocation_id, recorded_at, measured_at,
                             case
-                                when status = 'pass' and (memo like '%"is_unjudged"%'
-                                    or measured_at < max(case when status <> 'pass' then measured_at end)
-                                    over {{ tidegauge._window(
-                                        ["test_id", "source_schema"], "recorded_at",
-                                        ["unbounded preceding", "current row"]
-                                    ) }})
-                                then 'unjudged'
+                                when status <> 'pass' then status
+                                when memo like '%"is_unjudged"%' then 'unjudged'
+                                when measured_at < max(case when status <> 'pass' then measured_at end) over {{ so_far }}
+                                    then 'unjudged'
                                 else status
                             end,
-                            {{ nothing }},
-                            case
-                                when findings not like '%"tidegauge_series"%' then 'old'
-                                when findings like '%reason":%"{{ tidegauge._short_reasons()
-                                    | join("\"%' or findings like '%reason\":%\"") }}"%' then 'short'
-                            end
+                            {{ nothing }}, history_key, cast(failures as {{ sql.text }}), findings, notices,
+                            case when status <> 'pass' then memo end
                         from {{ tidegauge._stored(sql, "outcomes") }} outcomes
                         union all
                         select
-                            pipeline_name, pipeline_name, source_schema, invocation_id, start_time, start_time, status,
-                                {{ nothing }}, {{ nothing }}
+                            pipeline_name, pipeline_name, source_schema, runs.invocation_id, start_time,
+                            coalesce(clocks.measured_at, start_time), status, message, {{ ([nothing] * 5) | join(", ") }}
                         from {{ tidegauge._stored(sql, "runs") }} runs
-                        where invocation_id is not null
+                        left join {{ tidegauge._stored(sql, "clocks") }} clocks
+                            on clocks.invocation_id = runs.invocation_id
+                        where runs.invocation_id is not null
                     ) recorded
                 ) marked
             ) neighbours
-            where next_flagged is null or is_flagged <> coalesce(was_flagged, 0)
+            where severity <> coalesce(next_severity, -1) or severity <> coalesce(previous_severity, 0)
         ) changes
-        where age <= {{ most | int }}
+        where age <= 10 or measured_at >= {{ tidegauge._timestamp(sql, since) }}
     {% endset %}
+    {% set plain = "result_id node_id place invocation_id status message history_key failures findings notices memo" %}
     {% do return(tidegauge._fetch_stored(
-        sql, ["result_id", "node_id", "place", "invocation_id", "status", "message", "outcome_sort"], [],
-        ["happened_at", "measured_at"], rest
+        sql, plain.split(), ["recent_runs"], ["happened_at", "measured_at", "earlier_at"], rest
     )) %}
 {% endmacro %}
 
 
-{# The notes on incidents: of each `note_id`, the newest. #}
-{% macro _incident_notes(sql) %}
+{# Every snooze, acceptance and undoing, and of the notes on incidents the newest of each kind and id. #}
+{% macro _decisions_and_incident_notes(sql) %}
+    {% set keys = ["source_schema", "history_key", "kind", "note_id"] %}
     {% set rest %}
         from (
-            select *, {{ tidegauge._position(["source_schema", "note_id"], "recorded_at desc") }} as age
+            select *, {{ tidegauge._position(keys, "recorded_at desc") }} as age
             from {{ tidegauge._stored(sql, "notes") }} notes
-            where history_key = 'incidents' and kind in ('ack', 'sent', 'unsent')
+            where kind not in ('baseline', 'calibration', 'calendar', 'claim')
         ) ranked
-        where age = 1
+        where age = 1 or history_key <> 'incidents'
     {% endset %}
-    {% do return(tidegauge._fetch_stored(sql, ["source_schema", "kind", "body"], [], [], rest)) %}
-{% endmacro %}
-
-
-{# The reasons of a table that is stale or short, as python/tidegauge/project/findings.py has them. #}
-{% macro _short_reasons() %}
-    {% do return(["too_few", "empty_table", "min_rows", "no_load", "too_old", "overdue", "no_timestamp"]) %}
+    {% do return(tidegauge._fetch_stored(sql, keys + ["node_id", "body"], [], ["recorded_at"], rest)) %}
 {% endmacro %}
 
 
@@ -125,7 +125,7 @@
         from (
             select *, {{ tidegauge._position(["note_id"], "recorded_at desc") }} as age
             from {{ tidegauge._stored(sql, "notes") }} notes
-            where history_key = 'incidents' and kind in ('claim', 'sent', 'unsent')
+            where history_key = 'incidents' and kind in ('claim', 'told')
                 and source_schema = {{ tidegauge._text(tidegauge._target_schema()) }}
         ) ranked
         where age = 1

@@ -38,7 +38,7 @@
         runs.full_refresh,
         runs.invocation_id,
         runs.recorded_at,
-        runs.message,
+        runs.tags,
         coalesce(measures.measured_at, {{ "clocks.measured_at," if clocks }} runs.start_time) as measured_at,
         coalesce(measures.rows_processed, runs.rows_processed) as rows_processed,
         coalesce(measures.rows_rejected, runs.rows_rejected) as rows_rejected,

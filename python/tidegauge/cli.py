@@ -172,6 +172,7 @@ def _parser() -> Parser:
         default="text",
         help="default: text",
     )
+    add("--open", action="store_true", help="list the store's open incidents, of any invocation")
     add("--warn-error", action="store_true", help="exit 1 on a warning too")
     add = sub.add_argument_group("limits for models that have no run_anomaly test").add_argument
     add(

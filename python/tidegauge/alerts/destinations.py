@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tidegauge.artifacts.manifest import Manifest
 from tidegauge.gate.incidents import Incident
+from tidegauge.gate.streaks import Streak
 from tidegauge.text.errors import CannotRun
 
-# For a dry run that names none.
-PLAIN_LIMIT = 2000
+# Within one block of Slack's, and for a dry run that names no service.
+PLAIN_LIMIT = 2900
 LEVELS = frozenset(["fail", "warn"])
 
 
@@ -40,6 +42,12 @@ class Destination:
     @property
     def is_pagerduty(self) -> bool:
         return type(self.service).__name__ == "NotifyPagerDuty"
+
+    @property
+    def is_chat(self) -> bool:
+        """Any service but a webhook or mail."""
+        plain = ("NoneType", "NotifyJSON", "NotifyXML", "NotifyForm", "NotifyEmail")
+        return type(self.service).__name__ not in plain
 
     def is_for(self, label: str) -> bool:
         """Apprise reads `Data Team=URL` as two tags."""
@@ -108,12 +116,25 @@ def load(urls: Sequence[str], config: Path | None, required: bool) -> list[Desti
     ]
 
 
-def route(incident: Incident, places: Sequence[Destination]) -> set[str]:
-    """The keys of those that take it. The tags `fail` and `warn` narrow an entry to that level, and
-    alone take all of it. An entry with no tag takes what none with an owner's or another does."""
-    fitting = [p for p in places if not p.tags or incident.level in (p.tags & LEVELS or LEVELS)]
+def route_members(
+    incidents: Iterable[Incident], manifest: Manifest, places: Sequence[Destination]
+) -> dict[Streak, set[str]]:
+    """Each result goes by its own owners, group and tags."""
+    return {
+        member: route(
+            member.worst, manifest.labels(member.first.result, member.first.table), places
+        )
+        for incident in incidents
+        for member in incident.members
+    }
+
+
+def route(level: str, labels: Sequence[str], places: Sequence[Destination]) -> set[str]:
+    """The keys of those that take a result. The tags `fail` and `warn` narrow an entry
+    to that level, and alone take all of it. An entry with no tag takes what no owner's does."""
+    fitting = [p for p in places if not p.tags or level in (p.tags & LEVELS or LEVELS)]
     every = {p.key for p in fitting if p.tags is None or (p.tags and p.tags <= LEVELS)}
-    tagged = {place.key for place in fitting if any(map(place.is_for, incident.labels))}
+    tagged = {place.key for place in fitting if any(map(place.is_for, labels))}
     return every | (tagged or {place.key for place in places if place.tags == frozenset()})
 
 

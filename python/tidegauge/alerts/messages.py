@@ -4,20 +4,28 @@ import re
 import shlex
 from dataclasses import dataclass
 
-from tidegauge.alerts.news import CHANGED, ENDED, STILL_OPEN, WORSENED, News
+from tidegauge.alerts.news import ENDED, OPENED, STILL_OPEN, News
 from tidegauge.artifacts.invocation import name_of
-from tidegauge.text.display import printable, shortened
+from tidegauge.gate.endings import KINDS, REPAIRED
+from tidegauge.gate.incidents import distinct
+from tidegauge.gate.streaks import Streak
+from tidegauge.text.display import minute, plural, printable, shortened
 
+MOST_NAMED = 10
+SHORTEST_LINE, LONGEST_LINE = 80, 300
 GAP = "\N{ZERO WIDTH SPACE}"
-# Chat services make links of bare names too. A table such as raw.events must stay whole.
-DOMAINS = "com|net|org|io|co|ai|app|dev|info|biz|me|ly|xyz|top|ru|cn|uk|de|example"
 LIVE = {
     r"<(?=[^\s\d=>])": "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}",
-    r"(?<![A-Za-z0-9])@(?=\S)": f"@{GAP}",
+    r"@(?=\S)": f"@{GAP}",
     r"(?<=\w):(?=//)|(?<=mailto):": f":{GAP}",
     r"\](?=[(\[:])": f"]{GAP}",
-    rf"(?<=\bwww)\.|(?<=\w)\.(?=[a-z]{{2,}}/|(?:{DOMAINS})\b)": f"{GAP}.",
 }
+# A chat service may take any name with a dot for a site, and any after # for a channel.
+LIVE_IN_CHAT = {r"(?<=\w)\.(?=[^\W\d_]{2})": f"{GAP}.", r"#(?=\w)": f"#{GAP}"}
+# Programs and mail filters match names such as raw.orders, so there only the likely sites go.
+DOMAINS = "com|net|org|app|dev|info|biz|xyz|top|shop|store|site|online|link|example|[a-z]{2}"
+LIVE_ELSEWHERE = {rf"(?<=\bwww)\.|(?<=\w)\.(?=[a-z]{{2,}}/|(?:{DOMAINS})\b)": f"{GAP}."}
+ADDRESS = r"([\w.+-]{1,64}@(?!everyone|here)[\w-]{1,63}(?:\.[\w-]{1,63})+(?![\w/:]))"
 
 
 @dataclass
@@ -35,51 +43,102 @@ class Letter:
 
 
 def write(news: News, report_url: str | None, target: str | None) -> Letter:
-    """The cause and the way to act always stay. Of the rest, what fits."""
-    incident, room = news.incident, news.destination.room
-    link = [f"{report_url.partition('#')[0]}#{incident.id}"] if report_url else []
-    options = ["--target", target] if target else []
-    command = (
-        []
-        if incident.ack
-        else [f"To take it: {shlex.join(['tidegauge', 'ack', incident.id, *options])}"]
-    )
-    status = {
-        WORSENED: ["It now fails."],
-        STILL_OPEN: ["It is still open."],
-        CHANGED: ["This is new in it."],
-    }.get(news.change, [])
-    cause, facts, actions = incident.message, status + incident.facts, link + command
-    if news.change == ENDED:
-        cause, facts, actions = (
-            f"Ended: {cause}",
-            [f"It was {f[0].lower()}{f[1:]}" for f in facts if f.startswith("Open since")],
-            [],
-        )
-
-    gap = "\n\n" if news.destination.is_teams else "\n"
+    """The cause, the count of what is not named and the way to act always stay. Of the rest, what
+    fits: first the results that are news, then what is known of the incident, then the others."""
+    incident, place = news.incident, news.destination
+    gap, room = "\n\n" if place.is_teams else "\n", place.room
+    actions = [] if news.change == ENDED else _actions(news, report_url, target)
     while sum(map(len, actions)) > room // 2:
         actions.pop(0)
-    room -= sum(len(line + gap) for line in actions)
-    rest = [shortened(as_text(fact), 300) for fact in facts]
-    lines = [shortened(as_text(cause), max(room - sum(len(f + gap) for f in rest), min(room, 300)))]
-    for fact in rest:
-        lines += [fact] * (len(gap.join([*lines, fact])) <= room)
+
+    cause, status, facts = _ended(news) if news.change == ENDED else _open(news)
+    lead = incident.lead if incident.members else None
+    new = [one for one in news.new if one is not lead]
+    known = [] if news.change == ENDED else [one for one in incident.flagged[1:] if one not in new]
+    others = [*new, *known]
+    named = [_named(news, one) for one in others[: MOST_NAMED - 1]]
+    room -= sum(len(line + gap) for line in actions) + len(_unnamed(len(others)) + gap) * bool(
+        others
+    )
+
+    def line(text: str, longest: int = LONGEST_LINE) -> str:
+        return shortened(as_text(text, place.is_chat), longest)
+
+    status, facts = ([line(text) for text in part] for part in (status, facts))
+    spare = room - sum(len(text + gap) for text in status + facts)
+    share = min(max(spare // (len(named) + 1) - len(gap), SHORTEST_LINE), LONGEST_LINE)
+    named = [line(text, share) for text in named]
+    spare -= sum(len(text + gap) for text in named)
+    cause = line(cause, max(spare, min(room, share)))
+    room -= len(cause)
+    kept: dict[str, list[str]] = {"status": [], "named": [], "facts": []}
+    parts = (
+        ("status", status),
+        ("named", named[: len(new)]),
+        ("facts", facts),
+        ("named", named[len(new) :]),
+    )
+    for part, texts in parts:
+        for text in texts:
+            if len(gap + text) <= room:
+                kept[part].append(text)
+                room -= len(gap + text)
+    if unnamed := len(others) - len(kept["named"]):
+        kept["named"].append(_unnamed(unnamed))
 
     state = "ended" if news.change == ENDED else incident.level
-    title = shortened(
-        as_text(f"{name_of(incident.node_id)}: {state} (tidegauge {incident.id})"), 150
-    )
-    return Letter(news, title, gap.join(lines + actions))
+    title = line(f"{name_of(incident.node_id)}: {state} (tidegauge {incident.id})", 150)
+    body = [cause, *kept["status"], *kept["named"], *kept["facts"], *actions]
+    return Letter(news, title, gap.join(body))
 
 
-def as_text(text: str) -> str:
-    """On one line, and unable to mention anyone or to be a link. An email address is left whole."""
-    parts = re.split(
-        r"([\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+(?![\w/:]))",
-        " ".join(printable(text).split()),
-    )
-    text = "".join(part.replace(".", "\0") if n % 2 else part for n, part in enumerate(parts))
-    for pattern, dead in LIVE.items():
-        text = re.sub(pattern, dead, text, flags=re.IGNORECASE)
-    return text.replace("\0", ".")
+def _actions(news: News, report_url: str | None, target: str | None) -> list[str]:
+    id_, options = news.incident.id, ["--target", target] if target else []
+    link = [f"{report_url.partition('#')[0]}#{id_}"] if report_url else []
+    command = f"To take it: {shlex.join(['tidegauge', 'ack', id_, *options])}"
+    return link if news.incident.ack else [*link, command]
+
+
+def _open(news: News) -> tuple[str, list[str], list[str]]:
+    """Its first sentence, what has changed for that one, and the facts."""
+    incident, status = news.incident, []
+    if news.change == STILL_OPEN:
+        status = ["It is still open."]
+    elif news.change != OPENED and incident.lead in news.new:
+        status = [
+            "It now fails." if incident.lead.key in news.told.levels else "This is new in it."
+        ]
+    return incident.message, status, incident.facts
+
+
+def _ended(news: News) -> tuple[str, list[str], list[str]]:
+    incident = news.incident
+    if not incident.members:
+        return f"Ended: {news.told.message}", ["Its runs are no longer in the store."], []
+    endings = sorted(news.endings, key=lambda ending: KINDS.index(ending.kind))
+    unrepaired = [ending for ending in endings if ending.kind != REPAIRED]
+    status = distinct(ending.sentence for ending in unrepaired or endings)[:MOST_NAMED]
+    facts = [] if incident.since is None else [f"It was open since {minute(incident.since)}."]
+    return f"Ended: {incident.message}", status, facts
+
+
+def _named(news: News, member: Streak) -> str:
+    if not member.is_open:
+        return f"No longer flagged: {member.last.sentence}"
+    if news.change == OPENED or member not in news.new:
+        return member.last.sentence
+    return f"{'Now fails' if member.key in news.told.levels else 'New'}: {member.last.sentence}"
+
+
+def _unnamed(count: int) -> str:
+    return f"And {plural(count, 'more result')}."
+
+
+def as_text(text: str, is_chat: bool = True) -> str:
+    """On one line, and unable to mention anyone or to be a link. Outside chat, an email address is
+    left whole."""
+    text = " ".join(printable(text).split())
+    parts = [text] if is_chat else re.split(ADDRESS, text)
+    for pattern, dead in (LIVE | (LIVE_IN_CHAT if is_chat else LIVE_ELSEWHERE)).items():
+        parts[::2] = [re.sub(pattern, dead, part, flags=re.IGNORECASE) for part in parts[::2]]
+    return "".join(parts)

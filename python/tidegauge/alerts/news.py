@@ -1,88 +1,108 @@
 """What each destination has yet to be told."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from tidegauge.alerts.destinations import Destination
+from tidegauge.gate.endings import Ending
 from tidegauge.gate.incidents import Incident
-from tidegauge.gate.ledger import Ledger, snapshot
+from tidegauge.gate.notes import Told
+from tidegauge.gate.streaks import Streak
+from tidegauge.gate.tracker import Tracker
 from tidegauge.text import Json
 
 OPENED, WORSENED, STILL_OPEN, ENDED = "opened", "worsened", "is still open", "ended"
-CHANGED = "has a new cause"
+GREW = "has a new result"
 
 
 @dataclass
 class News:
-    """`before` is the destination's last note on this incident, or empty."""
+    """`told` is what the destination has heard of the incident so far, and `new` the members of
+    its own that it has not heard of at their worst level. An incident whose runs are no longer in
+    the store has no members."""
 
     destination: Destination
     incident: Incident
     change: str
-    before: Json
+    told: Told
+    new: list[Streak] = field(default_factory=list)
+    endings: list[Ending] = field(default_factory=list)
 
-    @property
-    def note_id(self) -> str:
-        return f"{self.incident.id}:{self.destination.key}"
+    def once_sent(self, now: float) -> Told:
+        return replace(
+            self.told,
+            node_id=self.incident.node_id,
+            message=self.incident.message if self.incident.members else self.told.message,
+            levels=self.told.levels | {member.key: member.worst for member in self.new},
+            has_ended=self.change == ENDED,
+            at=now,
+        )
+
+
+def heard_through(tracker: Tracker, destination: Destination) -> float:
+    """The real time up to which it has had its news. What began later is told even if it has
+    passed again; a destination that is new hears only of what is open."""
+    own = (n for n in tracker.records.notes if n.kind == "heard" and n.id == destination.key)
+    return next((float(note.body["through"]) for note in own), math.inf)
 
 
 def due(
-    ledger: Ledger,
+    tracker: Tracker,
     destination: Destination,
     incidents: Sequence[Incident],
-    routed: Mapping[str, set[str]],
+    routed: Mapping[Streak, set[str]],
 ) -> Iterator[News]:
-    """For the `incidents` of this invocation, and for earlier ones that it has not seen end. A
-    note says what it was `told` last: a level, that the incident ended, or nothing yet."""
-    notes = {
-        note["incident"]["id"]: note
-        for note in ledger.notes
-        if note.get("destination") == destination.key
-    }
-    known = {
-        id_: Incident(**note["incident"]) for id_, note in notes.items() if note["told"] != ENDED
-    }
-    # A symptom that is tested without its cause is no news to those who were told of that.
-    covered = {
-        (result, level)
-        for id_, incident in known.items()
-        if notes[id_]["told"] and ledger.closed_at(incident) is None
-        for result in incident.flagged
-        for level in {"warn", notes[id_]["told"]}
-    }
-    for one in incidents:
-        is_new = one.id not in notes and any((id_, one.level) not in covered for id_ in one.flagged)
-        if one.id in known or (is_new and destination.key in routed[one.id]):
-            known[one.id] = one
-
-    acked = {note["id"] for note in ledger.notes if note["kind"] == "ack"}
-    remind_before = ledger.about.get("remind_before")
-    for id_, incident in known.items():
-        before = notes.get(id_, {})
-        if ledger.has_ended(incident):
-            change = ENDED if before else None
-        elif not before.get("told"):
-            change = OPENED
-        elif (before["told"], incident.level) == ("warn", "fail"):
-            change = WORSENED
-        elif incident.flagged[0] not in before["incident"]["flagged"]:
-            change = CHANGED
-        else:
-            is_time = remind_before and before["at"] <= remind_before and id_ not in acked
-            change = STILL_OPEN if is_time else None
-        if change:
-            yield News(destination, incident, change, before)
+    """News of those `incidents`, and of any other that it has not seen end. `routed` has the keys
+    of the destinations of each of their members."""
+    notes = {t.incident: t for t in tracker.notes.told.values() if t.destination == destination.key}
+    through, target, wanted = (
+        heard_through(tracker, destination),
+        tracker.records.target,
+        set(incidents),
+    )
+    for incident in tracker.incidents:
+        told = notes.pop(incident.id, Told(incident.id, destination.key))
+        if told.has_ended and incident.is_open:
+            told = Told(incident.id, destination.key, token=told.token)
+        new = [
+            member
+            for member in (incident.members if incident in wanted else [])
+            if destination.key in routed[member]
+            and told.levels.get(member.key) not in ("fail", member.worst)
+            and (member.is_open or member.rises[-1].at > through)
+        ]
+        remind_before = target.remind_before if target else None
+        if change := _change(incident, told, new, remind_before):
+            yield News(destination, incident, change, told, new)
+    for told in notes.values():
+        if target and told.at is not None and not told.has_ended:
+            yield News(destination, Incident(told.incident, told.node_id, 0, None), ENDED, told)
 
 
-def note(ledger: Ledger, news: News, is_sent: bool) -> tuple[str, str, Json]:
-    """What to store. A message that was not delivered leaves what was told as it was, and keeps
-    the incident, so that the next run sends it whatever that run's own results are."""
-    incident, before = news.incident, news.before
-    worst = "fail" if before.get("told") == "fail" else incident.level
-    body = {
-        "destination": news.destination.key,
-        "incident": snapshot(incident) if is_sent or news.change != CHANGED else before["incident"],
-        "told": (ENDED if news.change == ENDED else worst) if is_sent else before.get("told"),
-        "at": ledger.about["now"] if is_sent else before.get("at"),
-    }
-    return "sent" if is_sent else "unsent", news.note_id, body
+def _change(
+    incident: Incident, told: Told, new: Sequence[Streak], remind_before: float | None
+) -> str | None:
+    if not incident.is_open:
+        is_waiting = told.at is not None and not told.has_ended
+        return ENDED if new or is_waiting else None
+    if told.at is None:
+        return OPENED if new else None
+    if new:
+        return WORSENED if all(member.key in told.levels for member in new) else GREW
+    is_time = remind_before is not None and told.at <= remind_before
+    return STILL_OPEN if is_time and not (incident.ack or incident.is_snoozed) else None
+
+
+def heard_notes(
+    tracker: Tracker, destinations: Sequence[Destination], unsent: Sequence[News]
+) -> Iterator[tuple[str, str, Json]]:
+    """Move each destination's `heard_through` past all that has begun, but for what is unsent."""
+    rises = (member.rises[-1] for incident in tracker.incidents for member in incident.members)
+    newest = max((rise.at for rise in rises), default=0)
+    for place in destinations:
+        owed = (member for news in unsent if news.destination is place for member in news.new)
+        through = min([newest, *(member.rises[-1].at - 1 for member in owed)])
+        known = heard_through(tracker, place)
+        if known == math.inf or through > known:
+            yield "heard", place.key, {"through": through}

@@ -1,33 +1,25 @@
 """tidegauge ack: say that someone is on an incident."""
 
 from argparse import Namespace
-from dataclasses import replace
 
 from tidegauge.artifacts.invocation import name_of
-from tidegauge.artifacts.manifest import Manifest
 from tidegauge.commands import decisions
-from tidegauge.gate.ledger import Episode, Ledger
+from tidegauge.gate import checking
 from tidegauge.project.project import Project
 from tidegauge.text.errors import CannotRun, inert
 
 
 def run(project: Project, args: Namespace) -> int:
-    ledger = Ledger.read(project, Manifest(project.manifest()))
+    tracker, _ = checking.from_store(project)
     wanted = args.id.strip().lstrip("#").lower()
-    # The report names a slow run after its invocation, whether or not `check` has recorded it.
-    runs = (
-        replace(e, level="warn")
-        for e in ledger.latest.values()
-        if e.result == e.table and not e.is_flagged
-    )
-    if slow := [event for event in runs if Episode(event).id == wanted]:
-        ledger = Ledger(ledger.manifest, ledger.kept, slow, ledger.notes, ledger.about)
-    episode = next((episode for episode in ledger.open_episodes() if episode.id == wanted), None)
-    if not episode:
-        raise CannotRun(f"no open incident has the id {wanted}; `tidegauge check` lists them")
+    incident = next((incident for incident in tracker.open if incident.id == wanted), None)
+    if not (incident and tracker.records.target):
+        raise CannotRun(
+            f"no open incident has the id {wanted}; `tidegauge check --open` lists them"
+        )
     by = decisions.who(args)
-    body = {"id": wanted, "by": by, "reason": args.reason, "at": ledger.about["now"]}
-    ledger.write(project, [("ack", wanted, body)])
-    print(inert(f"{by} is on incident {wanted}, of {name_of(episode.opener.table)}."))
-    print("Its verdicts stay. Reminders stop, unless it recurs.")
+    body = {"id": wanted, "by": by, "reason": args.reason, "at": tracker.records.target.now}
+    tracker.save(project, [("ack", wanted, body)])
+    print(inert(f"{by} is on incident {wanted}, of {name_of(incident.node_id)}."))
+    print("Its verdicts stay. Reminders stop, unless a new failure joins it.")
     return 0

@@ -1,36 +1,72 @@
-"""tidegauge check: give an invocation's artifacts an exit code."""
+"""tidegauge check: give an invocation's artifacts an exit code, or list the open incidents."""
 
 from argparse import Namespace
 
-from tidegauge.gate import checking
+from tidegauge.artifacts.invocation import name_of
+from tidegauge.gate import checking, records
 from tidegauge.gate.formats import FORMATS, Outcome
-from tidegauge.gate.ledger import Ledger
+from tidegauge.gate.streaks import Event, digest
+from tidegauge.gate.tracker import Tracker
+from tidegauge.gate.verdicts import Checked
 from tidegauge.judging import slow
+from tidegauge.project import findings
 from tidegauge.project.project import Project
 from tidegauge.text.errors import CannotRun, notify
 
 
 def run(project: Project, args: Namespace) -> int:
-    flags = slow.Limits(args.warn_z, args.fail_z, args.warn_seconds, args.fail_seconds)
-    found = checking.check(project, args.run_results, args.history, flags)
-    ledger = Ledger(found.manifest, found.earlier, found.present)
-    if args.history:
-        ledger.about = {"folder": args.history}
-    elif project.folder:
-        # An incident's id is a convenience, and must not change the exit code.
+    if args.open:
+        return _list_open(project, args)
+    found, kept = checking.load(project, args.run_results), records.Records()
+    if not args.history and (project.folder or project.project_dir):
         try:
-            ledger = Ledger.read(project, found.manifest, found.present)
-            if ledger.about["recording"]:
-                ledger.write(project)
+            kept = records.read(project, found.manifest)
         except CannotRun as error:
-            if found.incidents:
+            # Durations decide the exit code. An incident's id is a convenience.
+            if found.invocation.durations().keys() & {one.unique_id for one in found.ran}:
+                raise
+            if any(event.is_flagged for event in found.events):
                 notify(f"the ids of incidents may change: {error}")
-    ledger.name(found.incidents)
+    flags = slow.Limits(args.warn_z, args.fail_z, args.warn_seconds, args.fail_seconds)
+    tracker = checking.track(found, kept, flags, args.history)
+    _save(project, tracker)
+    incidents = tracker.touched_by(found.events)
+    for incident in incidents if not (kept.target or args.history) else []:
+        # Nothing is known of earlier invocations, so only its table can keep it the same.
+        incident.id, incident.since = digest(f"{incident.node_id} "), None
 
-    outcome = Outcome(
-        found.invocation, found.checked, found.incidents, found.notices, args.warn_error
-    )
+    outcome = Outcome(found.invocation, found.checked, incidents, found.notices, args.warn_error)
     print(FORMATS[args.format](outcome))
     if found.crashed:
         raise CannotRun(f"{found.invocation.described} stopped on an error; see {project.log_file}")
     return int(outcome.failed)
+
+
+def _list_open(project: Project, args: Namespace) -> int:
+    if args.run_results or args.history:
+        raise CannotRun("--open reads the store, so it takes neither RUN_RESULTS nor --history")
+    selected, (tracker, _) = checking.selected_ids(project), checking.from_store(project)
+    _save(project, tracker)
+    incidents = [one for one in tracker.open if selected is None or selected & set(one.results)]
+    checked = [_checked(member.last) for incident in incidents for member in incident.flagged]
+    outcome = Outcome(None, checked, incidents, [], args.warn_error)
+    print(FORMATS[args.format](outcome))
+    return int(outcome.failed)
+
+
+def _checked(event: Event) -> Checked:
+    id_, status = event.result, event.status
+    messages = [finding["message"] for finding in event.findings[:5]] or [event.message]
+    checked = Checked(id_, name_of(id_), id_.split(".")[0], status, event.level, None, messages)
+    checked.node_id = event.table
+    checked.findings = [findings.public(finding) for finding in event.findings]
+    return checked
+
+
+def _save(project: Project, tracker: Tracker) -> None:
+    if tracker.records.target and tracker.records.target.is_recording:
+        try:
+            tracker.save(project)
+        except CannotRun as error:
+            if tracker.open:
+                notify(f"the ids of incidents may change: {error}")

@@ -1,13 +1,20 @@
-"""tidegauge notify: tell the right people of each incident, once."""
+"""tidegauge notify: tell each owner of its own results, once for each level."""
 
 import re
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 
 from tidegauge.alerts import delivery, destinations, messages, news
-from tidegauge.gate import checking
-from tidegauge.gate.ledger import Ledger
+from tidegauge.alerts.destinations import Destination
+from tidegauge.gate import checking, endings, records
+from tidegauge.gate.incidents import Incident
+from tidegauge.gate.streaks import Streak
+from tidegauge.gate.tracker import Tracker
+from tidegauge.judging import slow
+from tidegauge.project import store
 from tidegauge.project.project import Project
+from tidegauge.text import Json
 from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun, inert, notify
 
@@ -16,66 +23,111 @@ def run(project: Project, args: Namespace) -> int:
     if args.report_url and not re.fullmatch(r"(?i)https?://[^\s<>]+", args.report_url):
         raise CannotRun("--report-url must be one http or https address")
     places = destinations.load(args.to, args.config, required=not args.dry_run)
-    found = checking.check(project, args.run_results)
+    found = checking.load(project, args.run_results)
     problems = []
     try:
-        ledger = Ledger.read(project, found.manifest, found.present, args.remind)
+        kept = records.read(project, found.manifest, args.remind)
     except CannotRun as error:
         if "--remind" in str(error):
             raise
         # A warehouse that is down is no reason to keep quiet.
         problems.append(f"what was sent before is unknown, and this is not kept: {error}")
-        ledger = Ledger(found.manifest, present=found.present)
-    ledger.name(found.incidents)
+        kept = records.Records()
+    tracker = checking.track(found, kept, slow.Limits())
+    present = tracker.touched_by(found.events)
+    # A pull request that reads production's store has no say in production's incidents.
+    is_whole = found.selected is None and not (kept.target and kept.target.reads_any_schema)
+    incidents = tracker.incidents if is_whole else present
 
-    routed = {incident.id: destinations.route(incident, places) for incident in found.incidents}
+    routed = destinations.route_members(incidents, tracker.manifest, places)
     problems += [
-        f"no destination takes incident {id_}; add one with no tag"
-        for id_, takers in routed.items()
-        if not takers
-        and not any(place.tags and place.tags & destinations.LEVELS for place in places)
+        f"no destination takes incident {incident.id}; add one with no tag"
+        for incident in _untaken(incidents, routed, places)
     ]
-    distinct = {place.key: place for place in reversed(places)}
-    due = [
-        item
-        for place in places
-        if distinct[place.key] is place
-        for item in news.due(ledger, place, found.incidents, routed)
-    ]
-    owners = (owner for item in due if item.change == news.OPENED for owner in item.incident.owners)
+    places = [one for at, one in enumerate(places) if one.key not in (p.key for p in places[:at])]
+    due = [item for place in places for item in news.due(tracker, place, incidents, routed)]
+    results = (member.first.result for item in due for member in item.new)
+    owners = (owner for result in results for owner in tracker.manifest.owners(result))
     for owner in destinations.unmatched(owners, places):
         notify(f"no tag in {args.config} matches the owner {owner}")
-    if due and ledger.about and not args.dry_run:
-        due = _claimed(project, ledger, due)
-    letters = [messages.write(item, args.report_url, project.target) for item in due]
+    _add_endings(project, tracker, due)
+    taken = _claimed(project, tracker, due) if due and kept.target and not args.dry_run else due
+    letters = [messages.write(item, args.report_url, project.target) for item in taken]
     if args.dry_run:
         _print(letters)
     else:
-        failures = delivery.send(letters)
-        problems += _sum_up(letters, failures)
-        if ledger.about:
+        problems += _sum_up(letters, delivery.send(letters))
+        if kept.target and (letters or kept.target.is_recording):
+            notes = list(_told_notes(letters, kept.target.now))
+            if is_whole:
+                notes += news.heard_notes(tracker, places, _unsent(due, letters))
             try:
-                ledger.write(project, [news.note(ledger, one.news, one.is_sent) for one in letters])
+                tracker.save(project, notes)
             except CannotRun as error:
                 problems.append(f"what was sent is not kept, and will be sent again: {error}")
     if not letters:
-        print(
-            f"Nothing new to send; {plural(len(found.incidents), 'incident')} in this invocation."
-        )
+        print(f"Nothing new to send; {plural(len(present), 'incident')} in this invocation.")
     for problem in problems:
         notify(problem)
     return 2 if problems else 0
 
 
-def _claimed(project: Project, ledger: Ledger, due: list[news.News]) -> list[news.News]:
+def _untaken(
+    incidents: Sequence[Incident], routed: Mapping[Streak, set[str]], places: Sequence[Destination]
+) -> Iterator[Incident]:
+    """A config that tells levels apart may mean to drop warnings, but never a failure."""
+    has_levels = any(place.tags and place.tags & destinations.LEVELS for place in places)
+    for incident in incidents:
+        levels = {one.worst for one in incident.members if one.is_open and not routed[one]}
+        if "fail" in levels or (levels and not has_levels):
+            yield incident
+
+
+def _add_endings(project: Project, tracker: Tracker, due: Sequence[news.News]) -> None:
+    ended = [item for item in due if item.change == news.ENDED]
+    members = [member for item in ended for member in item.incident.members]
+    tests = {one.first.result for one in members if one.after and one.last.findings}
+    try:
+        points = (
+            records.read_points(project, tracker.manifest, tracker.records, sorted(tests))
+            if tests
+            else {}
+        )
+    except CannotRun:
+        points = {}
+    for item in ended:
+        item.endings = [
+            endings.ending(
+                one,
+                tracker.test(one.first.result),
+                points.get(one.first.result, []),
+                tracker.records.runs.get(one.first.table, []),
+            )
+            for one in item.incident.members
+        ]
+
+
+def _claimed(project: Project, tracker: Tracker, due: list[news.News]) -> list[news.News]:
     """What no other run is sending. If the store cannot say, all is sent."""
     try:
-        claimed = ledger.claim(project, {item.note_id: item.before for item in due})
+        claimed = tracker.claim(project, {item.told.note_id: item.told.token for item in due})
     except CannotRun:
         return due
     if taken := len(due) - len(claimed):
         notify(f"another `tidegauge notify` has taken {plural(taken, 'message')}")
-    return [item for item in due if item.note_id in claimed]
+    return [item for item in due if item.told.note_id in claimed]
+
+
+def _unsent(due: Sequence[news.News], letters: Sequence[messages.Letter]) -> list[news.News]:
+    sent = {letter.news.told.note_id for letter in letters if letter.is_sent}
+    return [item for item in due if item.told.note_id not in sent]
+
+
+def _told_notes(letters: Sequence[messages.Letter], now: float) -> Iterator[tuple[str, str, Json]]:
+    """One for a message that was not delivered only gives up the claim on it."""
+    for letter in letters:
+        told = letter.news.once_sent(now) if letter.is_sent else letter.news.told
+        yield "told", told.note_id, asdict(replace(told, token=store.new_id()))
 
 
 def _print(letters: Sequence[messages.Letter]) -> None:

@@ -1,18 +1,20 @@
-"""An invocation's results with their verdicts, gathered into incidents."""
+"""An invocation's results with their verdicts, and as events for the tracker."""
 
-import datetime as dt
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tidegauge.artifacts.files import NotOurs, read_beside
 from tidegauge.artifacts.invocation import Invocation
 from tidegauge.artifacts.manifest import Manifest
-from tidegauge.gate import history, incidents, latest, verdicts
-from tidegauge.gate.ledger import Event
+from tidegauge.gate import history, latest, records, verdicts
+from tidegauge.gate.history import History, Timing
+from tidegauge.gate.records import Records
+from tidegauge.gate.streaks import Event
+from tidegauge.gate.tracker import Tracker
 from tidegauge.gate.verdicts import Checked
 from tidegauge.judging import slow
-from tidegauge.project.findings import is_short
+from tidegauge.project.findings import completed
 from tidegauge.project.project import Project
 from tidegauge.text import Json
 from tidegauge.text.display import plural
@@ -22,33 +24,49 @@ from tidegauge.text.times import parse_time
 
 @dataclass
 class Checking:
-    """`present` are its results as the ledger takes them, and `earlier` those of a folder."""
+    """What `ran` in the invocation, the sources that were checked beside it, and itself if it
+    `stopped` early. `selected` are the ids that --select names."""
 
     invocation: Invocation
     manifest: Manifest
-    checked: list[Checked]
-    incidents: list[incidents.Incident]
-    notices: list[str]
+    ran: list[Checked]
+    sources: list[Checked]
+    stopped: list[Checked]
+    source_events: list[Event]
+    selected: set[str] | None
     crashed: bool
-    present: list[Event]
-    earlier: list[Event]
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def checked(self) -> list[Checked]:
+        return self.ran + self.sources + self.stopped
+
+    @property
+    def events(self) -> list[Event]:
+        """With the invocation's own and its hooks', whose passes are no results."""
+        invocation, listed = self.invocation, {one.unique_id for one in self.checked}
+        ids = [_name(invocation), *(result["unique_id"] for result in invocation.results)]
+        passes = [
+            Checked(id_, id_, "", "success", "pass")
+            for id_ in ids
+            if id_.startswith(("invocation.", "operation.")) and id_ not in listed
+        ]
+        own = _events(
+            self.ran + self.stopped + passes, invocation.id, invocation.finished.timestamp()
+        )
+        # What passes on no rows, or on a sample, has not recovered.
+        return [e for e in own if e.is_flagged or not invocation.is_partial] + self.source_events
 
 
-def check(
-    project: Project,
-    run_results: Path | None,
-    folder: Path | None = None,
-    flags: slow.Limits | None = None,
-) -> Checking:
-    """History comes from the `folder`, or else from the store."""
+def load(project: Project, run_results: Path | None) -> Checking:
     path, invocation, logged = latest.find(project, run_results)
     document = beside(path, "manifest")
-    manifest, sources = Manifest(document), beside(path, "sources") or {}
-    ran, fresh = verdicts.from_results(invocation, document), verdicts.from_sources(sources)
-    if project.select:
-        nodes = project.nodes("model", "seed", "snapshot", "source", "test", "unit_test")
-        selected = {node["unique_id"] for node in nodes}
-        ran, fresh = ([one for one in own if one.unique_id in selected] for own in (ran, fresh))
+    manifest, selected = Manifest(document), selected_ids(project)
+    ran = verdicts.from_results(invocation, document)
+    sources, events = _sources(path)
+    if selected is not None:
+        ran, sources = ([one for one in own if one.unique_id in selected] for own in (ran, sources))
+        events = [event for event in events if event.result in selected]
     for one in ran:
         one.node_id = manifest.table_of(one.unique_id)
 
@@ -58,46 +76,98 @@ def check(
         left = f"early, and left {plural(missing, 'selected node')} with no result"
         said = f"it stopped {left if missing else 'on an error that its results do not show'}."
         name = f"dbt {invocation.command}"
-        stopped = [Checked(invocation.id, name, "invocation", "stopped", "fail", None, [said])]
+        stopped = [Checked(_name(invocation), name, "invocation", "stopped", "fail", None, [said])]
+    return Checking(invocation, manifest, ran, sources, stopped, events, selected, bool(crashed))
 
-    earlier, notices = history.History(), []
+
+def selected_ids(project: Project) -> set[str] | None:
+    if not project.select:
+        return None
+    nodes = project.nodes("model", "seed", "snapshot", "source", "test", "unit_test")
+    return {node["unique_id"] for node in nodes}
+
+
+def track(
+    found: Checking, kept: Records, flags: slow.Limits, folder: Path | None = None
+) -> Tracker:
+    """Judge its durations against the `folder`, or else what is `kept`, and gather incidents."""
+    invocation, timing = found.invocation, Timing(found.manifest, kept, flags)
     durations = invocation.durations()
-    timed = [one for one in ran if one.unique_id in durations]
-    if folder:
-        earlier = history.from_folder(folder, invocation, document)
-    elif timed and (project.folder or project.project_dir):
-        try:
-            earlier = history.from_store(project, invocation, document)
-        except CannotRun as error:
-            if flags:
-                raise
-            notify(f"durations were not judged: {error}")
-    notices += _judge(
-        timed, durations, earlier, flags or slow.Limits(), bool(folder or project.folder)
+    timed = [one for one in found.ran if one.unique_id in durations]
+    histories, earlier = (
+        history.from_folder(folder, invocation, found.manifest) if folder else ({}, [])
     )
-    built = {result["unique_id"] for result in invocation.succeeded()}
-    if untimed := sum(one.seconds is None and one.unique_id in built for one in ran):
-        notices.append(f"No execution_time to judge for {plural(untimed, 'model')}.")
-    checked = ran + fresh + stopped
-    if not checked:
-        notices.append("The invocation ran nothing, so there was nothing to check.")
+    snoozed = {
+        one.unique_id
+        for one in timed
+        if kept.target and timing.is_snoozed(one.unique_id, kept.target.now)
+    }
+    learning = 0
+    for one in timed:
+        node = one.unique_id
+        if node not in snoozed:
+            own = histories.get(node) or _stored_history(timing, invocation, node)
+            learning += len(own.durations) < slow.FEWEST_RUNS
+            if verdict := timing.judge(node, durations[node], own):
+                one.flag(*verdict)
 
-    present = _events(ran, invocation.id, invocation.finished) + source_events(sources, fresh)
-    present += _whole_invocation(invocation, stopped, ran)
-    return Checking(
-        invocation,
-        manifest,
-        checked,
-        incidents.find(checked, manifest),
-        notices,
-        bool(crashed),
-        # What passes on no rows, or on a sample, has not recovered.
-        [event for event in present if event.is_flagged or not invocation.is_partial],
-        [
-            Event(id_, manifest.table_of(id_), own, level, at, at)
-            for id_, own, level, at in earlier.flagged_and_after()
-        ],
-    )
+    if snoozed:
+        found.notices.append(f"Snoozed, so not timed: {plural(len(snoozed), 'model')}.")
+    if learning and (folder or kept.target):
+        found.notices.append(
+            f"Still learning the duration of {plural(learning, 'model')}:"
+            f" each needs {slow.FEWEST_RUNS} earlier runs."
+        )
+    elif learning:
+        found.notices.append(
+            "Durations were not judged against history: give --history,"
+            " or run this in a dbt project."
+        )
+    built = {result["unique_id"] for result in invocation.succeeded()}
+    if untimed := sum(one.seconds is None and one.unique_id in built for one in found.ran):
+        found.notices.append(f"No execution_time to judge for {plural(untimed, 'model')}.")
+    if not found.checked:
+        found.notices.append("The invocation ran nothing, so there was nothing to check.")
+    earlier += slow_runs(timing, 1, invocation.id)
+    return Tracker(found.manifest, kept, [*found.events, *earlier])
+
+
+def _stored_history(timing: Timing, invocation: Invocation, node: str) -> History:
+    finished = invocation.finished.timestamp()
+    runs = [
+        run
+        for run in timing.runs.get(node, [])
+        if run.invocation != invocation.id and run.started < finished
+    ]
+    return timing.history(node, runs, invocation.refreshes(node, timing.manifest.nodes.get(node)))
+
+
+def slow_runs(timing: Timing, fewest: int, before: str | None = None) -> list[Event]:
+    """The verdicts on stored runs, for the models that had a slow one and for other pipelines,
+    whose failures the store's events lack."""
+    found = []
+    for node, runs in timing.runs.items():
+        if runs[-1].invocation or not before:
+            own = timing.events(node, fewest, before)
+            is_wanted = before or not runs[-1].invocation or any(event.is_slow_run for event in own)
+            found += own if is_wanted else []
+    return found
+
+
+def from_store(project: Project, points: int = 0) -> tuple[Tracker, Timing]:
+    """The incidents with no invocation in hand, with so many `points` of each series and model."""
+    results = project.artifacts_in(project.given_target_path) / "run_results.json"
+    document = beside(results, "manifest")
+    if not document or project.select:
+        try:
+            document = project.manifest()
+        except CannotRun as error:
+            project.require_package()
+            notify(f"lineage and owners are unknown, since there is no manifest.json: {error}")
+    manifest = Manifest(document)
+    kept = records.read(project, manifest, points=points)
+    timing = Timing(manifest, kept, slow.Limits())
+    return Tracker(manifest, kept, [*_sources(results)[1], *slow_runs(timing, points)]), timing
 
 
 def beside(path: Path, name: str) -> Json | None:
@@ -108,84 +178,35 @@ def beside(path: Path, name: str) -> Json | None:
         return None
 
 
-def source_events(sources: Json, checked: Iterable[Checked]) -> list[Event]:
+def _sources(run_results: Path) -> tuple[list[Checked], list[Event]]:
     """Those of `dbt source freshness`, which was an invocation of its own."""
-    about = sources.get("metadata") or {}
+    document = beside(run_results, "sources") or {}
+    checked, about = verdicts.from_sources(document), document.get("metadata") or {}
     try:
-        finished = parse_time(about.get("generated_at") or "")
+        finished = parse_time(about.get("generated_at") or "").timestamp()
     except ValueError:
-        return []
-    return _events(checked, about.get("invocation_id") or str(finished), finished)
+        finished = 0
+    return checked, _events(checked, about.get("invocation_id") or str(finished), finished)
 
 
-def _events(checked: Iterable[Checked], invocation: str, finished: dt.datetime) -> list[Event]:
-    at = finished.timestamp()
+def _name(invocation: Invocation) -> str:
+    return f"invocation.dbt {invocation.command}"
+
+
+def _events(checked: Iterable[Checked], invocation: str, at: float) -> list[Event]:
     return [
         Event(
-            one.unique_id,
-            one.node_id,
-            invocation,
-            one.level,
-            at,
-            at,
-            "".join(one.messages[:1]),
-            "short" * any(map(is_short, one.findings)),
+            result=one.unique_id,
+            table=one.node_id,
+            invocation=invocation,
+            level=one.level,
+            at=at,
+            clock=at,
+            message=one.findings[0]["message"] if one.findings else "".join(one.messages[:1]),
+            findings=[completed(finding) for finding in one.findings],
+            days=one.days,
+            is_broken=one.status.lower() == "error" and one.node_id != one.unique_id,
+            is_slow_run=one.status.lower() == "success" and one.level != "pass",
         )
         for one in checked
     ]
-
-
-def _whole_invocation(
-    invocation: Invocation, stopped: list[Checked], ran: list[Checked]
-) -> list[Event]:
-    """Whether it ran to its end, and its hooks that passed, which are no results of their own."""
-    name = f"invocation.dbt {invocation.command}"
-    for one in stopped:
-        one.node_id = name
-    listed = {one.unique_id for one in ran}
-    hooks = [
-        Checked(id_, id_, "operation", "success", "pass")
-        for result in invocation.results
-        if (id_ := result["unique_id"]).startswith("operation.") and id_ not in listed
-    ]
-    whole = Checked(name, name, "invocation", "", "fail" if stopped else "pass")
-    whole.messages = [said for one in stopped for said in one.messages]
-    return _events([whole, *hooks], invocation.id, invocation.finished)
-
-
-def _judge(
-    timed: list[Checked],
-    durations: dict[str, float],
-    earlier: history.History,
-    flags: slow.Limits,
-    has_history: bool,
-) -> list[str]:
-    """Flag the slow runs among `timed`, and return notices of what could not be judged."""
-    learning = 0
-    for one in timed:
-        node = one.unique_id
-        if node not in earlier.snoozed:
-            learning += len(earlier.durations[node]) < slow.FEWEST_RUNS
-            verdict = slow.judge(
-                durations[node],
-                earlier.durations[node],
-                earlier.limits.get(node, flags),
-                earlier.accepted[node],
-            )
-            if verdict:
-                one.flag(verdict[0], f"{one.name}: {verdict[1]}")
-
-    notices = []
-    if earlier.snoozed:
-        notices.append(f"Snoozed, so not timed: {plural(len(earlier.snoozed), 'model')}.")
-    if learning and has_history:
-        notices.append(
-            f"Still learning the duration of {plural(learning, 'model')}:"
-            f" each needs {slow.FEWEST_RUNS} earlier runs."
-        )
-    elif learning:
-        notices.append(
-            "Durations were not judged against history: give --history,"
-            " or run this in a dbt project."
-        )
-    return notices

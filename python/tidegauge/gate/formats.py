@@ -11,7 +11,7 @@ from tidegauge.artifacts.invocation import Invocation
 from tidegauge.gate.incidents import Incident
 from tidegauge.gate.verdicts import SEVERITY, Checked
 from tidegauge.text import Json
-from tidegauge.text.display import markdown_text, printable, shortened
+from tidegauge.text.display import markdown_text, plural, printable, shortened
 from tidegauge.text.times import UTC
 
 MOST_IN_A_COMMENT = 100
@@ -20,7 +20,9 @@ LONGEST_NAME = 80
 
 @dataclass
 class Outcome:
-    invocation: Invocation
+    """With no `invocation`, it is of the incidents that are open."""
+
+    invocation: Invocation | None
     checked: Sequence[Checked]
     incidents: Sequence[Incident]
     notices: Sequence[str]
@@ -37,7 +39,8 @@ class Outcome:
     def flagged(self) -> list[Checked]:
         """By incident, each cause above its symptoms."""
         by_id = {one.unique_id: one for one in self.checked if one.level in ("fail", "warn")}
-        return [by_id[id_] for incident in self.incidents for id_ in incident.flagged]
+        ids = [id_ for incident in self.incidents for id_ in incident.results]
+        return [by_id[id_] for id_ in dict.fromkeys([*ids, *by_id]) if id_ in by_id]
 
     @property
     def notes(self) -> list[str]:
@@ -47,6 +50,8 @@ class Outcome:
 
     @property
     def checked_what(self) -> str:
+        if not self.invocation:
+            return f"The store has {plural(len(self.incidents), 'open incident')}."
         return f"Checked {self.invocation.described}."
 
     @property
@@ -78,11 +83,12 @@ def as_text(outcome: Outcome) -> str:
 
 
 def as_json(outcome: Outcome) -> str:
+    invocation = outcome.invocation
     return json.dumps(
         {
-            "invocation_id": outcome.invocation.id,
-            "command": outcome.invocation.command,
-            "finished": outcome.invocation.finished.isoformat(),
+            "invocation_id": invocation and invocation.id,
+            "command": invocation and invocation.command,
+            "finished": invocation and invocation.finished.isoformat(),
             "failed": outcome.failed,
             "counts": outcome.counts,
             "notices": outcome.notices,
@@ -100,6 +106,7 @@ def _incident_values(incident: Incident) -> Json:
     def iso(seconds: float | None) -> str | None:
         return None if seconds is None else dt.datetime.fromtimestamp(seconds, UTC).isoformat()
 
+    ack = incident.ack
     names = (
         "id",
         "level",
@@ -114,7 +121,11 @@ def _incident_values(incident: Incident) -> Json:
     return {
         **{name: getattr(incident, name) for name in names},
         "since": iso(incident.since),
-        "ack": incident.ack and {**incident.ack, "at": iso(incident.ack["at"])},
+        "ack": ack and {"by": ack.by, "reason": ack.reason, "at": iso(ack.at)},
+        "changes": [
+            {"node_id": one.node_id, "kind": one.kind, "at": iso(one.at)}
+            for one in incident.changes
+        ],
     }
 
 

@@ -1,47 +1,112 @@
 """Each model's earlier durations and declared limits, from a folder or from the store."""
 
-import datetime as dt
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from tidegauge.artifacts.files import NotOurs, files_in
-from tidegauge.artifacts.invocation import Invocation, place_of, status_of
+from tidegauge.artifacts.invocation import Invocation, name_of, status_of
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.gate.decisions import Test
+from tidegauge.gate.records import Records, Run
+from tidegauge.gate.streaks import FLAGGED, Event
 from tidegauge.gate.verdicts import LEVELS
-from tidegauge.judging.slow import RUNS_BEYOND_WINDOW, Limits
-from tidegauge.project import store
-from tidegauge.project.project import Project
-from tidegauge.project.tests import Declared, declared
-from tidegauge.text import Json
+from tidegauge.judging import slow
 from tidegauge.text.errors import CannotRun, notify
 
 
 @dataclass
 class History:
-    """Durations are oldest first, and of runs like the one judged: full refreshes or not."""
+    """One model's durations, oldest first, of runs like the one judged: full refreshes or not.
+    The oldest were `accepted`."""
 
-    durations: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    accepted: dict[str, int] = field(default_factory=lambda: defaultdict(int))
-    limits: dict[str, Limits] = field(default_factory=dict)
-    snoozed: set[str] = field(default_factory=set)
-    levels: list[tuple[str, float, dict[str, str]]] = field(default_factory=list)
-
-    def flagged_and_after(self) -> Iterator[tuple[str, str, str, float]]:
-        """From a folder's `levels`: each result from when it was first flagged, as its id, its
-        invocation's, its level and the time."""
-        seen: set[str] = set()
-        for invocation, at, levels in sorted(self.levels, key=lambda one: one[1]):
-            seen.update(id_ for id_, level in levels.items() if level in ("warn", "fail"))
-            yield from ((id_, invocation, levels[id_], at) for id_ in seen & levels.keys())
+    durations: list[float] = field(default_factory=list)
+    accepted: int = 0
 
 
-def from_folder(folder: Path, current: Invocation, manifest: Json | None) -> History:
+class Timing:
+    """Judges durations by the limits and decisions of each model's run_anomaly test, or else by
+    the `default` limits."""
+
+    def __init__(self, manifest: Manifest, records: Records, default: slow.Limits) -> None:
+        self.manifest, self.runs = manifest, records.runs
+        self.limits: dict[str, slow.Limits] = defaultdict(lambda: default)
+        self.tests: dict[str, Test] = {}
+        self._events: dict[tuple[str, int, str | None], list[Event]] = {}
+        keys = {event.result: event.history_key for event in records.events if event.history_key}
+        for id_ in manifest.tests_of_kind("run_anomaly"):
+            node = manifest.table_of(id_)
+            self.tests[node] = Test.of(id_, manifest, records, keys.get(id_))
+            try:
+                self.limits[node] = _declared_limits(manifest, id_)
+            except (ValueError, TypeError, AttributeError):
+                notify(f"the limits of {name_of(id_)} are not plain numbers, so the flags apply")
+
+    def is_snoozed(self, node: str, clock: float) -> bool:
+        test = self.tests.get(node)
+        return bool(test and test.is_snoozed_on(test.day_at(clock), []))
+
+    def history(self, node: str, runs: Sequence[Run], is_refresh: bool) -> History:
+        history, test = History(), self.tests.get(node)
+        has_refreshes = self.manifest.may_be_incremental(node)
+        for run in runs:
+            is_alike = run.is_refresh == is_refresh or not has_refreshes
+            if is_alike and run.is_success and run.seconds is not None:
+                is_kept, is_accepted = test.standing(run) if test else (True, False)
+                if is_kept:
+                    history.durations.append(run.seconds)
+                    history.accepted += is_accepted
+        return history
+
+    def judge(self, node: str, seconds: float, history: History) -> tuple[str, str] | None:
+        """The level and the sentence of a slow run."""
+        verdict = slow.judge(seconds, history.durations, self.limits[node], history.accepted)
+        return verdict and (verdict[0], f"{name_of(node)}: {verdict[1]}")
+
+    def events(self, node: str, fewest: int, before: str | None = None) -> list[Event]:
+        """A model's stored runs with their verdicts, newest first: the `fewest`, and then on to
+        one that was not slow. They stop short of an invocation that is judged on its own."""
+        runs, test = self.runs[node], self.tests.get(node)
+        events = self._events.setdefault((node, fewest, before), [])
+        if events:
+            return events
+        end = next((at for at, run in enumerate(runs) if before and run.invocation == before), None)
+        for count, (at, run) in enumerate(reversed(list(enumerate(runs[:end]))), 1):
+            level, message = "pass" if run.is_success else "fail", ""
+            is_kept, is_accepted = test.standing(run) if test else (True, False)
+            if run.is_success and self.is_snoozed(node, run.clock):
+                level = "unjudged"
+            elif run.is_success and run.seconds is not None and is_kept and not is_accepted:
+                history = self.history(node, runs[:at], run.is_refresh)
+                level, message = self.judge(node, run.seconds, history) or (level, message)
+            invocation = run.invocation or str(run.started)
+            events.append(
+                Event(
+                    node,
+                    node,
+                    invocation,
+                    level,
+                    run.started,
+                    run.clock,
+                    message,
+                    is_slow_run=bool(message),
+                    place=run.place,
+                )
+            )
+            if count >= fewest and not message:
+                break
+        return events
+
+
+def from_folder(
+    folder: Path, current: Invocation, manifest: Manifest
+) -> tuple[dict[str, History], list[Event]]:
+    """Each model's history, and each result's events from when it was first flagged."""
     if not folder.is_dir():
         raise CannotRun(f"--history: {folder} is not a folder")
-    earlier, levels = {}, {}
+    earlier = {}
     for path in files_in(folder):
         try:
             one = Invocation.read(path)
@@ -49,95 +114,32 @@ def from_folder(folder: Path, current: Invocation, manifest: Json | None) -> His
             notify(f"skipped: {error}")
             continue
         if one.id != current.id and one.finished <= current.finished:
-            earlier[one.id] = (one.finished, one.full_refresh, one.durations())
-            own = {
+            levels = {
                 sys.intern(r["unique_id"]): LEVELS.get(status_of(r), "warn") for r in one.results
             }
-            levels[one.id] = (one.id, one.finished.timestamp(), own)
+            earlier[one.id] = (one.finished.timestamp(), one.full_refresh, one.durations(), levels)
 
-    history = History(limits=_manifest_limits(manifest or {}), levels=list(levels.values()))
-    for _, full_refresh, durations in sorted(earlier.values(), key=lambda run: run[0]):
+    histories: dict[str, History] = defaultdict(History)
+    events, seen = [], set[str]()
+    for id_, (at, is_refresh, durations, levels) in sorted(earlier.items(), key=lambda e: e[1][0]):
         for node, seconds in durations.items():
-            if full_refresh == current.full_refresh or not _is_incremental(node, manifest):
-                history.durations[node].append(seconds)
-    return history
+            if is_refresh == current.full_refresh or not manifest.may_be_incremental(node):
+                histories[node].durations.append(seconds)
+        seen.update(result for result, level in levels.items() if level in FLAGGED)
+        events += [
+            Event(result, manifest.table_of(result), id_, levels[result], at, at)
+            for result in seen & levels.keys()
+        ]
+    return histories, events
 
 
-def from_store(project: Project, current: Invocation, manifest: Json | None) -> History:
-    tests = {t.answer["node_id"]: t for t in declared(project, ["run_anomaly"], required=False)}
-    history = History(limits={node: declared_limits(test.rule) for node, test in tests.items()})
-    history.snoozed = {node for node, test in tests.items() if is_snoozed(test, test.answer["now"])}
-
-    window = max((limits.window for limits in history.limits.values()), default=30)
-    newest = 2 * window + RUNS_BEYOND_WINDOW
-    stored = store.operate(project, "read_runs", newest=newest, before=current.finished.timestamp())
-    known = (manifest or {}).get("nodes", {})
-    places = {
-        result["unique_id"]: store.place(
-            *place_of(result, known.get(result["unique_id"])), stored["database"]
-        )
-        for result in current.results
-    }
-    for run in sorted(stored["rows"], key=lambda run: float(run["start_time"])):
-        node = run["pipeline_name"]
-        is_refresh = current.refreshes(node, known.get(node))
-        alike = (run["is_full_refresh"] == "true") == is_refresh or not _is_incremental(
-            node, manifest
-        )
-        here = stored["any_schema"] or len({run["place"], places.get(node)} - {None}) < 2
-        timed = run["status"] == "success" and run["duration_seconds"] is not None
-        if alike and here and timed and run["invocation_id"] != current.id:
-            kept, accepted = standing(tests[node], run) if node in tests else (True, False)
-            if kept:
-                history.durations[node].append(float(run["duration_seconds"]))
-                history.accepted[node] += accepted
-    return history
-
-
-def _is_incremental(node: str, manifest: Json | None) -> bool:
-    """Without a manifest, any model may be."""
-    known = (manifest or {}).get("nodes", {}).get(node)
-    return not known or known.get("config", {}).get("materialized") == "incremental"
-
-
-def is_snoozed(test: Declared, seconds: float) -> bool:
-    day = str(dt.datetime.fromtimestamp(seconds, ZoneInfo(test.answer["zone"])).date())
-    return any(note["from"] <= day <= note["to"] for note in test.notes["snooze"])
-
-
-def standing(test: Declared, run: Json) -> tuple[bool, bool]:
-    """Whether a run is kept as history, and whether it was accepted (macros/store/history.sql)."""
-    measured, recorded = float(run["measured_at"]), float(run["recorded_at"])
-    due = [note for note in test.notes["accept"] if note["due"] <= test.answer["now"]]
-    last = max(due, key=lambda note: note["made"], default=None)
-    if not last:
-        return not is_snoozed(test, measured), False
-    since, later = measured >= last["since"] - 0.001, recorded > last["made"]
-    kept = since or (later and not last["due"])
-    return kept and not is_snoozed(test, measured), since and not later
-
-
-def _manifest_limits(manifest: Json) -> dict[str, Limits]:
-    limits = {}
-    for node in manifest.get("nodes", {}).values():
-        test = node.get("test_metadata") or {}
-        if (test.get("namespace"), test.get("name")) == ("tidegauge", "run_anomaly"):
-            try:
-                limits[node["attached_node"]] = declared_limits(test["kwargs"])
-            except (ValueError, TypeError, AttributeError):
-                notify(
-                    f"the limits of {node['name']} are not plain numbers in the manifest,"
-                    " so the flags apply"
-                )
-    return limits
-
-
-def declared_limits(arguments: Json) -> Limits:
-    given = arguments.get("limits") or {}
+def _declared_limits(manifest: Manifest, id_: str) -> slow.Limits:
+    given = manifest.argument(id_, "limits") or {}
     numbers = [
         given.get(feature, {}).get(level)
         for feature in ("duration_z", "duration_seconds")
         for level in ("warn", "fail")
     ]
     warn_z, fail_z, warn_seconds, fail_seconds = (None if n is None else float(n) for n in numbers)
-    return Limits(warn_z, fail_z, warn_seconds, fail_seconds, int(arguments.get("window") or 30))
+    window = int(manifest.argument(id_, "window") or 30)
+    return slow.Limits(warn_z, fail_z, warn_seconds, fail_seconds, window)

@@ -1,118 +1,119 @@
 """An incident as people are told of it: its cause, whom it concerns and what it reaches."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tidegauge.artifacts.invocation import name_of
-from tidegauge.artifacts.manifest import Manifest
-from tidegauge.gate.verdicts import Checked
-from tidegauge.judging.incidents import Trouble, gather
-from tidegauge.text import Json
+from tidegauge.gate.changes import Change
+from tidegauge.gate.streaks import Streak
 from tidegauge.text.display import minute, plural, some
 
+MOST_CHANGES_SAID = 3
 
-@dataclass
+
+@dataclass(frozen=True)
+class Ack:
+    """Made `at` the tests' clock, and `recorded` at a real time."""
+
+    by: str
+    reason: str | None
+    at: float
+    recorded: float
+
+
+@dataclass(eq=False)
 class Incident:
-    """`results` are the ids that it covers, the cause's first, and `flagged` those that were not
-    skipped. The ledger gives it its `id`, when it was `opened` by the real clock and by the tests'
-    (`since`), and any `ack`. `description` is its cause's, and `stopped` the models that were
-    skipped."""
+    """It was `opened` at a real time, and is open `since` a time of the tests' clock. Its first
+    member is its cause, on the table `node_id`. `skipped` are the results that it kept from
+    running, and `description` is that of its lead's test."""
 
-    level: str
+    id: str
     node_id: str
-    message: str
-    results: list[str]
-    flagged: list[str]
-    tables: list[str]
-    owners: list[str]
-    labels: list[str]
-    exposures: list[str]
-    id: str = ""
-    opened: float | None = None
-    since: float | None = None
-    ack: Json | None = field(default=None)
+    opened: float
+    since: float | None
+    members: list[Streak] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    owners: list[str] = field(default_factory=list)
+    exposures: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
     description: str = ""
-    stopped: list[str] = field(default_factory=list)
+    ack: Ack | None = None
+    is_snoozed: bool = False
 
-    def absorb(self, other: "Incident") -> None:
-        """Take in the incident of another table of its source."""
-        self.level = min(self.level, other.level)
-        other.tables = [name_of(other.node_id), *other.tables]
-        for name in "results", "flagged", "tables", "owners", "labels", "exposures", "stopped":
-            setattr(self, name, list(dict.fromkeys([*getattr(self, name), *getattr(other, name)])))
+    def is_cause(self, streak: Streak) -> bool:
+        """Whether it is on the cause's table, or is another short table of the cause's source."""
+        table = streak.first.table
+        if table == self.node_id or not table.startswith("source."):
+            return table == self.node_id
+        is_same_source = table.split(".")[:3] == self.node_id.split(".")[:3]
+        return is_same_source and streak.is_short and self.members[0].is_short
+
+    @property
+    def end(self) -> float:
+        return max((member.end for member in self.members), default=-math.inf)
+
+    @property
+    def is_open(self) -> bool:
+        return self.end == math.inf
+
+    @property
+    def flagged(self) -> list[Streak]:
+        """The members that are still flagged, or all once it has ended. Failures come first."""
+        members = [one for one in self.members if one.is_open] or self.members
+        return sorted(members, key=lambda one: one.last.level)
+
+    @property
+    def lead(self) -> Streak:
+        """Its cause, until that has passed."""
+        return self.flagged[0]
+
+    @property
+    def level(self) -> str:
+        return self.lead.last.level
+
+    @property
+    def message(self) -> str:
+        return self.lead.last.sentence
+
+    @property
+    def results(self) -> list[str]:
+        return distinct([*(one.first.result for one in self.flagged), *self.skipped])
+
+    @property
+    def stopped(self) -> list[str]:
+        return [name_of(id_) for id_ in self.skipped if id_.startswith(("model.", "snapshot."))]
 
     @property
     def reach(self) -> str:
-        """What came with its cause, as a sentence; empty if nothing did."""
-        more, skipped = len(self.flagged) - 1, len(self.results) - len(self.flagged)
-        parts = [f"{plural(more, 'more result')} flagged, on {some(self.tables)}"] * bool(more)
-        parts += [f"{skipped:,} skipped"] * bool(skipped)
+        """What came with its lead, as a sentence; empty if nothing did."""
+        others, parts = self.flagged[1:], []
+        if others:
+            tables = distinct(name_of(one.first.table) for one in others)
+            parts.append(f"{plural(len(others), 'more result')} flagged, on {some(tables)}")
+        if self.skipped:
+            parts.append(f"{len(self.skipped):,} skipped")
         return f"With it: {'; '.join(parts)}." if parts else ""
 
     @property
     def facts(self) -> list[str]:
         """All but its message, in sentences."""
-        ack = self.ack or {}
-        reason = f": {ack['reason'].rstrip('.')}" if ack.get("reason") else ""
-        facts = [
+        facts = [change.sentence for change in self.changes[:MOST_CHANGES_SAID]]
+        if more := [name_of(change.node_id) for change in self.changes[MOST_CHANGES_SAID:]]:
+            facts.append(f"Also changed or fully refreshed: {some(more)}.")
+        reason = f": {self.ack.reason.rstrip('.')}" if self.ack and self.ack.reason else ""
+        facts += [
             self.description,
-            self.since is not None and f"Open since {minute(self.since)}.",
-            self.owners and f"Owned by {some(self.owners)}.",
-            ack and f"{ack['by']} is on it{reason}.",
+            f"Open since {minute(self.since)}." if self.since is not None else "",
+            f"Owned by {some(self.owners)}." if self.owners else "",
+            f"{self.ack.by} is on it{reason}." if self.ack else "",
+            "It is snoozed." if self.is_snoozed else "",
             self.reach,
-            self.stopped and f"It stopped {some(self.stopped)}.",
-            self.exposures and f"It reaches {some(self.exposures)}.",
+            f"It stopped {some(self.stopped)}." if self.stopped else "",
+            f"It reaches {some(self.exposures)}." if self.exposures else "",
         ]
-        return [fact for fact in facts if fact and isinstance(fact, str)]
+        return [fact for fact in facts if fact]
 
 
-def find(checked: Sequence[Checked], manifest: Manifest) -> list[Incident]:
-    by_id = {one.unique_id: one for one in checked if one.level != "pass"}
-    troubles = [
-        Trouble(
-            id_,
-            one.level,
-            manifest.kind_of(id_),
-            one.node_id,
-            manifest.reads(id_),
-            one.days,
-            one.status == "error" and bool(manifest.reads(id_)),
-        )
-        for id_, one in by_id.items()
-    ]
-    return [
-        _described(found, by_id[found[0].id], manifest)
-        for found in (gather(troubles, manifest.parents) if troubles else [])
-    ]
-
-
-def _described(troubles: Sequence[Trouble], cause: Checked, manifest: Manifest) -> Incident:
-    flagged = [one for one in troubles if one.level != "skipped"]
-    own = [one.id for one in flagged if one.table == cause.node_id]
-    return Incident(
-        level="fail" if any(one.level == "fail" for one in flagged) else "warn",
-        node_id=cause.node_id,
-        message=_sentence(cause),
-        results=[one.id for one in troubles],
-        flagged=[one.id for one in flagged],
-        tables=list(dict.fromkeys(name_of(one.table) for one in flagged[1:])),
-        owners=list(dict.fromkeys(name for id_ in own for name in manifest.owners(id_))),
-        labels=list(dict.fromkeys(name for id_ in own for name in manifest.labels(id_))),
-        exposures=manifest.exposures(cause.node_id),
-        description=manifest.description(cause.unique_id)[:1000],
-        stopped=[
-            name_of(one.id)
-            for one in troubles
-            if one.level == "skipped" and one.id.startswith(("model.", "snapshot."))
-        ],
-    )
-
-
-def _sentence(cause: Checked) -> str:
-    """Our sentences name their table. dbt's own name nothing."""
-    table = cause.name if cause.node_id == cause.unique_id else name_of(cause.node_id)
-    said = " ".join((cause.messages or [cause.status])[0].split())[:2000]
-    if said.startswith((f"{table}:", f"{table}.", f"{table} (")) or cause.findings:
-        return said
-    subject = table if cause.node_id == cause.unique_id else f"{table}: {cause.name}"
-    return f"{subject}: {said.rstrip('.')}."
+def distinct(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(names))

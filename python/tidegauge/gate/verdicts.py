@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tidegauge.artifacts.invocation import FAILED, Invocation, name_of, seconds_of, status_of
 from tidegauge.text import Json
+from tidegauge.text.errors import without_stack
 
 SEVERITY = ("fail", "warn", "pass", "skipped")
 LEVELS = {
@@ -55,7 +56,7 @@ def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]
         one.notes = [text for kind, text in said if kind == "note"]
         is_ephemeral = nodes.get(node, {}).get("config", {}).get("materialized") == "ephemeral"
         is_ours = node.startswith("model.tidegauge.") and level == "skipped"
-        is_aside = one.kind in ("operation", "exposure") or is_ephemeral or is_ours
+        is_aside = one.kind in ("operation", "exposure", "saved_query") or is_ephemeral or is_ours
         if is_aside and level in ("pass", "skipped"):
             continue
         if not level:
@@ -63,8 +64,8 @@ def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]
         elif level in ("warn", "fail"):
             values = next((_values(text) for kind, text in said if kind == "values"), {})
             one.findings, one.days = values.get("findings", []), values.get("days", [])
-            one.messages = _sentences(result, said) or [
-                str(result.get("message") or status).strip()
+            one.messages = _sentences(result, said, values.get("printed", 5)) or [
+                plain_error(str(result.get("message") or status))
             ]
         if level != "skipped":
             one.seconds = seconds_of(result)
@@ -89,11 +90,18 @@ def _values(text: str) -> Json:
         return {}
 
 
-def _sentences(result: Json, said: list[tuple[str, str]]) -> list[str]:
+def _sentences(result: Json, said: list[tuple[str, str]], printed: int) -> list[str]:
     found = [text for kind, text in said if kind in ("warn", "fail")]
     failures = result.get("failures")
-    more = failures - len(found) if found and isinstance(failures, int) else 0
-    return found + [f"And {more:,} more."] * (more > 0 and len(found) == 5)
+    more = failures - printed if isinstance(failures, int) else 0
+    return found + [f"And {more:,} more."] * (more > 0 and (len(found) == 5 or printed == 20))
+
+
+def plain_error(message: str) -> str:
+    """Without dbt's stack of macros; and if it holds a sentence of ours, that alone."""
+    said = without_stack(message).strip()
+    ours = re.search(r"\btidegauge(?:\.\w+ on |: ).*", said, re.DOTALL)
+    return " ".join(ours[0].split()) if ours else said
 
 
 def from_sources(sources: Json) -> list[Checked]:

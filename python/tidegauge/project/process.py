@@ -9,7 +9,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tidegauge.text.errors import CannotRun
+from tidegauge.text.errors import CannotRun, without_stack
 
 PROGRESS = "tidegauge progress "
 # Asking for tests of a kind that a project lacks is a warning to dbt, and no fault of the user's.
@@ -20,7 +20,7 @@ class DbtFailed(CannotRun):
     """`error` is dbt's own text, on one line."""
 
     def __init__(self, error: str) -> None:
-        self.error = " ".join(re.split(r"> in macro|\n\(in |\n +0: ", error)[0].split())
+        self.error = " ".join(without_stack(error).split())
         super().__init__(_cause(self.error))
 
 

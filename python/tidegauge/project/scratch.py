@@ -38,7 +38,10 @@ def create(project: Project, variables: Json, files: Mapping[str, str]) -> Path:
     flags = given.get("flags") or {}
     settings["flags"] = {name: flags[name] for name in flags if not name.startswith("warn_error")}
     in_file = package.read_settings(root, "vars.yml") if (root / "vars.yml").is_file() else {}
-    settings["vars"] = {**(given.get("vars") or {}), **(in_file.get("vars") or {}), **variables}
+    declared = {**(given.get("vars") or {}), **(in_file.get("vars") or {})}
+    # Those under the project's name must reach the package's model, which renders tests' arguments.
+    own = declared.get(given.get("name"))
+    settings["vars"] = {**declared, **(own if isinstance(own, dict) else {}), **variables}
     _write_settings(folder, settings)
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -40,10 +40,7 @@ class Declared:
         self.grid: Json | None = answer.get("grid")
         self.outcome: Json | None = answer.get("outcome")
         if self.outcome:
-            self.outcome["findings"] = [
-                findings.completed(one, self.table, answer["groups"])
-                for one in self.outcome["findings"]
-            ]
+            self.outcome["findings"] = list(map(findings.completed, self.outcome["findings"]))
 
     @cached_property
     def verdicts(self) -> list[Verdict]:

@@ -1,9 +1,9 @@
 """What the page shows of one test or model: its status, its findings and its charts."""
 
-import hashlib
 from dataclasses import dataclass, field
 
-from tidegauge.text import Json
+from tidegauge.gate.streaks import digest
+from tidegauge.report.charts import Chart
 
 FLAGGED = ("fail", "error", "warn")
 UNJUDGED = ("skipped", "not run", "stale")
@@ -12,7 +12,7 @@ STATUSES = (*FLAGGED, *UNJUDGED, "snoozed", "accepted", "pass")
 
 def anchor(*parts: object) -> str:
     """An address that stays the same from one report to the next."""
-    return "f" + hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
+    return "f" + digest(repr(parts))
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Finding:
 @dataclass
 class Card:
     """`id` is dbt's for the result, and `node_id` for its table. `table` has its headings first.
-    It last ran `when`, and before that `every` so many seconds."""
+    It last ran `when`, and had `more` findings than the store keeps."""
 
     id: str
     node_id: str
@@ -40,16 +40,14 @@ class Card:
     name: str
     status: str
     when: float | None = None
-    every: float | None = None
     has_stopped: bool = False
     zone: str = ""
     severity: float = 0
-    days: list[list[int]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     more: int = 0
     notes: list[str] = field(default_factory=list)
     table: list[list[str]] = field(default_factory=list)
-    charts: list[Json] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
 
     @property
     def anchor(self) -> str:
@@ -62,7 +60,3 @@ class Card:
     @property
     def needs_attention(self) -> bool:
         return self.status in FLAGGED
-
-    def flag(self, level: str, message: str) -> None:
-        self.status = level
-        self.findings.append(Finding(level, message, anchor(self.id, len(self.findings))))

@@ -1,47 +1,60 @@
-"""What watches each table, and how much trouble it has been in, from the manifest and the
-ledger."""
+"""What watches each table, and how much trouble it has been in."""
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from tidegauge.artifacts.invocation import name_of
-from tidegauge.gate.ledger import Event, Ledger
-from tidegauge.text.display import plural
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.gate.records import DAYS
+from tidegauge.gate.streaks import DAY, Streak
+from tidegauge.gate.tracker import Tracker
+from tidegauge.report.cards import Card, anchor
 from tidegauge.text.times import from_seconds
 
-DAYS, DAY, MOST_NOISY = 30, 86400, 10
-TABLES = ("source", "model", "snapshot")
+MOST_NOISY = 10
+TABLES = ("source", "seed", "model", "snapshot")
 
 
 @dataclass
-class Stretch:
-    """A time for which something stayed flagged, by the tests' clock. It has no `end` while it
-    is."""
+class Trouble:
+    """In the last 30 days: how often results began to fail, or only to warn, and the worst level
+    of each day on which any was flagged, by its place among those days."""
 
-    start: float
-    end: float | None = None
+    failures: int
+    warnings: int
+    days: dict[int, str]
 
 
 @dataclass
 class Row:
-    """`days` has, for each of the last 30 on which it was in trouble, its place and its date."""
+    """`card` is the table's worst."""
 
-    name: str
-    watchers: list[str]
+    id: str
+    watchers: Counter[str]
     exposures: list[str]
     selector: str
-    days: dict[int, str] = field(default_factory=dict)
-    lasted: list[str] = field(default_factory=list)
+    trouble: Trouble
+    card: Card | None
+
+    @property
+    def name(self) -> str:
+        return name_of(self.id)
+
+    @property
+    def anchor(self) -> str:
+        return anchor("row", self.id)
 
 
 @dataclass
 class Coverage:
-    """`noisy` has each test's name, its table, and its alarms and days flagged."""
+    """`noisy` has each test's name, its table, and its alarms and days flagged. `dates` are the
+    last 30 days."""
 
     rows: list[Row]
     noisy: list[tuple[str, str, int, int]]
+    dates: list[str]
     options: Sequence[str]
 
     @property
@@ -54,73 +67,78 @@ class Coverage:
         return shlex.join(["tidegauge", "suggest", "--select", *selectors, *self.options])
 
 
-def of(ledger: Ledger, tables: Sequence[str] | None, options: Sequence[str]) -> Coverage:
-    manifest, now = ledger.manifest, ledger.about["now"]
+def of(
+    tracker: Tracker, cards: Sequence[Card], tables: set[str] | None, options: Sequence[str]
+) -> Coverage:
+    assert tracker.records.target
+    manifest, now = tracker.manifest, tracker.records.target.now
+    first = int(now // DAY) - DAYS + 1
+    watchers, worst = _watchers(manifest), {card.node_id: card for card in reversed(cards)}
+
+    def trouble(streaks: Sequence[Streak]) -> Trouble:
+        found = Trouble(0, 0, {})
+        for streak in sorted(streaks, key=lambda one: one.worst, reverse=True):
+            days = _days(
+                streak, now, is_cleared=streak.is_open and bool(tracker.cleared_by(streak))
+            )
+            if days := range(max(days.start, first), days.stop):
+                found.failures += streak.worst == "fail"
+                found.warnings += streak.worst == "warn"
+                failing = min(streak.rises[-1].clock, now) // DAY
+                for day in days:
+                    level = streak.worst if day >= failing else "warn"
+                    found.days[day - first] = min(level, found.days.get(day - first, level))
+        return found
+
+    by_table: dict[str, list[Streak]] = defaultdict(list)
+    noisy = []
+    for result, streaks in tracker.streaks.items():
+        if streaks and (tables is None or streaks[0].first.table in tables):
+            table, own = streaks[0].first.table, trouble(streaks)
+            by_table[table] += streaks
+            if manifest.reads(result) and own.days:
+                noisy.append(
+                    (name_of(result), name_of(table), own.failures + own.warnings, len(own.days))
+                )
+    noisy.sort(key=lambda one: (-one[2], -one[3], one[0]))
+    rows = [
+        Row(
+            id_,
+            watchers[id_],
+            manifest.exposures(id_),
+            f"source:{name_of(id_)}" if id_.startswith("source.") else node["name"],
+            trouble(by_table[id_]),
+            worst.get(id_),
+        )
+        for id_, node in sorted(manifest.nodes.items(), key=lambda item: name_of(item[0]))
+        if node["resource_type"] in TABLES
+        and node["package_name"] != "tidegauge"
+        and (tables is None or id_ in tables)
+    ]
+    dates = [f"{from_seconds((first + day) * DAY):%a %Y-%m-%d}" for day in range(DAYS)]
+    return Coverage(rows, noisy[:MOST_NOISY], dates, options)
+
+
+def _watchers(manifest: Manifest) -> dict[str, Counter[str]]:
+    """A singular test watches every table that it reads."""
     watchers: dict[str, Counter[str]] = defaultdict(Counter)
     for id_, node in manifest.nodes.items():
+        limits = [(node.get("freshness") or {}).get(name) for name in ("warn_after", "error_after")]
         if manifest.reads(id_) and not manifest.is_gone(id_):
-            kind = (node.get("test_metadata") or {}).get("name") or node["resource_type"]
-            watchers[manifest.table_of(id_)][kind.replace("unit_test", "unit test")] += 1
-        elif any((limit or {}).get("count") for limit in _freshness_limits(node)):
+            generic = (node.get("test_metadata") or {}).get("name")
+            is_singular = id_.startswith("test.") and not generic
+            for table in manifest.reads(id_) if is_singular else [manifest.table_of(id_)]:
+                watchers[table][generic or ("singular test" if is_singular else "unit test")] += 1
+        elif any((limit or {}).get("count") for limit in limits):
             watchers[id_]["source freshness"] += 1
-
-    rows, noisy = [], []
-    for id_, node in sorted(manifest.nodes.items(), key=lambda item: name_of(item[0])):
-        is_shown = node["resource_type"] in TABLES and node["package_name"] != "tidegauge"
-        if not is_shown or (tables is not None and id_ not in tables):
-            continue
-        events = ledger.events_of(id_)
-        named = [f"{kind} ({n})" if n > 1 else kind for kind, n in sorted(watchers[id_].items())]
-        selector = f"source:{name_of(id_)}" if id_.startswith("source.") else node["name"]
-        stretches = _stretches(events, now)
-        lasted = [_lasted(one, now) for one in stretches]
-        rows.append(
-            Row(
-                name_of(id_),
-                named,
-                manifest.exposures(id_),
-                selector,
-                _days(stretches, now),
-                lasted,
-            )
-        )
-        for result in {event.result for event in events if manifest.reads(event.result)}:
-            if own := _stretches((event for event in events if event.result == result), now):
-                noisy.append((name_of(result), name_of(id_), len(own), len(_days(own, now))))
-    noisy.sort(key=lambda one: (-one[2], -one[3], one[0]))
-    return Coverage(rows, noisy[:MOST_NOISY], options)
+    return watchers
 
 
-def _freshness_limits(node: dict[str, dict[str, dict[str, int]]]) -> list[dict[str, int] | None]:
-    return [(node.get("freshness") or {}).get(name) for name in ("warn_after", "error_after")]
-
-
-def _stretches(events: Iterable[Event], now: float) -> list[Stretch]:
-    """Those that reach into the last 30 days, during which any of these results was flagged."""
-    found: list[Stretch] = []
-    flagged: set[str] = set()
-    for event in events:
-        if event.is_flagged and not flagged:
-            found.append(Stretch(min(event.clock, now)))
-        was_flagged = bool(flagged)
-        (flagged.add if event.is_flagged else flagged.discard)(event.result)
-        if was_flagged and not flagged:
-            found[-1].end = max(min(event.clock, now), found[-1].start)
-    return [one for one in found if (one.end or now) > now - DAYS * DAY]
-
-
-def _days(stretches: Iterable[Stretch], now: float) -> dict[int, str]:
-    """The day on which a stretch ended counts only if it also began then."""
-    first, days = int(now // DAY) - DAYS + 1, {}
-    for one in stretches:
-        start = int(one.start // DAY)
-        end = max(int(one.end // DAY), start + 1) if one.end else first + DAYS
-        for day in range(max(start, first), end):
-            days[day - first] = f"{from_seconds(day * DAY):%a %Y-%m-%d}"
-    return days
-
-
-def _lasted(stretch: Stretch, now: float) -> str:
-    hours = round(((stretch.end or now) - stretch.start) / 3600)
-    length = plural(round(hours / 24), "day") if hours >= 24 else plural(hours, "hour")
-    return ("under an hour" if hours < 1 else length) + ("" if stretch.end else ", still open")
+def _days(streak: Streak, now: float, is_cleared: bool) -> range:
+    """The day on which it passed again counts only if it was flagged on that day too."""
+    start, last = (int(min(event.clock, now) // DAY) for event in (streak.first, streak.last))
+    if streak.after:
+        last = max(last, int(min(streak.after.clock, now) // DAY) - 1)
+    elif streak.is_open and not is_cleared:
+        last = int(now // DAY)
+    return range(start, max(start, last) + 1)

@@ -1,17 +1,24 @@
-"""The commands that clear one finding, and whether one already has."""
+"""Since when a finding has stood, and the commands that clear it."""
 
 import datetime as dt
 import json
+import math
 import shlex
 from collections.abc import Sequence
-from zoneinfo import ZoneInfo
 
-from tidegauge.judging.verdicts import Verdict
+from tidegauge.gate.decisions import Test, outlasts_snooze
+from tidegauge.gate.records import Point
+from tidegauge.gate.streaks import Event, Streak
 from tidegauge.project import scratch
-from tidegauge.project.findings import is_lasting, is_on_history
 from tidegauge.project.project import Project
-from tidegauge.project.tests import Declared
+from tidegauge.report.charts import is_of_group
 from tidegauge.text import Json
+from tidegauge.text.times import from_seconds
+
+SUBJECT = (
+    *("tidegauge_series", "gap_start", "slice_value", "metric", "measure", "instance"),
+    *("feature", "column_name"),
+)
 
 
 def options_of(project: Project) -> list[str]:
@@ -29,78 +36,67 @@ def options_of(project: Project) -> list[str]:
     return [word for name, value in options.items() if value for word in (name, str(value))]
 
 
-def streak(test: Declared, finding: Json) -> list[Verdict]:
-    """The flagged verdicts in a row that end with a finding's own."""
-    group, start = test.group_of(finding), (finding.get("bucket_start") or "9")[:19]
-    value = [pair for pair in group if pair[0] in test.answer.get("segments", [])]
-    own = [v for v in test.verdicts if test.pairs_of(v.series) == group[: len(group) - len(value)]]
-    found: list[Verdict] = []
-    for verdict in reversed(own if test.kind not in ("metrics", "reconcile") else []):
-        if str(verdict.start)[: len(start)] <= start.replace("T", " "):
-            if not (verdict.flagged and all(pair in verdict.named for pair in value)):
+def subject_of(finding: Json) -> list[str | None]:
+    """What it is about, but for its day."""
+    return [finding.get(name) for name in SUBJECT]
+
+
+def since(test: Test, finding: Json, streak: Streak, points: Sequence[Point]) -> dt.date:
+    """The first day of the flagged runs, or of the buckets out of bounds, that lead up to it."""
+    days = [test.day_of(finding, streak.last)]
+    for event in reversed(streak.events[:-1]):
+        same = [one for one in event.findings if subject_of(one) == subject_of(finding)]
+        if not same:
+            break
+        days += [test.day_of(one, event) for one in same]
+    own = next((point for point in points if _is_quoted(test, finding, point)), None)
+    for point in reversed(points if own else []):
+        if own and point.series == own.series and point.bucket < own.bucket:
+            if not _is_out(point):
                 break
-            found.insert(0, verdict)
-    return found
+            days.append(from_seconds(point.bucket).date())
+    return min(days)
 
 
-def days_of(test: Declared, finding: Json) -> tuple[dt.date, dt.date]:
-    """Those of its bucket; with none, from when it was found to today."""
-    assert test.outcome
-    if not (test.grid and finding.get("bucket_start")):
-        zone, times = ZoneInfo(test.answer["zone"]), (test.outcome["measured"], test.answer["now"])
-        found, today = (dt.datetime.fromtimestamp(time, zone).date() for time in times)
-        return found, max(found, today)
-    first = dt.date.fromisoformat(finding["bucket_start"][:10])
-    if test.grid["name"] == "month":
-        return first, (first + dt.timedelta(31)).replace(day=1) - dt.timedelta(1)
-    return first, first + dt.timedelta(6 if test.grid["name"] == "week" else 0)
+def _is_quoted(test: Test, finding: Json, point: Point) -> bool:
+    value = finding.get("observed", finding.get("value"))
+    return (
+        point.is_flagged
+        and point.starts_at(finding.get("bucket_start"))
+        and value is not None
+        and math.isclose(float(value), point.observed or 0, rel_tol=1e-6)
+        and is_of_group(point, test.group_of(finding))
+    )
 
 
-def for_finding(test: Declared, finding: Json, options: Sequence[str]) -> list[tuple[str, str]]:
+def _is_out(point: Point) -> bool:
+    if point.reason != "look_back" or point.observed is None:
+        return point.is_flagged and point.reason != "rewritten"
+    is_low = point.low is not None and point.observed < point.low
+    return is_low or (point.high is not None and point.observed > point.high)
+
+
+def for_finding(
+    test: Test, finding: Json, event: Event, first: dt.date, options: Sequence[str]
+) -> list[tuple[str, str]]:
+    """A snooze runs from the `first` day to the end of its bucket, or with none to today."""
+
     def command(name: str, *more: str) -> str:
         groups = [word for pair in test.group_of(finding) for word in ("--group", "=".join(pair))]
         return shlex.join(["tidegauge", name, "--select", test.name, *groups, *more, *options])
 
+    last = test.day_of(finding, event)
+    if not finding.get("bucket_start"):
+        last = max(last, test.day_at(test.now))
+    elif test.bucket == "month":
+        last = (last + dt.timedelta(31)).replace(day=1) - dt.timedelta(1)
+    elif test.bucket == "week":
+        last += dt.timedelta(6)
     offers = []
-    if test.has_history and not _outlasts_snooze(finding):
-        first, last = days_of(test, finding)
-        first = min(
-            [
-                first,
-                *(v.start.date() for v in streak(test, finding)[:1] if test.kind != "freshness"),
-            ]
-        )
+    if test.can_snooze and not outlasts_snooze(finding):
         offers.append(
             ("If it is known", command("snooze", "--from", str(first), "--to", str(last)))
         )
-    if _can_accept(test, finding):
+    if test.can_accept(finding):
         offers.append(("If it is here to stay", command("accept")))
     return offers
-
-
-def cleared_by(test: Declared, finding: Json) -> str | None:
-    """`snoozed` or `accepted`, if that has been done to it since its test last ran."""
-    assert test.outcome
-    group = test.group_of(finding)
-    snoozes, acceptances = (
-        [note for note in test.decisions(kind) if all(p in group for p in note.get("group") or [])]
-        for kind in ("snooze", "accept")
-    )
-    day = str(days_of(test, finding)[0])
-    if not _outlasts_snooze(finding) and any(n["from"] <= day <= n["to"] for n in snoozes):
-        return "snoozed"
-    is_accepted = any(
-        note["made"] > test.outcome["recorded"] and note["due"] <= test.outcome["measured"]
-        for note in acceptances
-    )
-    return "accepted" if is_accepted and _can_accept(test, finding) else None
-
-
-def _can_accept(test: Declared, finding: Json) -> bool:
-    """Whether history stands behind it: accepting moves no limit that was set in YAML."""
-    is_learnt = test.has_history and test.rule.get("kind") != "fixed"
-    return is_lasting(finding) or (is_learnt and is_on_history(finding))
-
-
-def _outlasts_snooze(finding: Json) -> bool:
-    return is_lasting(finding) and finding["tidegauge_reason"] != "changed"

@@ -1,5 +1,5 @@
-const SIGNS = { f: ["✕", "fail"], w: ["▲", "warn"], s: ["□", "text"] };
-const WORDS = { f: "fail", w: "warn", s: "snoozed or excluded", l: "learning" };
+const SIGNS = { f: ["✕", "fail"], w: ["▲", "warn"], s: ["□", "text"], a: ["○", "text"], r: ["↻", "warn"] };
+const WORDS = { f: "fail", w: "warn", s: "snoozed or excluded", l: "learning", a: "late", r: "restated" };
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -7, PageDown: 7, Home: -Infinity, End: Infinity };
 const isHoliday = (mark) => mark !== mark.toLowerCase();
@@ -27,11 +27,12 @@ function describe(chart, i, number) {
   const range = low != null && high != null ? `${number(low)} to ${number(high)}`
     : low != null ? `from ${number(low)}` : high != null ? `up to ${number(high)}` : null;
   return `${when(chart, i)}: ` + [
-    value == null ? "unknown" : number(value),
-    expected != null && `expected ${number(expected)}`,
+    `${chart.names[0]} ${value == null ? "unknown" : number(value)}`.trim(),
+    expected != null && `${mark === "r" ? "was" : chart.names[1]} ${number(expected)}`,
     range && `normal ${range}`,
     isHoliday(mark) && "holiday",
     WORDS[mark.toLowerCase()],
+    chart.changes[i] && `SQL changed: ${chart.changes[i]}`,
   ].filter(Boolean).join(" · ");
 }
 
@@ -46,6 +47,11 @@ function drawMarks(plot, chart) {
     const x = plot.valToPos(i, "x", true);
     const value = chart.columns[0][i];
     const [sign, ink] = SIGNS[mark.toLowerCase()] ?? [];
+    if (chart.changes[i]) {
+      ctx.fillStyle = colour("change");
+      const dash = 3 * devicePixelRatio;
+      for (let y = 0; y < bbox.height; y += 2 * dash) ctx.fillRect(x - dash / 4, bbox.top + y, dash / 2, dash);
+    }
     if (sign) {
       ctx.fillStyle = colour(ink);
       ctx.fillText(sign, x, value == null ? bbox.top + bbox.height : plot.valToPos(value, "y", true));
@@ -86,7 +92,7 @@ function draw(figure) {
     axes: [
       {
         ...axis, size: 26, space: 110, grid: { show: false }, incrs: [1, 2, 3, 7, 14, 28, 56, 168],
-        values: (_, ticks) => ticks.map((i) => (i in values ? when(chart, i).slice({ day: 4, minute: 9, hour: 15 }[chart.unit]) : "")),
+        values: (_, ticks) => ticks.map((i) => (i in values ? when(chart, i).slice({ day: 4, minute: 9 }[chart.unit]) : "")),
       },
       {
         ...axis, size: 56, grid: { stroke: () => colour("rule"), width: 1 },
@@ -95,7 +101,7 @@ function draw(figure) {
     ],
     series: [
       {}, unseen, unseen,
-      { stroke: () => colour("faint"), dash: [4, 4], points: { show: false } },
+      { stroke: () => colour("faint"), dash: [4, 4], points: { show: last < 20, size: 7 } },
       { stroke: () => colour("line"), width: 2, spanGaps: true, points: { show: last < 20, size: 5 } },
     ],
     bands: [{ series: [1, 2], fill: () => colour("band") }],
@@ -143,7 +149,7 @@ const approaching = new IntersectionObserver((entries) => {
 
 const cards = [...document.querySelectorAll("article")].map((card) => [
   card,
-  `${card.closest(".incident")?.querySelector(".note").textContent ?? ""} ${card.textContent}`.toLowerCase(),
+  `${card.closest(".incident")?.querySelector(".cause").textContent ?? ""} ${card.textContent}`.toLowerCase(),
 ]);
 const rows = [...document.querySelectorAll(".found")].map((row) => [row, row.textContent.toLowerCase()]);
 cards.forEach(([card]) => approaching.observe(card));
@@ -162,9 +168,28 @@ document.getElementById("search").addEventListener("input", (event) => {
   for (const part of document.querySelectorAll("section, .incident")) part.hidden = !part.querySelector(":is(article, .found):not([hidden])");
   const heading = document.getElementById("incidents");
   const [shown, all] = [".incident:not([hidden])", ".incident"].map((which) => document.querySelectorAll(which).length);
-  if (heading) heading.textContent = `${shown < all ? `${shown} of ` : ""}${all} incident${all === 1 ? "" : "s"}`;
+  if (all) heading.textContent = `${shown < all ? `${shown} of ` : ""}${all} incident${all === 1 ? "" : "s"}`;
   document.getElementById("no-match").hidden = [...cards, ...rows].some(([part]) => !part.hidden);
 });
+
+// Numbers sort largest first and text from A, and a second click turns the order round.
+for (const heading of document.querySelectorAll("thead th")) {
+  heading.addEventListener("click", () => {
+    const body = heading.closest("table").tBodies[0];
+    const key = (row) => row.cells[heading.cellIndex].dataset.order ?? row.cells[heading.cellIndex].textContent;
+    const isNumber = [...body.rows].every((row) => !isNaN(key(row)));
+    const rises = heading.ariaSort ? heading.ariaSort === "descending" : !isNumber;
+    const compare = (a, b) => (isNumber ? key(a) - key(b) : key(a).localeCompare(key(b)));
+    for (const other of heading.parentElement.cells) other.ariaSort = null;
+    heading.ariaSort = rises ? "ascending" : "descending";
+    body.append(...[...body.rows].sort((a, b) => (rises ? compare(a, b) : compare(b, a))));
+  });
+}
+
+// The link of a finding that has since cleared opens its test.
+if (location.hash.includes("-") && !document.querySelector(":target")) {
+  document.getElementById(location.hash.slice(1).split("-")[0])?.scrollIntoView();
+}
 
 document.addEventListener("click", ({ target }) => {
   if (!target.matches(".command button, .query button")) return;

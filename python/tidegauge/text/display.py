@@ -46,7 +46,8 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 def markdown_text(text: str) -> str:
-    """Text that stays text in a comment, and mentions nobody."""
-    plain = " ".join(printable(text).split())[:2000]
-    plain = plain.replace("&", "&amp;").replace("<", "&lt;").replace("@", "@&#8203;")
+    """Text that stays text in a comment: it mentions nobody, and is no link, issue or emoji."""
+    plain = " ".join(printable(text).split())[:2000].replace("&", "&amp;").replace("<", "&lt;")
+    live = r"@|#(?=\w)|!(?=\d)|:(?=//|[a-z_+-][\w+-]*:)|\bwww(?=\.)|\bGH-(?=\d)"
+    plain = re.sub(live, r"\g<0>&#8203;", plain, flags=re.IGNORECASE)
     return re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain)
