@@ -18,7 +18,7 @@ MACRO_LAYERS = (
 )
 PYTHON_LAYERS = (
     *("__main__", "cli", "features", "metrics", "commands", "report", "alerts", "gate"),
-    *("calibrating", "project", "artifacts", "judging", "text"),
+    *("comparing", "calibrating", "project", "artifacts", "judging", "text"),
 )
 # A judge knows no table, test or store, although those lie below it.
 STRANGERS = {"judge": ("measure", "store", "arguments", "sql", "host")}

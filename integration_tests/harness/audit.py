@@ -24,9 +24,9 @@ TableAlias Union Var Where Window WindowSpec With Properties GroupingSets Tuple 
 LISTS = {
     "snowflake": {
         "functions": """approx_count_distinct approx_percentile covar_pop date_from_parts date_part
-        regexp_instr regexp_replace reverse hash""",
+        regexp_instr regexp_replace reverse hash to_json""",
         "types": """BIGINT BOOLEAN DATE DECIMAL DOUBLE INT SMALLINT TIMESTAMPNTZ TIMESTAMPTZ
-        TIMESTAMPLTZ VARCHAR""",
+        TIMESTAMPLTZ VARCHAR VARIANT""",
         "constructs": "All Values JSONPath JSONPathKey JSONPathRoot Semicolon TransientProperty",
         "reserved": """account all alter and any as between by case cast check column connect
         connection constraint create cross current database delete distinct drop else exists false
@@ -66,6 +66,7 @@ def faults(sql, dialect):
         if (word := token.text.lower().split()[-1]).isidentifier() and word not in known
     }
     found |= {"a format of nines" for token in tokens if re.fullmatch(r"9\.9+EEEE", token.text)}
+    found |= {"an exponent of two digits" for t in tokens if re.fullmatch(r"0\.0+EEEE", t.text)}
     found |= {"the operator %" for token in tokens if token.token_type.name == "MOD"}
     [tree] = sqlglot.parse(sql, dialect)
     for node in tree.walk():

@@ -19,7 +19,9 @@ INTEGER_ALIASES = ("int", "integer", "bigint", "smallint", "tinyint")
 TEXT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|--[^\n]*|/\*.*?\*/"""
 NAME = r"`([\w. ]+)`"
 DOTTED = r"(?:`?p`?\.)?`?(\w+)`?\.`?((?<=`)[\w ]+(?=`)|\w+)`?"
-CREATE_AS = rf"create (?:or replace )?(table|view)\s+{NAME}\s*(?:options\(.*?\))?\s*as\s(.*)"
+PARTITION = r"(?:partition by (?:\w+\()?(\w+)[^\n]*)?"
+OPTIONS = r"(options\(.*?\))?"
+CREATE_AS = rf"create (?:or replace )?(table|view)\s+{NAME}\s*{PARTITION}\s*{OPTIONS}\s*as\s(.*)"
 CREATE = rf"create table if not exists {NAME} \((.*)\)\s*(?:cluster by [\w, ]+)?"
 INSERT = rf"insert into {NAME}\s*(?:\(([\w, ]+)\))?\s*(select.*)"
 QUANTILE = r"approx_quantiles\((.*?), (\d+)\)\[safe_offset\((.*?)\)\]"
@@ -54,6 +56,7 @@ class Warehouse:
 
     def __init__(self):
         self.client, self.datasets, self.tables = load_module(), set(), {}
+        self.required_filters = {}
         wanted = service.LanguageOptionsRequest(maximum_features=True)
         self.language = self.call("GetLanguageOptions", wanted, language.LanguageOptionsProto)
         self.language.product_mode = modes.PRODUCT_EXTERNAL
@@ -77,6 +80,9 @@ class Warehouse:
         for alias in INTEGER_ALIASES:
             catalog.named_type.add(name=alias).type.type_kind = types.TYPE_INT64
         for name in self.tables.keys() & set(re.findall(NAME, sql)):
+            column = self.required_filters.get(name)
+            if column and re.search(rf"`{name}`(?!\s+where [(`]*{column}\b)", sql):
+                raise ValueError(f"Cannot query over table {name} without a filter over {column}")
             columns, rows = self.read(name)
             table = catalog.table.add(name=name)
             for column in columns:
@@ -109,8 +115,10 @@ class Warehouse:
             return f"`{found[1]}.{found[2]}`"
         return " " if found[0].startswith(("--", "/*")) else found[0]
 
-    def _create_as(self, kind, name, sql):
+    def _create_as(self, kind, name, partition, options, sql):
         made = self.query(sql)
+        is_required = "require_partition_filter=true" in (options or "").lower()
+        self.required_filters[name] = partition if is_required else None
         self.tables[name] = sql if kind.lower() == "view" else made
 
     def _create(self, name, listed):

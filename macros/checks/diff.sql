@@ -1,123 +1,154 @@
-{# What a pull request does to one `model`, which python/tidegauge/commands/diff.py describes. It gives what that prints
-   as JSON; the `status` is none if the model was not built here. #}
+{# What a pull request does to one `model`. python/tidegauge/comparing/records.py describes that, and the answer. #}
 {% macro _diff_model(sql, model) %}
-    {% set found = {"node_id": model.node_id, "status": none, "columns": []} %}
-    {% do found.update(rows=dict.fromkeys(["before", "after", "added", "removed", "changed"])) %}
-    {% set present = [] %}
-    {% for side in [model.before, model.after] %}
-        {% do present.append(side and tidegauge._existing(side.database, side.schema, [side.identifier])) %}
-    {% endfor %}
-    {% if not present[1] %} {% do return(found) %} {% endif %}
-    {% if not present[0] %}
-        {% set count = tidegauge._count(model.after.relation) %}
-        {% do found.rows.update(after=count, added=count) %}
-        {% do return(dict(
-            found, status="new", message=model.name ~ ": new, with " ~ tidegauge._counted(count, "row") ~ "."
+    {% set tables = {"before": tidegauge._diffed_table(sql, model.before),
+        "after": tidegauge._diffed_table(sql, model.after)} %}
+    {% if not model.after %}
+        {% set count = tidegauge._count(tables.before.source) if tables.before else none %}
+        {% do return(tidegauge._diff_answer(
+            model, "removed",
+            "removed" ~ ("" if count is none else "; production has " ~ tidegauge._counted(count, "row")),
+            {"before": count, "removed": count}
         )) %}
-    {% endif %}
-    {% set columns = tidegauge._paired_columns(sql, model) %}
-    {% set window = tidegauge._shared_days(sql, model, columns.shared) %}
-    {% set problem = "it is the same table in both" if model.before.relation == model.after.relation
-        else "it has no column in common with production" if not columns.shared else window.problem %}
-    {% if problem %}
-        {% do return(dict(
-            found, status="not_compared", message=model.name ~ ": not compared, because " ~ problem ~ "."
+    {% elif not tables.after %}
+        {% do return(dict(tidegauge._not_compared(model, "this target has not built it"), is_built=false)) %}
+    {% elif not tables.before %}
+        {% set count = tidegauge._count(tables.after.source) %}
+        {% do return(tidegauge._diff_answer(
+            model, "new", "new, with " ~ tidegauge._counted(count, "row"), {"after": count, "added": count}
         )) %}
+    {% elif model.before.relation == model.after.relation %}
+        {% do return(tidegauge._not_compared(model, "it is the same table in both")) %}
     {% endif %}
-    {% set compared = tidegauge._compare_rows(sql, model, window.sources, columns.shared) %}
-    {% set differing = columns.shared | selectattr("change") | list + columns.lone %}
+
+    {% set columns = tidegauge._paired_columns(tables, model.excluded) %}
+    {% if not columns.shared %}
+        {% do return(tidegauge._not_compared(model, "it has no column in common with production")) %}
+    {% endif %}
+    {% set scope = tidegauge._diff_scope(sql, model, tables) %}
+    {% if scope.problem %}
+        {% do return(dict(tidegauge._not_compared(model, scope.problem), is_filtered=scope.is_filtered)) %}
+    {% endif %}
+
+    {% set compared = tidegauge._compare_with_rename(sql, model, scope, columns) %}
+    {% set differing = compared.columns | selectattr("change") | list %}
+    {% set is_changed = differing or compared.rows.added or compared.rows.removed or compared.rows.changed %}
+    {% set answer = tidegauge._diff_answer(
+        model, "changed" if is_changed else "same", tidegauge._diff_message(model, scope, compared, differing),
+        compared.rows
+    ) %}
     {% for column in differing %}
-        {% set own = {} %}
-        {% for name in ["name", "change", "changed_rows", "sum_before", "sum_after"] %}
-            {% do own.update({name: column.get(name)}) %}
-        {% endfor %}
-        {% do found.columns.append(own) %}
+        {% do answer.columns.append(tidegauge._reported_column(column, model.shows_values)) %}
     {% endfor %}
-    {% set is_changed = differing or compared.rows.added or compared.rows.removed %}
     {% do return(dict(
-        found, status="changed" if is_changed else "same", rows=compared.rows, days=window.days,
-        message=tidegauge._diff_message(model.name, compared, differing, window.days),
-        examples=compared.get("examples", [])
+        answer, left_out=scope.left_out, is_filtered=scope.is_filtered,
+        listing=tidegauge._list_differing_rows(sql, compared, model.most_rows) if is_changed and model.most_rows
+            else none
     )) %}
 {% endmacro %}
 
 
-{# The columns that are `shared`, as measure/diff.sql describes them, and the `lone` ones. Each has any `change` of its
-   type. #}
-{% macro _paired_columns(sql, model) %}
-    {% set paired, excluded = {}, tidegauge._key_names(model.excluded) %}
-    {% for side in ["after", "before"] %}
-        {% set found = tidegauge._inspect(model[side].relation, none) %}
-        {% for column, declared in zip(found.columns, found.get("declared", found.columns))
-            if column[0] | lower not in excluded %}
-            {% set name = tidegauge._as_written(sql, column[0]) %}
-            {% do paired.setdefault(name | lower, {"name": name}).update({side: {
-                "name": name, "sql": tidegauge._identifier(column[0]), "type": column[1],
-                "declared": declared[1] | lower,
-                "family": tidegauge._type_family(column[1])
-            }}) %}
-        {% endfor %}
-    {% endfor %}
-    {% set shared, lone = [], [] %}
-    {% for column in paired.values() %}
-        {% if "before" in column and "after" in column %}
-            {% do shared.append(
-                dict(
-                    column, change="retyped" if column.before.declared != column.after.declared else none,
-                    is_number=not [column.before.family, column.after.family]
-                        | reject("in", ["integer", "decimal", "float"]) | list
-                )
-            ) %}
-        {% else %}
-            {% do lone.append(dict(column, change="added" if "after" in column else "dropped")) %}
-        {% endif %}
-    {% endfor %}
-    {% do return({"shared": shared, "lone": lone}) %}
+{% macro _diff_answer(model, status, sentence, rows={}) %}
+    {% do return({
+        "node_id": model.node_id, "status": status, "message": model.name ~ ": " ~ sentence ~ ".",
+        "rows": dict(dict.fromkeys(["before", "after", "added", "removed", "changed"]), **rows), "columns": [],
+        "left_out": none, "is_built": true, "is_filtered": none, "listing": none
+    }) %}
 {% endmacro %}
 
 
-{# The `sources` to compare: where the model has a time, only the finished `days` that both cover, and its rows without
-   one. A day at which one side begins or ends, and the other does not, may be only partly there. #}
-{% macro _shared_days(sql, model, shared) %}
-    {% set whole = {"sources": [model.before.relation, model.after.relation], "days": none, "problem": none} %}
-    {% set named = tidegauge._key_names(model.time) %}
-    {% set times, amounts = [], [] %}
-    {% for column in shared if column.name | lower in named %}
-        {% for side in [column.before, column.after] if side.family in ["date", "timestamp", "instant"] %}
-            {% do times.append(dict(
-                side, held=side.family, is_date=side.family == "date", zone="UTC", partition=none, per_second=none
-            )) %}
-        {% endfor %}
-    {% endfor %}
-    {% if times | length != 2 %} {% do return(whole) %} {% endif %}
-    {% set today = (tidegauge._settings().now // 86400) | int %}
-    {% for time in times %}
-        {% set past = "case when " ~ tidegauge._time_between(sql, time, time.sql, "UTC", none, 86400 * today + 86400)
-            ~ " then " ~ time.sql ~ " end" %}
-        {% do amounts.append([]) %}
-        {% for end in ["min", "max"] %}
-            {% do amounts[-1].append(
-                "cast(" ~ tidegauge._held_seconds(sql, time, end ~ "(" ~ past ~ ")") ~ " as " ~ sql.float ~ ")"
-            ) %}
-        {% endfor %}
-    {% endfor %}
-    {% set ends = tidegauge._fetch(tidegauge._each_side_sql(whole.sources, amounts)) %}
-    {% if ends | selectattr("1", "none") | list %} {% do return(whole) %} {% endif %}
-    {% set starts = ends | map(attribute="1") | map("float") | list %}
-    {% set stops = ends | map(attribute="2") | map("float") | list %}
-    {% set first = (starts | max // 86400) | int
-        + (1 if starts | max % 86400 and starts | max // 86400 > starts | min // 86400 else 0) %}
-    {% set last = [(stops | min // 86400) | int - (0 if stops[0] == stops[1] else 1), today - 1] | min %}
-    {% if first > last %}
-        {% do return(dict(whole, problem="it has no finished day in common with production")) %}
+{% macro _not_compared(model, reason) %}
+    {% do return(tidegauge._diff_answer(model, "not_compared", "not compared, because " ~ reason)) %}
+{% endmacro %}
+
+
+{# A changed `column` as the JSON has it. The sum of a few values would show them. #}
+{% macro _reported_column(column, shows_values) %}
+    {% set sums = column.sums if column.sums and (shows_values or not column.sums.is_of_few) else {} %}
+    {% do return(dict(
+        {
+            "name": column.name, "change": column.change, "changed_rows": column.changed_rows,
+            "sum_before": sums.get("before"), "sum_after": sums.get("after")
+        },
+        **({"old_name": column.before.name} if column.change == "renamed" else {})
+    )) %}
+{% endmacro %}
+
+
+{# The table at a `place`, if it exists: its `columns`, and a `source` that has any partition filter that it needs. #}
+{% macro _diffed_table(sql, place) %}
+    {% if not (place and tidegauge._existing(place.database, place.schema, [place.identifier])) %}
+        {% do return(none) %}
     {% endif %}
-    {% set sources = [] %}
-    {% for source, time in zip(whole.sources, times) %}
-        {% do sources.append("(select * from " ~ source ~ " where " ~ tidegauge._time_between(
-            sql, time, time.sql, "UTC", 86400 * first, 86400 * last + 86400
-        ) ~ " or " ~ time.sql ~ " is null) table_rows") %}
+    {% set found, columns = tidegauge._inspect(place.relation, none), [] %}
+    {% for column, declared in zip(found.columns, found.get("declared", found.columns)) %}
+        {% do columns.append({
+            "name": tidegauge._as_written(sql, column[0]), "sql": tidegauge._identifier(column[0]), "type": column[1],
+            "declared": declared[1] | lower, "family": tidegauge._type_family(column[1])
+        }) %}
     {% endfor %}
-    {% do return(dict(
-        whole, sources=sources, days=[tidegauge._stamp(86400 * first)[:10], tidegauge._stamp(86400 * last)[:10]]
-    )) %}
+    {% do return({"columns": columns, "source": tidegauge._every_partition(sql, place, columns)}) %}
+{% endmacro %}
+
+
+{# The columns that are `shared`, and the `lone` ones, less those `excluded`. Case matters only between two columns of
+   one table. #}
+{% macro _paired_columns(tables, excluded) %}
+    {% set unwanted, paired, twins = tidegauge._key_names(excluded), {}, [] %}
+    {% for table in tables.values() %}
+        {% set names = table.columns | map(attribute="name") | map("lower") | list %}
+        {% for name in names if names.count(name) > 1 %} {% do twins.append(name) %} {% endfor %}
+    {% endfor %}
+    {% for side in ["after", "before"] %}
+        {% for column in tables[side].columns if column.name | lower not in unwanted %}
+            {% set name = column.name if column.name | lower in twins else column.name | lower %}
+            {% do paired.setdefault(name, {}).update({side: column}) %}
+        {% endfor %}
+    {% endfor %}
+    {% set found = {"shared": [], "lone": []} %}
+    {% for sides in paired.values() %}
+        {% do found["shared" if sides | length == 2 else "lone"].append(
+            tidegauge._diffed_column(sides.get("before"), sides.get("after"))
+        ) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
+{# A column as it was `before` and is `after`, either of which may be none. Comparing the rows gives it its
+   `changed_rows` and `sums`, and may make its `change` "values". #}
+{% macro _diffed_column(before, after) %}
+    {% set change = "added" if not before else "dropped" if not after
+        else "renamed" if before.name | lower != after.name | lower
+        else "retyped" if before.declared != after.declared else none %}
+    {% do return({
+        "name": (after or before).name, "before": before, "after": after, "change": change,
+        "is_number": tidegauge._common_kind([before, after] | select | list) == "number", "changed_rows": none,
+        "sums": none
+    }) %}
+{% endmacro %}
+
+
+{# Compare the rows, as diff_rows.sql does, and add the lone `columns`. If one went and one came they are tried as one
+   column, and stay so if most of their values match. #}
+{% macro _compare_with_rename(sql, model, scope, columns) %}
+    {% set gone, came = columns.lone | selectattr("before") | list, columns.lone | selectattr("after") | list %}
+    {% if gone | length == 1 and came | length == 1 %}
+        {% set renamed = tidegauge._diffed_column(gone[0].before, came[0].after) %}
+        {% set compared = tidegauge._compare_rows(sql, model, scope, (columns.shared + [renamed]) | list) %}
+        {% if tidegauge._mostly_matches(sql, compared, compared.columns[-1]) %} {% do return(compared) %} {% endif %}
+    {% endif %}
+    {% set compared = tidegauge._compare_rows(sql, model, scope, columns.shared) %}
+    {% do return(dict(compared, columns=(compared.columns + columns.lone) | list)) %}
+{% endmacro %}
+
+
+{# Whether most values of a `column` match, in the rows that were `compared`. NULLs say nothing of that. #}
+{% macro _mostly_matches(sql, compared, column) %}
+    {% set matching, rows = compared.matchings[0], compared.rows %}
+    {% set filled = tidegauge._on_each_side(
+        tidegauge._matched_rows(sql, matching), [["count(" ~ column.before.sql ~ ")"],
+            ["count(" ~ column.after.sql ~ ")"]]
+    ) | map("first") | map("int") | max %}
+    {% set is_in_key = column.name in matching["keys"] | map(attribute="name") | list %}
+    {% do return(filled > ([rows.added, rows.removed] | min if is_in_key else 2 * (column.changed_rows or 0))) %}
 {% endmacro %}

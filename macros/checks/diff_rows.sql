@@ -1,136 +1,161 @@
-{# Compare the rows of two `sources` in their `shared` columns, each of which gains what has changed in it. It gives the
-   counts of `rows`, and may give the `segment` that has all the changed ones, `examples`, and why rows were compared
-   `whole`.
-
-   Where the engine has a checksum and that is the same on both sides, nothing is joined. #}
-{% macro _compare_rows(sql, model, sources, shared) %}
-    {% set named, keys, amounts = tidegauge._key_names(model.key), [], [] %}
-    {% for column in shared if column.name | lower in named %} {% do keys.append(column) %} {% endfor %}
-    {% set has_checksum = sql.checksum and not shared | selectattr("change") | list %}
-    {% for side in ["before", "after"] %}
-        {% do amounts.append(["count(*)", "cast(" ~ (
-            sql.checksum.format(shared | map(attribute=side ~ ".sql") | join(", ")) if has_checksum else "null"
-        ) ~ " as " ~ sql.text ~ ")"]) %}
-        {% for key in keys %} {% do amounts[-1].append("count(*) - count(" ~ key[side].sql ~ ")") %} {% endfor %}
-    {% endfor %}
-    {% set before, after = tidegauge._fetch(tidegauge._each_side_sql(sources, amounts)) | sort(attribute="0") %}
-    {% set rows = {"before": before[1] | int, "after": after[1] | int, "added": 0, "removed": 0, "changed": 0} %}
-    {% if rows.before == rows.after and (not rows.after or has_checksum and before[2] == after[2]) %}
-        {% do return({"rows": rows}) %}
+{# Compare the rows of a `scope` in their `shared` columns. It gives the counts of `rows`, those `columns` with what has
+   changed in each, the `key` and `matchings` by which rows were paired, and any `segment` that has all the changed
+   ones. #}
+{% macro _compare_rows(sql, model, scope, shared) %}
+    {% set rows = {"before": scope.counts[0], "after": scope.counts[1], "added": 0, "removed": 0, "changed": 0} %}
+    {% set compared = {"rows": rows, "columns": shared, "key": none, "matchings": [], "segment": none} %}
+    {% set may_be_same = rows.before == rows.after and not shared | selectattr("change") | list %}
+    {% if may_be_same and not tidegauge._checksums_differ(sql, scope.sources, [shared]) %}
+        {% do return(compared) %}
     {% endif %}
 
-    {% set whole = ["it has no key"] if not named else ["its key " ~ model.key | join(", ") ~ " is not in both"]
-        if keys | length < named | length else [] %}
-    {% for source, side in zip(sources, ["before", "after"]) if not whole %}
-        {% set largest = tidegauge._fetch(
-            tidegauge._value_sizes_sql(sql, source, keys | map(attribute=side) | list)
-        )[0][2] %}
-        {% do whole.extend(["its key " ~ model.key | join(", ") ~ " repeats"] if (largest or 0) > 1 else []) %}
+    {% set key, changes = tidegauge._diff_key(sql, model, scope.sources, shared), [] %}
+    {% set declared, segments = tidegauge._key_names(model.segments), [] %}
+    {% for column in shared if column.name | lower in declared %} {% do segments.append(column) %} {% endfor %}
+    {% for matching in tidegauge._matchings(scope.sources, shared, key) %}
+        {% set own = tidegauge._count_changes(sql, dict(matching, tolerance=model.tolerance), segments) %}
+        {% do changes.append(tidegauge._with_close_numbers(sql, own, segments) if matching.is_whole else own) %}
     {% endfor %}
-    {% set found = tidegauge._compare_whole_rows(sql, model, sources, shared) if whole
-        else tidegauge._compare_by_key(
-            sql, model, sources, shared, keys, (before[3:] | list + after[3:] | list) | select | list != [],
-            has_checksum and rows.before == rows.after
-        ) %}
-    {% do rows.update(found.rows) %}
-    {% set has_moved = rows.added or rows.removed %}
-    {% do tidegauge._add_sums(
-        sql, sources, (shared if whole and has_moved else shared | selectattr("change")) | selectattr("is_number")
-            | list, rows
-    ) %}
-    {% do return(dict(found, rows=rows, whole=whole[0] if whole else none)) %}
+    {% for name in ["added", "removed", "changed"] %}
+        {% do rows.update({name: changes | map(attribute=name) | sum}) %}
+    {% endfor %}
+
+    {% set columns = [] %}
+    {% for column in shared %}
+        {% set counts = [] %}
+        {% for own in changes %} {% do counts.append(own.by_column.get(column.name, 0)) %} {% endfor %}
+        {% do columns.append(dict(
+            column, changed_rows=counts | sum if key.columns or rows.changed else none,
+            change=column.change or ("values" if counts | sum else none)
+        )) %}
+    {% endfor %}
+    {% do return(dict(
+        compared, columns=tidegauge._with_sums(sql, changes[0], columns, rows), key=key,
+        matchings=changes | map(attribute="matching") | list,
+        segment=tidegauge._changed_segment(sql, changes[0], segments, rows.changed)
+    )) %}
 {% endmacro %}
 
 
-{# Those of the `columns` whose checksum with the `keys` differs, so that the join need not carry the others. #}
-{% macro _columns_that_differ(sql, sources, keys, columns) %}
-    {% set amounts, differing = [[], []], [] %}
-    {% for column in columns %}
-        {% for side, own in zip(["before", "after"], amounts) %}
-            {% set checksum = sql.checksum.format((keys + [column]) | map(attribute=side ~ ".sql") | join(", ")) %}
-            {% do own.append("cast(" ~ checksum ~ " as " ~ sql.text ~ ")") %}
+{# The places of those `groups` of columns whose checksums differ between the `sources`; all, on an engine without. #}
+{% macro _checksums_differ(sql, sources, groups) %}
+    {% if not sql.checksum or not groups %} {% do return(range(groups | length) | list) %} {% endif %}
+    {% set amounts, places = [[], []], [] %}
+    {% for columns in groups %}
+        {% for own in amounts %} {% do own.append(tidegauge._checksum_sql(sql, columns, loop.index0)) %} {% endfor %}
+    {% endfor %}
+    {% set before, after = tidegauge._on_each_side(sources, amounts) %}
+    {% for one, other in zip(before, after) %}
+        {% do places.extend([loop.index0] if one != other else []) %}
+    {% endfor %}
+    {% do return(places) %}
+{% endmacro %}
+
+
+{# How many rows of a `matching` were `added`, `removed` and `changed`, the last also `by_column`; and the `ends` of
+   each of the `segments` among the changed. The join carries only the columns that a checksum cannot clear. #}
+{% macro _count_changes(sql, matching, segments) %}
+    {% set groups, suspects = [], [] %}
+    {% for column in matching.columns %} {% do groups.append((matching["keys"] + [column]) | list) %} {% endfor %}
+    {% for place in (
+        range(groups | length) if matching.is_whole
+            else tidegauge._checksums_differ(sql, tidegauge._matched_rows(sql, matching), groups)
+    ) %}
+        {% do suspects.append(matching.columns[place]) %}
+    {% endfor %}
+    {% set matching = dict(matching, columns=suspects) %}
+    {% set counts = tidegauge._fetch(tidegauge._changes_sql(sql, matching, segments))[0] | list %}
+    {% do return({
+        "matching": matching, "added": counts[0] | int, "removed": counts[1] | int, "changed": counts[2] | int,
+        "by_column": dict(zip(suspects | map(attribute="name") | list,
+            counts[3:3 + suspects | length] | map("int") | list)),
+        "ends": counts[3 + suspects | length:] | batch(3) | list
+    }) %}
+{% endmacro %}
+
+
+{# Whole rows match only if their numbers are exactly equal. So where such `changes` have rows on both sides, pair rows
+   by their other columns and the order of the numbers that may differ a little, and keep that if it leaves fewer. #}
+{% macro _with_close_numbers(sql, changes, segments) %}
+    {% set matching, exact = changes.matching, [] %}
+    {% for column in matching.columns if not tidegauge._allowance_sql(sql, column, "a", matching.tolerance) %}
+        {% do exact.append(column) %}
+    {% endfor %}
+    {% if not (changes.added and changes.removed) or exact | length == matching.columns | length %}
+        {% do return(changes) %}
+    {% endif %}
+    {% set close = tidegauge._count_changes(sql, dict(matching, keys=exact), segments) %}
+    {% do return(close if close.added + close.changed < changes.added else changes) %}
+{% endmacro %}
+
+
+{# The `columns` with the `sums` of those that have changed, over the rows that both sides have. Where rows are compared
+   whole that would show nothing, so there each number is summed over all rows, and has changed if its sum has. #}
+{% macro _with_sums(sql, changes, columns, rows) %}
+    {% set matching, has_moved = changes.matching, changes.added or changes.removed %}
+    {% set amounts, summed = [[], []], [] %}
+    {% for column in columns if column.is_number
+        and (column.change or matching.is_whole and has_moved and not tidegauge._is_id(column.name)) %}
+        {% do summed.append(column.name) %}
+        {% for side, own in zip([column.before, column.after], amounts) %}
+            {% do own.extend([
+                tidegauge._sum_sql(sql, side), tidegauge._sum_sql(sql, side, true),
+                "cast(" ~ sql.count_if.format(side.sql ~ " <> 0") ~ " as " ~ sql.float ~ ")"
+            ]) %}
         {% endfor %}
     {% endfor %}
-    {% set one, other = tidegauge._fetch(tidegauge._each_side_sql(sources, amounts)) %}
-    {% for column, a, b in zip(columns, one[1:], other[1:]) if a != b %} {% do differing.append(column) %} {% endfor %}
-    {% do return(differing) %}
-{% endmacro %}
-
-
-{% macro _compare_by_key(sql, model, sources, shared, keys, has_null_keys, by_checksum) %}
-    {% set columns, declared = shared | reject("in", keys) | list, tidegauge._key_names(model.segments) %}
-    {% set candidates = [] %}
-    {% for column in columns if column.name | lower in declared %} {% do candidates.append(column) %} {% endfor %}
-    {% do candidates.extend(
-        (columns | selectattr("after.family", "in", ["text", "boolean"]) | reject("in", candidates) | list)[:20]
-    ) %}
-    {% set columns = tidegauge._columns_that_differ(sql, sources, keys, columns) if by_checksum and columns
-        else columns %}
-    {% set joined = tidegauge._differing_rows(sql, sources, keys, columns, has_null_keys) %}
-    {% set counts = tidegauge._fetch(tidegauge._changes_sql(sql, joined, columns, candidates))[0] | list %}
-    {% set found = {"rows": dict(zip(["added", "removed", "changed"], counts[:3] | map("int") | list))} %}
-    {% for column, count in zip(columns, counts[3:]) %}
-        {% do column.update(changed_rows=count | int, change=column.change or ("values" if count else none)) %}
-    {% endfor %}
-    {% for column, ends in zip(candidates, counts[3 + columns | length:] | batch(3) | list)
-        if "segment" not in found and found.rows.changed >= 3 and not column.change
-            and ends[0] == ends[1] and ends[2] in [0, found.rows.changed] %}
-        {% set count, smallest = tidegauge._fetch(tidegauge._value_sizes_sql(sql, sources[1], [column.after]))[0][:2] %}
-        {% if count > 1 and (column.name | lower in declared or count <= 50 and smallest >= 20) %}
-            {% do found.update(segment=tidegauge._named_values([column], ends)) %}
+    {% if not summed %} {% do return(columns) %} {% endif %}
+    {% set sources = tidegauge._matched_rows(sql, matching) if has_moved and not matching.is_whole
+        else matching.sources %}
+    {% set sides, found = tidegauge._on_each_side(sources, amounts), [] %}
+    {% for column in columns %}
+        {% if column.name in summed %}
+            {% set at = 3 * summed.index(column.name) %}
+            {% set before, size, count_before = tidegauge._floats(sides[0][at:at + 3]) %}
+            {% set after, _, count_after = tidegauge._floats(sides[1][at:at + 3]) %}
+            {% set differ = tidegauge._sums_differ(
+                before, after, size, rows.before, tidegauge._rounding_of([column.before, column.after])
+            ) %}
+            {% do found.append(dict(column, change=column.change or ("values" if differ else none), sums={
+                "before": before, "after": after, "differ": differ,
+                "is_of_few": [count_before, count_after] | select | select("lt", 5) | list | length > 0
+            })) %}
+        {% else %} {% do found.append(column) %}
         {% endif %}
     {% endfor %}
-    {% if model.examples and found.rows.values() | sum %}
-        {% set shown, examples = (keys + columns | selectattr("changed_rows") | list)[:keys | length + 8] | list, [] %}
-        {% for row in tidegauge._fetch(tidegauge._changed_examples_sql(sql, joined, shown)) %}
-            {% do examples.append(tidegauge._changed_example(row | list, shown, keys | length)) %}
-        {% endfor %}
-        {% do found.update(examples=examples) %}
-    {% endif %}
     {% do return(found) %}
 {% endmacro %}
 
 
-{% macro _compare_whole_rows(sql, model, sources, shared) %}
-    {% set step, examples = "with " ~ tidegauge._whole_rows_step(sql, sources, shared), [] %}
-    {% set added, removed = tidegauge._fetch(
-        step ~ " select cast(sum(greatest(more, 0)) as bigint) as added,"
-            ~ " cast(sum(greatest(-more, 0)) as bigint) as removed from surplus"
-    )[0] %}
-    {% set shown = [] %}
-    {% for column in shared[:8] %}
-        {% do shown.append("cast(value_" ~ loop.index ~ " as " ~ sql.text ~ ") as text_" ~ loop.index) %}
+{# "region = canada", if all the `changed` rows have one value of an unchanged column of `segments`, and others do
+   not. #}
+{% macro _changed_segment(sql, changes, segments, changed) %}
+    {% for column, ends in zip(segments, changes.ends) if changed >= 3 and changed == changes.changed %}
+        {% set is_unchanged = not column.change and not changes.by_column.get(column.name) %}
+        {% set is_one_value = ends[0] == ends[1] and ends[2] | int in [0, changed] %}
+        {% if is_unchanged and is_one_value
+            and tidegauge._count(tidegauge._key_counts(sql, changes.matching.sources[1], [column], 1)) > 1 %}
+            {% do return(column.name ~ " = " ~ ("NULL" if ends[0] is none else ends[0] | truncate(80, true))) %}
+        {% endif %}
     {% endfor %}
-    {% set query = step ~ " select cast(more as bigint) as more, " ~ shown | join(", ")
-        ~ " from surplus where more <> 0 order by 2, 1 limit 3" %}
-    {% for row in (tidegauge._fetch(query) if model.examples and (added or removed) else []) %}
-        {% do examples.append(
-            ("added: " if row[0] > 0 else "removed: ") ~ tidegauge._named_values(shared[:8], row[1:])
-        ) %}
-    {% endfor %}
-    {% do return({"rows": {"added": added | int, "removed": removed | int}, "examples": examples}) %}
+    {% do return(none) %}
 {% endmacro %}
 
 
-{# Give each of some `columns` its sum before and after. Where those differ, so do its values. #}
-{% macro _add_sums(sql, sources, columns, rows) %}
-    {% set amounts = [[], []] %}
-    {% for column in columns %}
-        {% for side, own in zip([column.before, column.after], amounts) %}
-            {% do own.extend([tidegauge._sum_sql(sql, side), tidegauge._sum_sql(sql, side, true)]) %}
-        {% endfor %}
+{# At `most` so many of the rows that differ, as the `Listing` of records.py. #}
+{% macro _list_differing_rows(sql, compared, most) %}
+    {% set keys = compared.key.columns | map(attribute="name") | list if compared.key else [] %}
+    {% set listed, rows = [], [] %}
+    {% for column in compared.columns %}
+        {% do listed.append({
+            "name": column.name, "is_key": column.name in keys, "is_number": column.is_number,
+            "has_changed": true if column.changed_rows else false
+        }) %}
     {% endfor %}
-    {% set sides = tidegauge._fetch(tidegauge._each_side_sql(sources, amounts)) | sort(attribute="0") | list if columns
-        else [] %}
-    {% for column in columns %}
-        {% set before, size = tidegauge._floats(sides[0][2 * loop.index - 1:2 * loop.index + 1]) %}
-        {% set after = tidegauge._floats(sides[1][2 * loop.index - 1:2 * loop.index])[0] %}
-        {% set differ = tidegauge._sums_differ(
-            before, after, size, rows.before, tidegauge._rounding_of([column.before, column.after])
-        ) %}
-        {% do column.update(
-            sum_before=before, sum_after=after, sums_differ=differ,
-            change=column.change or ("values" if differ else none)
+    {% for matching in compared.matchings if rows | length < most %}
+        {% do rows.extend(
+            tidegauge._fetch(tidegauge._differing_rows_sql(sql, matching, compared.columns, most - rows | length))
         ) %}
     {% endfor %}
+    {% do return({"columns": listed, "rows": rows}) %}
 {% endmacro %}

@@ -21,6 +21,7 @@
         timestamp_text="format_datetime('%E4Y-%m-%d %H:%M:%S', {0})",
         month_start="date(cast({0} as int64), cast({1} as int64), 1)",
         thousands="format('%\\'.0f', cast({0} as float64))",
+        exact_text={"other": "case when {0} is not null then to_json_string({0}) end"},
         quotient="div({0}, {1})", hash="mod(farm_fingerprint(cast({0} as string)), 16777216)",
         exact_sum="sum(cast({0} as float64))", finite="(not (is_nan({0}) or is_inf({0})))",
         matches="regexp_contains({0}, {1})", first_match="regexp_extract({0}, {1})",

@@ -1,7 +1,7 @@
-{# Dispatch would find PostgreSQL's macros, and Redshift has little of what they use, so each is
-   given here. It cannot generate rows beside a table, has no list of values and no covariance,
-   and casts no boolean to text. A backslash is an escape in a string; it is written in octal,
-   since before a quote it would mislead dbt-redshift about where a statement ends. #}
+{# Dispatch would find PostgreSQL's macros, and Redshift has little of what they use, so each is given here. It cannot
+   generate rows beside a table, has no list of values and no covariance, casts no boolean to text, and ignores trailing
+   spaces in `=`. A backslash is an escape in a string; it is written in octal, since before a quote it would mislead
+   dbt-redshift about where a statement ends. #}
 {% macro redshift__dialect() %}
     {% set naive = "(timestamp '1970-01-01' + cast({0} as bigint) * interval '1 second')" %}
     {% set epoch = "(cast(datediff('microsecond', timestamp '1970-01-01', {0}) as double precision) / 1000000)" %}
@@ -20,17 +20,18 @@
         covariance="(" ~ variance.format("cast({0} as double precision) + {1}") ~ " - " ~ variance ~ " - "
             ~ variance.format("{1}") ~ ") / 2",
         hash="mod(farmfingerprint64(cast({0} as varchar(65535))), 16777216)",
-        approx_count_distinct="approximate count(distinct {0})",
+        exact_equality="({0} || '.')", approx_count_distinct="approximate count(distinct {0})",
         approx_quantile="approximate percentile_disc({1}) within group (order by {0})", longest_statement=200000,
         longest_query=15000000, longest_text=65535, transactions=false, after_write="COMMIT"
     )) %}
 {% endmacro %}
 
 
+{# Only SUPER can be serialized, so a TIME is handled as text. #}
 {% macro redshift__inspect(source, rows_sql) %}
     {% set found = tidegauge._inspect_by_cursor(source, rows_sql) %}
     {% set types = tidegauge._postgres_types() %}
-    {% do types.update({1700: "decimal(38, 10)", 4000: "super"}) %}
+    {% do types.update({1083: "varchar(65535)", 1700: "decimal(38, 10)", 4000: "super"}) %}
     {% set columns = [] %}
     {% for column in found.description %}
         {% do columns.append([column[0], types.get(column[1] | int, "varchar(65535)")]) %}

@@ -7,11 +7,12 @@
         tidegauge._standard_dialect(), text="varchar", float="double", timestamp="timestamp_ntz",
         as_text={
             "float": "case when cast(cast({0} as varchar) as double) = {0} then cast({0} as varchar)"
-                ~ " else trim(to_char({0}, '0.0000000000000000EEEE')) end",
+                ~ " else trim(to_char({0}, '0.0000000000000000EEEEE')) end",
             "date": "to_char({0}, 'YYYY-MM-DD')",
             "timestamp": "replace(to_char({0}, '" ~ time ~ ".FF6'), '.000000', '')",
             "instant": "to_char({0}, '" ~ time ~ ".FF6 TZH:TZM')"
         },
+        exact_text={"time": "to_char({0}, 'HH24:MI:SS.FF9')", "variant": "to_json(cast({0} as variant))"},
         folds_up=true, escapes=[["\\", "\\\\"], ["'", "''"]], nul="chr(0)", naive="cast('{0}' as timestamp_ntz)",
         instant="cast('{0}+00:00' as timestamp_tz)", parse_instant="cast({0} as timestamp_tz)",
         epoch="(cast(date_part(epoch_microsecond, {0}) as double) / 1000000)",

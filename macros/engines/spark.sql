@@ -19,6 +19,7 @@
         first_match="nullif(regexp_extract({0}, {1}, 0), '')", raise="raise_error({0})",
         approx_count_distinct="approx_count_distinct({0}, 0.01)", rough_count_distinct="approx_count_distinct({0})",
         approx_quantile="approx_percentile({0}, {1})", hash="mod(xxhash64({0}), 16777216)",
+        exact_text={"other": "(to_json(array({0})) || cast({0} as string))"},
         word={
             "size": 32, "number": "shiftright({0}, 5)", "bit": "shiftleft(cast(1 as bigint), cast({0} & 31 as int))",
             "full": "4294967295"

@@ -12,6 +12,7 @@
             "float": "nullif(format('%s', {0}), 'null')",
             "timestamp": trimmed, "other": "json_format(cast({0} as json))"
         },
+        exact_text={"varbinary": "to_hex({0})"},
         escapes=[["'", "''"], ["\\", "' || chr(92) || '"]], nul="chr(0)", naive="timestamp '{0}'",
         instant="timestamp '{0} UTC'", parse_naive="cast(replace({0}, 'T', ' ') as timestamp(6))",
         parse_instant="from_iso8601_timestamp_nanos(regexp_replace(replace({0}, ' ', 'T'), '([-+][0-9][0-9])([0-9][0-9])$', '$1:$2'))",

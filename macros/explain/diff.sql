@@ -1,76 +1,74 @@
-{# What `tidegauge diff` says of a model whose rows were `compared`, on some `days` or on all. `columns` are those that
-   differ. #}
-{% macro _diff_message(name, compared, columns, days) %}
+{# What `tidegauge diff` says of a `model` whose rows in a `scope` were `compared`. `columns` are those that differ. #}
+{% macro _diff_message(model, scope, compared, columns) %}
     {% set rows, moves = compared.rows, [] %}
     {% for word in ["added", "removed"] if rows[word] %}
         {% do moves.append(tidegauge._thousands(rows[word]) ~ " " ~ word) %}
     {% endfor %}
     {% set sentences = [
-        name ~ ": " ~ tidegauge._counted(rows.after, "row")
+        tidegauge._counted(rows.after, "row") ~ (" under --where" if scope.is_filtered else "")
         ~ (", as before" if rows.after == rows.before else ", where there were " ~ tidegauge._thousands(rows.before))
         ~ ("; " ~ moves | join(" and ") if moves else "")
     ] %}
-    {% for column in columns[:10] %}
-        {% do sentences.append(tidegauge._column_change(column, rows, compared.get("segment"))) %}
-    {% endfor %}
-    {% do sentences.extend(
-        [tidegauge._counted(columns | length - 10, "more column") ~ " changed"] if columns[10:] else []
-    ) %}
-    {% do sentences.extend(
-        ["Rows were compared whole, because " ~ compared.whole] if compared.get("whole") and moves else []
-    ) %}
-    {% do sentences.extend(
-        ["Compared from " ~ days[0] ~ " to " ~ days[1] ~ ", the finished days that both cover"] if days else []
-    ) %}
-    {% do return(sentences | join(". ") ~ ".") %}
+    {% for column in columns[:10] %} {% do sentences.append(tidegauge._column_change(column, compared)) %} {% endfor %}
+    {% do sentences.extend([
+        columns[10:] and tidegauge._counted(columns | length - 10, "more column") ~ " changed",
+        (moves or rows.changed) and tidegauge._matching_sentence(compared.key),
+        model.where and not scope.is_filtered and "It lacks a column of --where, so no row was filtered out",
+        scope.left_out and tidegauge._left_out_sentence(scope.left_out)
+    ]) %}
+    {% do return(sentences | select | join(". ")) %}
 {% endmacro %}
 
 
-{% macro _column_change(column, rows, segment) %}
+{# How rows were paired, unless it was simply by the declared `key`. #}
+{% macro _matching_sentence(key) %}
+    {% if not key.columns %} {% do return("Rows were compared whole, because " ~ key.why) %} {% endif %}
+    {% if key.apart %}
+        {% do return(tidegauge._thousands(key.nulls) ~ " rows have no key, and were compared whole") %}
+    {% endif %}
+    {% set names = key.columns | map(attribute="name") | list %}
+    {% set named = names if names | length <= 5 else names[:4] | list + [(names | length - 4) ~ " more columns"] %}
+    {% do return(key.why and "Rows were matched by " ~ tidegauge._listing(named | list) ~ ", because " ~ key.why) %}
+{% endmacro %}
+
+
+{% macro _left_out_sentence(left_out) %}
+    {% do return(
+        "Left out as too new: " ~ tidegauge._counted(left_out.after, "row") ~ " here and "
+            ~ tidegauge._thousands(left_out.before) ~ " in production, from its newest time, on " ~ left_out.since
+    ) %}
+{% endmacro %}
+
+
+{% macro _column_change(column, compared) %}
     {% if column.change in ["added", "dropped"] %}
         {% do return(column.name ~ (" is new" if column.change == "added" else " is gone")) %}
     {% endif %}
-    {% set count = column.get("changed_rows") %}
-    {% set before = column.get("sum_before") %}
-    {% set after = column.get("sum_after") %}
-    {% set parts = [] %}
-    {% do parts.extend(
-        ["was " ~ column.before.declared ~ " and is " ~ column.after.declared] if column.change == "retyped" else []
-    ) %}
-    {% do parts.extend([
-        "changed in " ~ tidegauge._thousands(count) ~ " (" ~ tidegauge._share_name(count / rows.after) ~ ")"
-            ~ (", all with " ~ segment if segment else "")
-    ] if count else []) %}
-    {% set sum = "" if not column.get("sums_differ")
-        else " is " ~ tidegauge._share_name(((after - before) / before) | abs)
-            ~ (" lower" if after < before else " higher")
-        if before and after is not none else " was 0 or NULL" if not before else " is NULL" %}
+    {% set count, rows, before, after = column.changed_rows, compared.rows, column.before, column.after %}
+    {% set parts = [
+        column.change == "renamed" and "was renamed from " ~ before.name,
+        before.declared != after.declared and "was " ~ before.declared ~ " and is " ~ after.declared,
+        count and "changed in " ~ tidegauge._thousands(count) ~ " ("
+            ~ tidegauge._share_name(count / (rows.after - rows.added))
+            ~ ")" ~ (", all with " ~ compared.segment if compared.segment else "")
+    ] | select | list %}
+    {% set sum = tidegauge._sum_change(column.sums) %}
+    {% if not parts %} {% do return("The sum of " ~ column.name ~ " " ~ sum) %} {% endif %}
+    {% set is_of_some = compared.key and compared.key.columns and (rows.added or rows.removed or compared.key.apart) %}
     {% do return(
-        "The sum of " ~ column.name ~ sum if not parts else column.name ~ " " ~ parts | join(", and ")
-            ~ ("; its sum" ~ sum if sum else "")
+        column.name ~ " " ~ parts | join(", and ")
+            ~ ("; its sum " ~ sum ~ (" in the rows that both have" if is_of_some else "") if sum else "")
     ) %}
 {% endmacro %}
 
 
-{# "id = 7, shop = NULL". #}
-{% macro _named_values(columns, values) %}
-    {% set parts = [] %}
-    {% for column, value in zip(columns, values) %}
-        {% do parts.append(column.name ~ " = " ~ ("NULL" if value is none else value | truncate(80, true))) %}
-    {% endfor %}
-    {% do return(parts | join(", ")) %}
-{% endmacro %}
-
-
-{# A `row` of measure/diff.sql's examples, whose first so many `columns` are its `keys`. #}
-{% macro _changed_example(row, columns, keys) %}
-    {% set before, after, changes = row[2::2] | list, row[3::2] | list, [] %}
-    {% set key = tidegauge._named_values(columns[:keys], after if row[1] else before) %}
-    {% for column, old, new in zip(columns, before, after) if old != new and row[0] and row[1] %}
-        {% do changes.append(
-            tidegauge._named_values([column], [new]) ~ " (was " ~ ("NULL" if old is none else old | truncate(80, true))
-                ~ ")"
-        ) %}
-    {% endfor %}
-    {% do return(key ~ ": " ~ (changes | join(", ") if row[0] and row[1] else "added" if row[1] else "removed")) %}
+{# "is 3.0% lower", or none. #}
+{% macro _sum_change(sums) %}
+    {% if not (sums and sums.differ) %} {% do return(none) %} {% endif %}
+    {% if not sums.before %} {% do return("was 0 or NULL") %} {% endif %}
+    {% if sums.after is none %} {% do return("is NULL") %} {% endif %}
+    {% do return(
+        "is " ~ tidegauge._share_name(((sums.after - sums.before) / sums.before) | abs)
+            ~ (" lower" if sums.after < sums.before else " higher")
+    ) %}
 {% endmacro %}

@@ -1,138 +1,186 @@
-{# For `tidegauge diff`. `sources` are what to select the table `before` and `after` from. A column that both have is a
-   mapping of its `name` and of each side's column. #}
+{# The queries of `tidegauge diff`. Whatever comes in twos is for the table before, `a`, and then after, `b`.
+   diff_values.sql compares one column's values. #}
 
 
-{# SQL for both sides' values of such a `column` in a form that can be compared, after a `prefix` for each. Numbers and
-   columns of one family stay as they are, times become seconds, and anything else text. #}
-{% macro _comparable(sql, column, prefixes=["", ""]) %}
-    {% set families, values = [column.before.family, column.after.family], [] %}
-    {% set is_plain = families[0] == families[1] and families[0] != "other"
-        or not families | reject("in", ["integer", "decimal", "float"]) | list %}
-    {% set is_time = not families | reject("in", ["date", "timestamp", "instant"]) | list %}
-    {% for side, prefix in zip([column.before, column.after], prefixes) %}
-        {% set value = prefix ~ side.sql %}
-        {% do values.append(
-            "cast(" ~ value ~ " as " ~ sql.float ~ ")" if is_plain and "float" in families else value if is_plain
-                else tidegauge._held_seconds(sql, {"held": side.family, "is_date": side.family == "date"}, value)
-                if is_time else tidegauge._as_text(sql, value, side.family)
+{# A way to pair the rows of two `sources`: by their `keys`, and then compare them in the `columns`. Keys that may be
+   NULL are joined `as_text`. If rows are compared whole, keys may repeat, and the nth of one side goes with the nth of
+   the other. #}
+{% macro _matching(sources, keys, columns, as_text=false, is_whole=false) %}
+    {% do return({
+        "sources": sources, "keys": keys, "columns": columns, "as_text": as_text, "is_whole": is_whole,
+            "tolerance": none
+    }) %}
+{% endmacro %}
+
+
+{# The values of some `amounts`, which are listed for each of the two `sources`. #}
+{% macro _on_each_side(sources, amounts) %}
+    {% set selects, sides = [], [] %}
+    {% for source, own in zip(sources, amounts) %}
+        {% set items = [loop.index ~ " as tidegauge_side"] %}
+        {% for amount in own %} {% do items.append(amount ~ " as amount_" ~ loop.index) %} {% endfor %}
+        {% do selects.append("select " ~ items | join(",\n") ~ "\nfrom " ~ source) %}
+    {% endfor %}
+    {% for row in tidegauge._fetch(selects | join("\nunion all\n")) | sort(attribute="0") %}
+        {% do sides.append(row[1:] | list) %}
+    {% endfor %}
+    {% do return(sides) %}
+{% endmacro %}
+
+
+{# What to select all of a table from, where BigQuery wants a filter on the `partition` of its `place`. One that is none
+   of its `columns` is the time of ingestion. #}
+{% macro _every_partition(sql, place, columns) %}
+    {% if not place.partition %} {% do return(place.relation) %} {% endif %}
+    {% set named = [] %}
+    {% for column in columns if column.name | lower == place.partition | lower %}
+        {% do named.append(column) %}
+    {% endfor %}
+    {% set column = named[0] if named else {"sql": "_PARTITIONTIME", "family": "instant"} %}
+    {% set lowest = "-9223372036854775808" if column.family == "integer"
+        else tidegauge._time_literal(sql, {"held": column.family}, -62135596800) %}
+    {% do return(
+        "(select * from " ~ place.relation ~ " where " ~ column.sql ~ " >= " ~ lowest ~ " or " ~ column.sql
+            ~ " is null) all_partitions"
+    ) %}
+{% endmacro %}
+
+
+{# What to select the rows of the `sides` from that meet their `conditions`. #}
+{% macro _rows_meeting(sides, conditions) %}
+    {% set sources = [] %}
+    {% for side, own in zip(sides, conditions) %}
+        {% do sources.append(
+            "(select * from " ~ side.source ~ " where " ~ own | join(" and ") ~ ") chosen_rows" if own else side.source
         ) %}
     {% endfor %}
-    {% do return(values) %}
+    {% do return(sources) %}
 {% endmacro %}
 
 
-{# SQL that is true where a column differs between the rows `a` and `b`. NULL equals NULL, and NaN equals NaN. #}
-{% macro _differs_sql(sql, column) %}
-    {% set a, b = tidegauge._comparable(sql, column, ["a.", "b."]) %}
-    {% set rounding = tidegauge._rounding_of([column.before, column.after]) if column.is_number else 0 %}
-    {% set beyond = " and (" ~ a ~ " = " ~ a ~ " or " ~ b ~ " = " ~ b ~ ") and not (" ~ sql.finite.format(a) ~ " and "
-        ~ sql.finite.format(b)
-        ~ " and abs(" ~ a ~ " - " ~ b ~ ") <= 1e-13 + " ~ "%.15f" | format([rounding, 1e-11] | max) ~ " * abs(" ~ a
-        ~ "))" if rounding else "" %}
-    {% set differs = "coalesce(" ~ a ~ " <> " ~ b ~ beyond ~ ", (" ~ a ~ " is null) <> (" ~ b ~ " is null))" %}
-    {% do return("case when " ~ a ~ " = " ~ b ~ " then false else " ~ differs ~ " end" if rounding else differs) %}
+{# A query for the newest `time` before the instant `end`, in seconds as the column holds them. #}
+{% macro _newest_time_sql(sql, source, time, zone, end) %}
+    select {{ tidegauge._held_seconds(sql, time, "max(" ~ time.sql ~ ")") }} as tidegauge_newest
+    from {{ source }}
+    where {{ tidegauge._time_between(sql, time, time.sql, zone, none, end) }}
+        and not {{ tidegauge._time_reading(sql, time, zone).placeholder }}
 {% endmacro %}
 
 
-{# A row for each side, numbered from 1, with the `amounts` that are listed for it. #}
-{% macro _each_side_sql(sources, amounts) %}
-    {% for source, own in zip(sources, amounts) %}
-        {{ "union all" if not loop.first }}
-        select {{ loop.index }} as side {%- for amount in own %}, {{ amount }} as amount_{{ loop.index }} {%- endfor %}
-        from {{ source }}
-    {% endfor %}
+{# SQL, never NULL, for whether a `time` is from such `seconds` up to the instant `end`. A literal has whole seconds. #}
+{% macro _is_since_sql(sql, time, zone, seconds, end) %}
+    {% set exactly = tidegauge._held_seconds(sql, time, time.sql) ~ " > " ~ "%.7f" | format(seconds - 0.0000005)
+        if seconds != seconds // 1 else "true" %}
+    {% do return(
+        "(case when " ~ time.sql ~ " >= " ~ tidegauge._time_literal(sql, time, seconds // 1) ~ " and "
+            ~ tidegauge._time_between(sql, time, time.sql, zone, none, end) ~ " then " ~ exactly ~ " else false end)"
+    ) %}
 {% endmacro %}
 
 
-{# The join of the rows `a` before and `b` after, kept where they differ in any of the `columns`. Keys that may be NULL
-   are joined `as_text`. #}
-{% macro _differing_rows(sql, sources, keys, columns, as_text) %}
-    {% set matches, differences = [], ["a.tidegauge_row is null", "b.tidegauge_row is null"] %}
+{# What to select each value of some `keys` on one `side` from: its `row_count`, and whether it `has_null`. #}
+{% macro _key_counts(sql, source, keys, side) %}
+    {% set selected, names = [], [] %}
     {% for key in keys %}
-        {% set a, b = tidegauge._comparable(sql, key, ["a.", "b."]) %}
-        {% set text = "coalesce('=' || cast({0} as " ~ sql.text ~ "), '')" if as_text else "{0}" %}
-        {% do matches.append(text.format(a) ~ " = " ~ text.format(b)) %}
+        {% do names.append("key_" ~ loop.index) %}
+        {% do selected.append(tidegauge._comparable(sql, key)[side].sql ~ " as " ~ names[-1]) %}
     {% endfor %}
-    {% for column in columns %} {% do differences.append(tidegauge._differs_sql(sql, column)) %} {% endfor %}
-    from (select *, 1 as tidegauge_row from {{ sources[0] }}) a
-    full join (select *, 1 as tidegauge_row from {{ sources[1] }}) b on {{ matches | join(" and ") }}
+    (
+        select count(*) as row_count, ({{ names | join(" is null or ") }} is null) as has_null
+        from (select {{ selected | join(", ") }} from {{ source }}) key_values
+        group by {{ names | join(", ") }}
+    ) counted
+{% endmacro %}
+
+
+{# The `from` that joins the sides of a `matching`, by a `kind` of join. A row that is there has a `tidegauge_row`. #}
+{% macro _joined_sides(sql, matching, kind) %}
+    {% set sides, matches = [], [] %}
+    {% for source in matching.sources %}
+        {% set side, order = loop.index0, [] %}
+        {% for column in matching.columns if matching.is_whole and column not in matching["keys"] %}
+            {% do order.append(tidegauge._comparable(sql, column)[side].sql) %}
+        {% endfor %}
+        {% set keyed = "(select *, " ~ tidegauge._row_text(sql, matching["keys"], side) ~ " as tidegauge_key from "
+            ~ source
+            ~ ") with_keys" if matching.as_text and matching["keys"] else source %}
+        {% set number = "row_number() over (" ~ ("partition by tidegauge_key " if matching["keys"] else "")
+            ~ "order by "
+            ~ (order | join(", ") or "tidegauge_key") ~ ")" if matching.is_whole else "1" %}
+        {% do sides.append("(select *, " ~ number ~ " as tidegauge_row from " ~ keyed ~ ")") %}
+    {% endfor %}
+    {% for key in matching["keys"] if not matching.as_text %}
+        {% do matches.append(tidegauge._comparable(sql, key, ["a.", "b."]) | map(attribute="sql") | join(" = ")) %}
+    {% endfor %}
+    {% do matches.extend(["a.tidegauge_key = b.tidegauge_key"] if matching.as_text and matching["keys"] else []) %}
+    {% do matches.extend(["a.tidegauge_row = b.tidegauge_row"] if matching.is_whole else []) %}
+    {% do return("from " ~ sides[0] ~ " a\n" ~ kind ~ " join " ~ sides[1] ~ " b on " ~ matches | join(" and ")) %}
+{% endmacro %}
+
+
+{# What to select each side's rows from that have a partner. #}
+{% macro _matched_rows(sql, matching) %}
+    {% set joined = tidegauge._joined_sides(sql, matching, "inner") %}
+    {% do return(["(select a.* " ~ joined ~ ") matched_rows", "(select b.* " ~ joined ~ ") matched_rows"]) %}
+{% endmacro %}
+
+
+{# The `from` and `where` of the rows that have no partner, or differ from it. #}
+{% macro _differing_rows(sql, matching) %}
+    {% set differences = ["a.tidegauge_row is null", "b.tidegauge_row is null"] %}
+    {% for column in matching.columns %}
+        {% do differences.append(tidegauge._differs_sql(sql, column, matching.tolerance)) %}
+    {% endfor %}
+    {{ tidegauge._joined_sides(sql, matching, "full") }}
     where ({{ differences | batch(50) | map("join", "\nor ") | join(")\nor (") }})
 {% endmacro %}
 
 
-{# The one query on that `joined`: the rows added, removed and changed; those changed in each of the `columns`; and for
-   each of the `candidates` for a segment, its least and greatest value among the changed, and how many have one. #}
-{% macro _changes_sql(sql, joined, columns, candidates) %}
+{# A query for the rows added, removed and changed; those changed in each column; and for each of the `segments`, its
+   least and greatest value among the changed, and how many have one. #}
+{% macro _changes_sql(sql, matching, segments) %}
     {% set both = "a.tidegauge_row = b.tidegauge_row" %}
     select
         count(*) - count(a.tidegauge_row) as added,
         count(*) - count(b.tidegauge_row) as removed,
         count(case when {{ both }} then 1 end) as changed
-        {%- for column in columns %},
-            count(case when {{ both }} and {{ tidegauge._differs_sql(sql, column) }} then 1 end)
+        {%- for column in matching.columns %},
+            count(case when {{ both }} and {{ tidegauge._differs_sql(sql, column, matching.tolerance) }} then 1 end)
                 as changed_{{ loop.index }}
         {%- endfor %}
-        {%- for column in candidates %}
+        {%- for column in segments %}
             {%- set label = "case when " ~ both ~ " then "
                 ~ tidegauge._as_text(sql, "b." ~ column.after.sql, column.after.family) ~ " end" %},
             min({{ label }}) as least_{{ loop.index }},
             max({{ label }}) as greatest_{{ loop.index }},
             count({{ label }}) as filled_{{ loop.index }}
         {%- endfor %}
-    {{ joined }}
+    {{ tidegauge._differing_rows(sql, matching) }}
 {% endmacro %}
 
 
-{# A query for three of those rows: whether each was there before and after, and then each side's text of the
-   `columns`. #}
-{% macro _changed_examples_sql(sql, joined, columns) %}
-    select a.tidegauge_row as was_there, b.tidegauge_row as is_there
-        {%- for column in columns %},
-            {{ tidegauge._as_text(sql, "a." ~ column.before.sql, column.before.family) }} as before_{{ loop.index }},
-            {{ tidegauge._as_text(sql, "b." ~ column.after.sql, column.after.family) }} as after_{{ loop.index }}
+{# A query for at `most` so many of those rows: what happened to each, and then each of the `columns` before and after.
+   Fetching a cell is slow, so ten columns share one, as the values of a series do. #}
+{% macro _differing_rows_sql(sql, matching, columns, most) %}
+    {% set cells, order = [], ["2"] %}
+    {% for column in columns %}
+        {% for side, prefix in [[column.before, "a."], [column.after, "b."]] %}
+            {% do cells.append(
+                tidegauge._key_text(sql, [dict(side, sql=prefix ~ side.sql)]) if side else "chr(31)"
+            ) %}
+        {% endfor %}
+    {% endfor %}
+    {% for key in matching["keys"][:3] | reverse %}
+        {% set values = tidegauge._comparable(sql, key, ["a.", "b."]) | map(attribute="sql") | list %}
+        {% do order.insert(0, "coalesce(" ~ values | join(", ") ~ ")") %}
+    {% endfor %}
+    select
+        case when a.tidegauge_row is null then 'added' when b.tidegauge_row is null then 'removed' else 'changed' end
+            as tidegauge_change
+        {%- for batch in cells | batch(20) %},
+            {{ batch | join(" || ") }} as tidegauge_cells_{{ loop.index }}
         {%- endfor %}
-    {{ joined }}
-    order by 3, 4
-    limit 3
-{% endmacro %}
-
-
-{# The step `surplus`: each distinct row of the `columns`, as value_1 and so on, with how many `more` times it is there
-   after than before. A float is cut to 33 bits, so that its rounding is no change. #}
-{% macro _whole_rows_step(sql, sources, columns) %}
-    {% set names = [] %}
-    {% for _ in columns %} {% do names.append("value_" ~ loop.index) %} {% endfor %}
-    surplus as (
-        select {{ names | join(", ") }}, sum(side) as more
-        from (
-            {% for source in sources %}
-                {% set side = loop.index0 %}
-                {{ "union all" if side }}
-                select {{ 2 * side - 1 }} as side
-                    {%- for column in columns %}
-                        {%- set value = tidegauge._comparable(sql, column)[side] %}
-                        {%- set rounding = tidegauge._rounding_of([column.before, column.after]) if column.is_number
-                            else 0 %}
-                        {%- set unit = "power(2e0, floor(ln(abs(" ~ value ~ ")) / 0.6931471805599453e0) - "
-                            ~ (14 if rounding > 1e-9 and column.before.type != column.after.type else 33) ~ ")" %},
-                        {{ "case when abs(" ~ value ~ ") < 1e-13 then 0 when " ~ sql.finite.format(value)
-                            ~ " then round(" ~ value ~ " / " ~ unit
-                            ~ ") * " ~ unit ~ " else " ~ value ~ " end" if rounding
-                            else value }} as value_{{ loop.index }}
-                    {%- endfor %}
-                from {{ source }}
-            {% endfor %}
-        ) sides
-        group by {{ names | join(", ") }}
-    )
-{% endmacro %}
-
-
-{# A query for how the rows of `source` fall into the values of some `columns`: how many there are, and the rows of the
-   smallest and of the largest. #}
-{% macro _value_sizes_sql(sql, source, columns) %}
-    {% set values = [] %}
-    {% for column in columns %} {% do values.append(tidegauge._groupable(sql, column)) %} {% endfor %}
-    select count(*) as how_many, min(row_count) as smallest, max(row_count) as largest
-    from (select count(*) as row_count from {{ source }} group by {{ values | join(", ") }}) counted
+    {{ tidegauge._differing_rows(sql, matching) }}
+    order by {{ order | join(", ") }}
+    limit {{ most }}
 {% endmacro %}

@@ -1,26 +1,45 @@
 """tidegauge diff: what a pull request does to the data. The macros do the comparing."""
 
+import datetime as dt
 import json
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from tidegauge.artifacts.files import read_beside
 from tidegauge.artifacts.invocation import name_of
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.comparing import models, options, rows
+from tidegauge.comparing.records import Answer, Model, not_compared
 from tidegauge.project import store
-from tidegauge.project.declarations import Declarations
 from tidegauge.project.project import Project
 from tidegauge.text import Json
-from tidegauge.text.display import markdown_text
+from tidegauge.text.display import markdown_text, plural
 from tidegauge.text.errors import CannotRun, inert, notify
+from tidegauge.text.times import parse_time
 
 LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
+PUBLIC = ("node_id", "status", "message", "rows", "columns", "left_out")
+# What is wrong with the project, and not with one table, would stop every model in turn.
+PROJECTS_FAULT = re.compile(r"^(?!dbt:)|(Compilation|Parsing|Jinja) ?Error|env_var|Env var")
 
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--state", type=Path, required=True, metavar="DIR", help="holds production's manifest.json")
+    add(
+        "--where",
+        metavar="SQL",
+        help="compare only these rows, in the models that have its columns",
+    )
+    add(
+        "--tolerance",
+        type=options.tolerance,
+        metavar="X",
+        help="ignore differences in numbers up to this, such as 0.001 or 0.1%%",
+    )
     add("--key", action="append", default=[], metavar="COLUMN", help="repeat it for several")
     add("--exclude-column", action="append", default=[], metavar="NAME", help="leave this one out")
     add(
@@ -31,114 +50,153 @@ def add_options(parser: ArgumentParser) -> None:
         help="default: text",
     )
     add("--examples", action="store_true", help="show a few rows' keys and values")
+    add("--rows", type=Path, metavar="DIR", help="write each model's differing rows here, as CSV")
     add("--fail-on-change", action="store_true", help="exit 1 unless every model is the same")
 
 
 def run(project: Project, args: Namespace) -> int:
     state = args.state / "manifest.json" if args.state.is_dir() else args.state
-    manifest = read_beside(state, "manifest")
-    if not manifest:
+    production = read_beside(state, "manifest")
+    if not production:
         raise CannotRun(
             f"--state: {args.state} holds no manifest.json; give production's target folder"
         )
-    production = manifest["nodes"]
-    project.select = project.select or ["state:modified+"]
-    nodes = project.nodes("model", required=False, state=state.parent.resolve())
-    nodes = [
-        n
-        for n in nodes
-        if n["config"]["materialized"] != "ephemeral" and n["package_name"] != "tidegauge"
-    ]
-    declared = Declarations(project.manifest())
-    asked = [_described(node, production.get(node["unique_id"]), declared, args) for node in nodes]
+    if args.rows:
+        args.rows.mkdir(parents=True, exist_ok=True)
+    asked = models.touched(project, production, state.parent.resolve(), args)
+    if not asked and not any("state:" in selector for selector in project.selectors):
+        raise CannotRun(f"--select {' '.join(project.selectors)} matches no model")
+    answers = _compare(project, asked)
 
-    models, unbuilt = [], []
-    for model, answer in zip(
-        asked, store.operate_on_each(project, "diff_model", asked), strict=True
-    ):
-        found = _failed(model, answer) if isinstance(answer, str) else answer
-        if not found["status"]:
-            unbuilt.append(model["name"])
-            continue
-        if found["status"] == "changed" and (
-            reached := declared.lineage.exposures(model["node_id"])
-        ):
-            found["message"] += f" It reaches {', '.join(reached[:5])}."
-        models.append(found)
-    if unbuilt:
-        notify(f"left out, since this target has not built them: {', '.join(unbuilt)}")
-    if unbuilt and not models:
-        raise CannotRun("nothing was compared; run `dbt build` first")
+    manifest, reported = project.manifest(), []
+    now, before = Manifest(manifest), Manifest(production)
+    for answer in answers:
+        lineage = {"changed": now, "removed": before}.get(answer["status"])
+        if lineage and (reached := lineage.exposures(answer["node_id"])):
+            answer["message"] += f" It reaches {', '.join(reached[:5])}."
+        if args.rows:
+            rows.write_csv(answer, args.rows)
+        public = {name: value for name, value in answer.items() if name in PUBLIC}
+        reported.append({**public, "examples": rows.examples(answer) if args.examples else []})
 
+    built = parse_time(production["metadata"]["generated_at"])
+    may_have_moved = any(map(_has_newer_rows, answers)) or models.read_a_source(
+        manifest, [model["node_id"] for model in asked if model["before"] and model["after"]]
+    )
+    caveats = _caveats(args, built if may_have_moved else None)
     if args.format == "json":
-        print(json.dumps({"models": models}, indent=2))
-    else:
         print(
-            _as_markdown(models)
-            if args.format == "markdown"
-            else "\n".join(map(inert, _lines(models)))
+            json.dumps(
+                {"production_built_at": f"{built:%Y-%m-%dT%H:%M:%SZ}", "models": reported}, indent=2
+            )
         )
-    return int(args.fail_on_change and any(model["status"] != "same" for model in models))
+    elif args.format == "markdown":
+        print(_as_markdown(reported, caveats))
+    else:
+        print("\n".join(map(inert, [*caveats, *_lines(reported)])))
+    return int(args.fail_on_change and any(answer["status"] != "same" for answer in answers))
 
 
-def _described(node: Json, before: Json | None, declared: Declarations, args: Namespace) -> Json:
-    """A model as macros/checks/diff.sql takes it."""
-
-    def place(one: Json) -> Json:
-        names = {
-            "database": "database",
-            "schema": "schema",
-            "identifier": "alias",
-            "relation": "relation_name",
-        }
-        return {ours: one.get(theirs) for ours, theirs in names.items()}
-
-    return {
-        "node_id": node["unique_id"],
-        "name": name_of(node["unique_id"]),
-        "before": place(before) if before and before.get("relation_name") else None,
-        "after": place(node),
-        "key": args.key or declared.key_of(node),
-        "time": declared.time_of(node),
-        "segments": declared.segments_of(node),
-        "excluded": args.exclude_column,
-        "examples": args.examples,
+def _compare(project: Project, asked: Sequence[Model]) -> list[Answer]:
+    """An answer for each model. It stops where those would tell a reviewer nothing."""
+    failed = models.failed_builds(project)
+    found = {
+        model["node_id"]: not_compared(model, failed[model["node_id"]])
+        for model in asked
+        if model["after"] and model["node_id"] in failed
     }
+    tried = [model for model in asked if model["node_id"] not in found]
+    where = next((model["where"] for model in tried), None)
+
+    def stop_if_fatal(name: str, error: str) -> None:
+        if PROJECTS_FAULT.search(error):
+            raise CannotRun(error)
+        if where:
+            raise CannotRun(f"{name} could not be compared under --where: {error}")
+
+    errors = []
+    results = store.operate_on_each(project, "diff_model", cast(list[Json], tried), stop_if_fatal)
+    for model, result in zip(tried, results, strict=True):
+        if isinstance(result, str):
+            errors.append(f"{model['name']}: {result}")
+        found[model["node_id"]] = (
+            _refused(model, result) if isinstance(result, str) else cast(Answer, result)
+        )
+    answers = [found[model["node_id"]] for model in asked]
+
+    if errors and len(errors) == len(answers):
+        raise CannotRun(f"nothing could be compared; {errors[0]}")
+    for error in errors:
+        notify(error)
+    if answers and not any(answer["is_built"] for answer in answers):
+        raise CannotRun(
+            "nothing was compared, since this target has none of the models; run `dbt build` first"
+        )
+    if where and {answer["is_filtered"] for answer in answers} - {None} == {False}:
+        lacking = f"no compared model has all of its columns ({', '.join(where['columns'])})"
+        # A pull request may well touch only models without them, but not if no model has them.
+        if not models.are_mentioned(project.manifest(), where["columns"]):
+            raise CannotRun(f"--where: {lacking}")
+        notify(f"--where filtered nothing, since {lacking}")
+    return answers
 
 
-def _failed(model: Json, error: str) -> Json:
+def _refused(model: Model, error: str) -> Answer:
     """A warehouse's error may quote a value, so the comment has only its kind."""
-    notify(f"{model['name']}: {error}")
     kind = re.search(r"\w+ Error(?!.*\w+ Error)", error)
-    return {
-        "node_id": model["node_id"],
-        "status": "not_compared",
-        "message": f"{model['name']}: not compared, because the warehouse refused a query"
-        + (f" ({kind[0]})." if kind else "."),
-        "rows": dict.fromkeys(["before", "after", "added", "removed", "changed"]),
-        "columns": [],
-    }
+    return not_compared(model, "the warehouse refused a query" + (f" ({kind[0]})" if kind else ""))
 
 
-def _lines(models: Sequence[Json]) -> list[str]:
+def _has_newer_rows(answer: Answer) -> bool:
+    left_out = answer["left_out"]
+    return left_out is not None and left_out["after"] > left_out["before"]
+
+
+def _caveats(args: Namespace, built: dt.datetime | None) -> list[str]:
+    """A reviewer reads the comment without the command that made it."""
+    said = []
+    if built:
+        said.append(
+            f"Production was built on {built:%a %Y-%m-%d %H:%M} UTC,"
+            " and sources may have moved since."
+        )
+    if args.where:
+        said.append(f"Only rows where {args.where} were compared, in the models that allow it.")
+    if args.tolerance:
+        amount = args.tolerance["amount"]
+        shown = f"{100 * amount:g}%" if args.tolerance["is_relative"] else f"{amount:g}"
+        said.append(f"Numbers that differ by up to {shown} count as the same.")
+    return said
+
+
+def _lines(reported: Sequence[Json]) -> list[str]:
     """What changed first, and the unchanged in one line. Examples are indented."""
     lines = []
-    for status in "changed", "not_compared", "new":
-        for model in (model for model in models if model["status"] == status):
+    for status in "changed", "removed", "not_compared", "new":
+        for model in (model for model in reported if model["status"] == status):
             lines += [model["message"], *(f"  {row}" for row in model.get("examples", []))]
-    same = [
-        name_of(model["node_id"]) + (" ({} to {})".format(*model["days"]) if model["days"] else "")
-        for model in models
-        if model["status"] == "same"
-    ]
+    same = [_unchanged(model) for model in reported if model["status"] == "same"]
     return (
         [*lines, f"Unchanged: {', '.join(same)}."] if same else lines or ["No model was modified."]
     )
 
 
-def _as_markdown(models: Sequence[Json]) -> str:
-    changed = sum(model["status"] in ("changed", "new") for model in models)
-    text, lines = f"### tidegauge diff: {changed} of {len(models)} models changed\n", _lines(models)
+def _unchanged(model: Json) -> str:
+    name, left_out = name_of(model["node_id"]), model["left_out"]
+    if not left_out:
+        return name
+    rows = f"{plural(left_out['after'], 'row')} here and {left_out['before']:,} in production"
+    return f"{name} (left out as too new: {rows})"
+
+
+def _as_markdown(reported: Sequence[Json], caveats: Sequence[str] = ()) -> str:
+    statuses = [model["status"] for model in reported]
+    unknown = statuses.count("not_compared")
+    changed = len(statuses) - statuses.count("same") - unknown
+    text = f"### tidegauge diff: {changed} of {plural(len(statuses), 'model')} changed"
+    text += f", and {unknown} could not be compared\n" if unknown else "\n"
+    text += f"\n{markdown_text(' '.join(caveats))}\n" if caveats else ""
+    lines = _lines(reported)
     for shown, line in enumerate(lines):
         item = f"\n{'  ' * line.startswith('  ')}- {markdown_text(line)}"
         if len((text + item).encode()) > LONGEST_COMMENT:

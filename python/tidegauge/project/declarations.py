@@ -61,6 +61,14 @@ class Declarations:
         ]
         return next(filter(None, [node["config"].get("event_time"), *times]), None)
 
+    def partition_of(self, node: Json) -> str | None:
+        """The column on which BigQuery may want a filter."""
+        given = node["config"].get("partition_by")
+        if isinstance(given, dict) and node["config"].get("require_partition_filter"):
+            return "_PARTITIONTIME" if given.get("time_ingestion_partitioning") else given["field"]
+        named = (test.get("partition_filter_on") for test in self._arguments(node))
+        return next(filter(None, named), None)
+
     def segments_of(self, node: Json) -> list[str]:
         return [name for given in self._arguments(node) for name in _names(given.get("segments"))]
 

@@ -3,7 +3,7 @@
 import json
 import re
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,14 @@ def operate(project: Project, operation: str, **payload: Any) -> Json:
     return answer
 
 
-def operate_on_each(project: Project, operation: str, parts: Sequence[Json]) -> list[Json | str]:
-    """Its answer for each of the parts, which have names; or the error, for one that failed."""
+def operate_on_each(
+    project: Project,
+    operation: str,
+    parts: Sequence[Json],
+    on_error: Callable[[str, str], None] | None = None,
+) -> list[Json | str]:
+    """Its answer for each of the parts, which have names; or the error, for one that failed. Each
+    failure costs a start of dbt, so `on_error` hears of its part and error first, and may raise."""
     found: dict[int, Json | str] = {}
     numbered = [{**part, "progress": f"{at}/{len(parts)}"} for at, part in enumerate(parts, 1)]
     while left := [at for at in range(len(parts)) if at not in found]:
@@ -33,12 +39,15 @@ def operate_on_each(project: Project, operation: str, parts: Sequence[Json]) -> 
             _compile(project, folder)
         except process.DbtFailed as failure:
             broken = {
-                int(part[1]): re.sub(r" in model tidegauge_part_\d+ \(.*?\)", ":", str(cause))
+                int(part[1]): re.sub(r":? in model tidegauge_part_\d+ \(.*?\)", ":", str(cause))
                 for name, cause in answers.failed_nodes(folder / "target", failure).items()
                 if (part := re.fullmatch(r"tidegauge_part_(\d+)", name))
             }
             if broken.keys() <= found.keys():
                 raise
+            for at, error in broken.items():
+                if on_error:
+                    on_error(parts[at]["name"], error)
             found |= broken
         found |= {answer.pop("part"): answer for answer in answers.read(folder / "target")}
     return [found[at] for at in range(len(parts))]

@@ -1,0 +1,90 @@
+{# How `diff` tells which row is which. #}
+
+
+{# The key that is declared, or else a guess at one:
+
+   columns  those of the `shared` ones; none if rows must be compared whole
+   nulls    how many rows have a NULL in it, on the side with more
+   apart    whether those repeat, and so are compared whole, apart from the others
+   why      why the declared key does not serve, or none #}
+{% macro _diff_key(sql, model, sources, shared) %}
+    {% set named, declared = tidegauge._key_names(model.key), [] %}
+    {% for column in shared if column.name | lower in named or column.before.name | lower in named %}
+        {% do declared.append(column) %}
+    {% endfor %}
+    {% set name = "its key " ~ model.key | join(", ") %}
+    {% set is_declared = named and declared | length >= named | unique | list | length %}
+    {% set why = none if is_declared else name ~ " is not in both" if named else "it declares no key" %}
+    {% for columns in ([declared] if is_declared else tidegauge._likely_keys(model.name, shared)) %}
+        {% set repeats, null_repeats, nulls = tidegauge._key_faults(sql, sources, columns) %}
+        {% if not repeats and (is_declared or not null_repeats) %}
+            {% do return({"columns": columns, "nulls": nulls, "apart": null_repeats > 0, "why": why}) %}
+        {% endif %}
+    {% endfor %}
+    {% do return({"columns": [], "nulls": 0, "apart": false, "why": why or name ~ " repeats"}) %}
+{% endmacro %}
+
+
+{# Keys to try: an id, and then the columns that are no measures. A whole number may be either, so the first few are
+   added to those one by one. #}
+{% macro _likely_keys(table, shared) %}
+    {% set own_ids, other_ids, dimensions, integers = [], [], [], [] %}
+    {% for column in shared if column.after.family != "other" %}
+        {% set name = column.name | lower %}
+        {% set is_id = tidegauge._is_id(name) %}
+        {% if is_id %}
+            {% do (own_ids if name == "id" or name.rpartition("_")[0] in table | lower
+                else other_ids).append([column]) %}
+        {% endif %}
+        {% if is_id or not column.is_number %} {% do dimensions.append(column) %}
+        {% elif column.after.family == "integer" %} {% do integers.append(column) %}
+        {% endif %}
+    {% endfor %}
+    {% set keys = (own_ids + other_ids)[:2] | list %}
+    {% for count in range([integers | length, 3] | min + 1) %}
+        {% set key = (dimensions + integers[:count] | list) | list %}
+        {% do keys.extend([key] if key and key | length < shared | length and key not in keys else []) %}
+    {% endfor %}
+    {% do return(keys) %}
+{% endmacro %}
+
+
+{% macro _is_id(name) %}
+    {% do return(true if modules.re.search("(^|_)(id|key|uuid)$", name | lower) else false) %}
+{% endmacro %}
+
+
+{# On whichever side has more: how many keys repeat that have no NULL, how many that have one, and the rows with one. #}
+{% macro _key_faults(sql, sources, keys) %}
+    {% set counted = [] %}
+    {% for source in sources %}
+        {% do counted.append(tidegauge._key_counts(sql, source, keys, loop.index0)) %}
+    {% endfor %}
+    {% set amounts = [
+        sql.count_if.format("row_count > 1 and not has_null"), sql.count_if.format("row_count > 1 and has_null"),
+        "cast(coalesce(sum(case when has_null then row_count end), 0) as bigint)"
+    ] %}
+    {% set faults = [] %}
+    {% set before, after = tidegauge._on_each_side(counted, [amounts, amounts]) %}
+    {% for one, other in zip(before, after) %} {% do faults.append([one | int, other | int] | max) %} {% endfor %}
+    {% do return(faults) %}
+{% endmacro %}
+
+
+{# The matchings, as measure/diff.sql describes them, that between them hold every row of the `sources`. #}
+{% macro _matchings(sources, shared, key) %}
+    {% if not key.columns %} {% do return([tidegauge._matching(sources, shared, shared, true, true)]) %} {% endif %}
+    {% set others = shared | reject("in", key.columns) | list %}
+    {% if not key.apart %}
+        {% do return([tidegauge._matching(sources, key.columns, shared if key.nulls else others, key.nulls > 0)]) %}
+    {% endif %}
+    {% set keyed, keyless = [], [] %}
+    {% for source, side in zip(sources, ["before", "after"]) %}
+        {% set has_null = key.columns | map(attribute=side ~ ".sql") | join(" is null or ") ~ " is null" %}
+        {% do keyed.append("(select * from " ~ source ~ " where not (" ~ has_null ~ ")) keyed_rows") %}
+        {% do keyless.append("(select * from " ~ source ~ " where " ~ has_null ~ ") keyless_rows") %}
+    {% endfor %}
+    {% do return([
+        tidegauge._matching(keyed, key.columns, others), tidegauge._matching(keyless, shared, shared, true, true)
+    ]) %}
+{% endmacro %}
