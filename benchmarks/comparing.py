@@ -52,39 +52,37 @@ def reconcile():
 
 
 def diff():
-    """The command's time is less that of the same on ten rows, which is dbt's own start."""
+    """The command's time is less that of the same on one row, which is dbt's own start."""
     made = ", ".join(f"{KINDS[n % 3].format(n)} as {name}" for n, name in enumerate(COLUMNS))
+    edited = "select * replace (c0 + (id % 5 = 0)::integer as c0) from prod.big"
+    versions = {
+        "same": "select * from prod.big",
+        "changed": edited,
+        "moved": f"select * replace (if(id % 99 = 1, -id, id) as id) from ({edited}) where id % 50",
+    }
+    seconds = {}
     with scratch() as project:
         project.targets(dev={}, prod={"schema": "prod"})
-        sizes = {"same": ROWS, "changed": ROWS, "tiny": 10}
         project.models(
-            **{
-                name: f"select i as id, {made} from range({n}) numbers(i)"
-                for name, n in sizes.items()
-            }
+            big=f"select i as id, {made} from range({ROWS}) numbers(i)", tiny="select 1 as id"
         )
         project.dbt("run", "--target", "prod", "--target-path", "prod")
-        project.models(
-            changed="select * replace (c0 + (id % 5 = 0)::integer as c0) from prod.changed"
-        )
-        project.dbt("run")
         counts = ", ".join(f"count_if(a.{name} is distinct from b.{name})" for name in COLUMNS)
-        join = (
-            f"select {counts} from prod.changed a full join {project.schema}.changed b using (id)"
-        )
+        join = f"select {counts} from prod.big a full join {project.schema}.big b using (id)"
         options = "diff", "--state", "prod", "--key", "id", "--select"
-        jobs = {name: shell(project, "tidegauge", *options, name) for name in sizes}
-        seconds = paired({**jobs, "hand": lambda: project.rows(join)}, 1)
-    seconds |= {name: seconds[name] - seconds["tiny"] for name in ("same", "changed")}
+        jobs = {name: shell(project, "tidegauge", *options, name) for name in ("big", "tiny")}
+        for name, query in versions.items():
+            project.models(big=query)
+            project.dbt("run")
+            own = paired({**jobs, "hand": lambda: project.rows(join)}, 1)
+            seconds |= {name: own["big"] - own["tiny"], f"{name} by hand": own["hand"]}
     return [
-        ratio(
-            "diff by key on 30 columns against a full join",
-            seconds,
-            "changed",
-            "hand",
-            "at most 1.5",
-        ),
-        ratio("the same where nothing changed", seconds, "same", "hand", "at most 1"),
+        ratio(what, seconds, name, f"{name} by hand", target)
+        for what, name, target in [
+            ("diff by key on 30 columns against a full join", "changed", "at most 1.5"),
+            ("the same where rows were added and removed too", "moved", "at most 1.5"),
+            ("the same where nothing changed", "same", "at most 1"),
+        ]
     ]
 
 

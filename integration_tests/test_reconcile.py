@@ -190,7 +190,9 @@ def test_only_the_query_gives_the_rows(project):
 
     full, key = orders(), {**TIME, "key": "id"}
     lost = orders(lambda row: row[0] not in (3, 7, 43))
-    dearer = orders(lambda row: row[0] != 2, [(*ROWS[2][:3], 99)])
+    dearer = orders(
+        lambda row: row[0] != 2, [(*ROWS[2][:3], 99)], COLUMNS.replace("decimal(12,2)", "double")
+    )
     daily = Table("t date, amount integer", [(YESTERDAY, 1)])
     halves = [orders(lambda row: row[2] == "b"), orders(lambda row: row[2] != "b")]
     tests = {

@@ -46,7 +46,7 @@
         [["sum(own) < sum(other)", "missing"], ["sum(own) > sum(other)", "repeated"]] if plan.rule.rows else []
     ) %}
     {% set rounding = (plan.measures | selectattr("index", "eq", verdict.index_of_amount) | first).rounding %}
-    {% set allowed = "%.0e" | format(rounding) ~ " * sum(abs(amount))" if rounding else "0" %}
+    {% set allowed = rounding ~ " * sum(abs(amount))" if rounding else "0" %}
     {% set sum_differs = "abs(coalesce(sum((own - other) * amount), 0)) > " ~ allowed %}
     {% do problems.extend([[sum_differs, "changed"]] if has_sum else []) %}
     {% set cases = [] %}

@@ -30,9 +30,9 @@
     {% if not column.is_number %} {% do return(none) %} {% endif %}
     {% set rounding, size = tidegauge._rounding_of([column.before, column.after]), "abs(cast(" ~ old ~ " as "
         ~ sql.float ~ "))" %}
-    {% set terms = ["least(" ~ "%.1e" | format(rounding) ~ " * " ~ size ~ ", 0.5)"] if rounding else [] %}
+    {% set terms = ["least(" ~ rounding ~ " * " ~ size ~ ", 0.5)"] if rounding else [] %}
     {% if tolerance %}
-        {% set amount = "%.14e" | format(tolerance.amount * 1.000000000001) %}
+        {% set amount = "cast('" ~ (tolerance.amount * 1.000000000001) ~ "' as " ~ sql.float ~ ")" %}
         {% do terms.append(amount ~ " * " ~ size if tolerance.is_relative else amount) %}
     {% endif %}
     {% do return(terms | join(" + ") or none) %}
