@@ -31,7 +31,7 @@
         ["text", "n?(var)?char|text|string|enum"],
         ["boolean", "bool"]
     ]
-        if modules.re.match(pattern, name) and not name.endswith("]") %}
+        if modules.re.search("^(?:" ~ pattern ~ ")", name) and not name.endswith("]") %}
         {% do return(family) %}
     {% endfor %}
     {% do return("other") %}
