@@ -3,6 +3,7 @@
 With the folder of event tables, it scores `reconcile`'s learnt ratio instead.
 """
 
+import json
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import events
-from benchmarks.measure import paired, query_times, ratio, scratch, shell, show
+from benchmarks.measure import query_times, ratio, scratch, show
 from benchmarks.wide import ROWS, TIME
 from harness import CLOCK, declare
 
@@ -52,7 +53,7 @@ def reconcile():
 
 
 def diff():
-    """The command's time is less that of the same on one row, which is dbt's own start."""
+    """The statements that the command's macro sends, since a start of dbt would drown them."""
     made = ", ".join(f"{KINDS[n % 3].format(n)} as {name}" for n, name in enumerate(COLUMNS))
     edited = "select * replace (c0 + (id % 5 = 0)::integer as c0) from prod.big"
     versions = {
@@ -62,20 +63,26 @@ def diff():
     }
     seconds = {}
     with scratch() as project:
-        project.targets(dev={}, prod={"schema": "prod"})
-        project.models(
-            big=f"select i as id, {made} from range({ROWS}) numbers(i)", tiny="select 1 as id"
+        project.engine.sql(
+            "create schema prod",
+            f"create table prod.big as select i as id, {made} from range({ROWS}) numbers(i)",
         )
-        project.dbt("run", "--target", "prod", "--target-path", "prod")
+        model = {"node_id": "big", "name": "big", "key": ["id"], "segments": [], "excluded": []}
+        model |= dict.fromkeys(["time", "where", "tolerance", "shows_values", "most_rows"])
+        for side, schema in ("before", "prod"), ("after", project.schema):
+            place = {"database": "warehouse", "schema": schema, "identifier": "big"}
+            model[side] = place | {"relation": f"{schema}.big", "partition": None}
+        call = f"tidegauge._diff_model(tidegauge._dialect(), fromjson({json.dumps(model)!r}))"
+        project.write(
+            "macros/diffed.sql", f"{{% macro diffed() %}}{{{{ {call} }}}}{{% endmacro %}}"
+        )
         counts = ", ".join(f"count_if(a.{name} is distinct from b.{name})" for name in COLUMNS)
         join = f"select {counts} from prod.big a full join {project.schema}.big b using (id)"
-        options = "diff", "--state", "prod", "--key", "id", "--select"
-        jobs = {name: shell(project, "tidegauge", *options, name) for name in ("big", "tiny")}
         for name, query in versions.items():
-            project.models(big=query)
-            project.dbt("run")
-            own = paired({**jobs, "hand": lambda: project.rows(join)}, 1)
-            seconds |= {name: own["big"] - own["tiny"], f"{name} by hand": own["hand"]}
+            project.load(big=query)
+            project.dbt("run-operation", "diffed")
+            ours = project.statements("macro_diffed")
+            seconds |= query_times(project, {name: ours, f"{name} by hand": [join]}, 1)
     return [
         ratio(what, seconds, name, f"{name} by hand", target)
         for what, name, target in [

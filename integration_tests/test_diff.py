@@ -269,6 +269,13 @@ def test_a_fault_of_the_project_stops_it_at_once(project, monkeypatch):
     assert said.stdout == "" and "ZONE" in said.stderr and said.stderr.count("\n") == 1
 
 
+@pytest.mark.only("postgres", reason="it needs two columns whose names differ only in case")
+def test_columns_that_differ_only_in_case_are_both_compared(project):
+    twins = 'select 1 as id, {} as "N", 5 as n'
+    built(project, {"twins": (twins.format(1), twins.format(2))}, {"twins": UNIQUE})
+    assert [column["name"] for column in as_json(project)["twins"]["columns"]] == ["N"]
+
+
 @pytest.mark.core
 @pytest.mark.only("bigquery", reason="only BigQuery can require a filter")
 def test_a_required_partition_filter_is_sent(project):

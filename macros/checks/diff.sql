@@ -145,10 +145,8 @@
 {# Whether most values of a `column` match, in the rows that were `compared`. NULLs say nothing of that. #}
 {% macro _mostly_matches(sql, compared, column) %}
     {% set matching, rows = compared.matchings[0], compared.rows %}
-    {% set filled = tidegauge._on_each_side(
-        tidegauge._matched_rows(sql, matching), [["count(" ~ column.before.sql ~ ")"],
-            ["count(" ~ column.after.sql ~ ")"]]
-    ) | map("first") | map("int") | max %}
+    {% set counts = [["count(a." ~ column.before.sql ~ ")"], ["count(b." ~ column.after.sql ~ ")"]] %}
+    {% set filled = tidegauge._on_matched_rows(sql, matching, counts) | map("first") | map("int") | max %}
     {% set is_in_key = column.name in matching["keys"] | map(attribute="name") | list %}
     {% do return(filled > ([rows.added, rows.removed] | min if is_in_key else 2 * (column.changed_rows or 0))) %}
 {% endmacro %}

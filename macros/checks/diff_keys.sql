@@ -6,6 +6,7 @@
    columns  those of the `shared` ones; none if rows must be compared whole
    nulls    how many rows have a NULL in it, on the side with more
    apart    whether those repeat, and so are compared whole, apart from the others
+   lone     whether each side has a key that the other lacks
    why      why the declared key does not serve, or none #}
 {% macro _diff_key(sql, model, sources, shared) %}
     {% set named, declared = tidegauge._key_names(model.key), [] %}
@@ -16,12 +17,17 @@
     {% set is_declared = named and declared | length >= named | unique | list | length %}
     {% set why = none if is_declared else name ~ " is not in both" if named else "it declares no key" %}
     {% for columns in ([declared] if is_declared else tidegauge._likely_keys(model.name, shared)) %}
-        {% set repeats, null_repeats, nulls = tidegauge._key_faults(sql, sources, columns) %}
+        {% set repeats, null_repeats, nulls, removed, added = tidegauge._fetch(
+            tidegauge._key_counts_sql(sql, sources, columns)
+        )[0] | map("int") | list %}
         {% if not repeats and (is_declared or not null_repeats) %}
-            {% do return({"columns": columns, "nulls": nulls, "apart": null_repeats > 0, "why": why}) %}
+            {% do return({
+                "columns": columns, "nulls": nulls, "apart": null_repeats > 0, "lone": [removed > 0, added > 0],
+                "why": why
+            }) %}
         {% endif %}
     {% endfor %}
-    {% do return({"columns": [], "nulls": 0, "apart": false, "why": why or name ~ " repeats"}) %}
+    {% do return({"columns": [], "nulls": 0, "apart": false, "lone": [true, true], "why": why or name ~ " repeats"}) %}
 {% endmacro %}
 
 
@@ -54,29 +60,16 @@
 {% endmacro %}
 
 
-{# On whichever side has more: how many keys repeat that have no NULL, how many that have one, and the rows with one. #}
-{% macro _key_faults(sql, sources, keys) %}
-    {% set counted = [] %}
-    {% for source in sources %}
-        {% do counted.append(tidegauge._key_counts(sql, source, keys, loop.index0)) %}
-    {% endfor %}
-    {% set amounts = [
-        sql.count_if.format("row_count > 1 and not has_null"), sql.count_if.format("row_count > 1 and has_null"),
-        "cast(coalesce(sum(case when has_null then row_count end), 0) as bigint)"
-    ] %}
-    {% set faults = [] %}
-    {% set before, after = tidegauge._on_each_side(counted, [amounts, amounts]) %}
-    {% for one, other in zip(before, after) %} {% do faults.append([one | int, other | int] | max) %} {% endfor %}
-    {% do return(faults) %}
-{% endmacro %}
-
-
 {# The matchings, as measure/diff.sql describes them, that between them hold every row of the `sources`. #}
 {% macro _matchings(sources, shared, key) %}
-    {% if not key.columns %} {% do return([tidegauge._matching(sources, shared, shared, true, true)]) %} {% endif %}
+    {% if not key.columns %}
+        {% do return([tidegauge._matching(sources, shared, shared, as_text=true, is_whole=true)]) %}
+    {% endif %}
     {% set others = shared | reject("in", key.columns) | list %}
     {% if not key.apart %}
-        {% do return([tidegauge._matching(sources, key.columns, shared if key.nulls else others, key.nulls > 0)]) %}
+        {% do return(
+            [tidegauge._matching(sources, key.columns, shared if key.nulls else others, key.lone, key.nulls > 0)]
+        ) %}
     {% endif %}
     {% set keyed, keyless = [], [] %}
     {% for source, side in zip(sources, ["before", "after"]) %}
@@ -85,6 +78,7 @@
         {% do keyless.append("(select * from " ~ source ~ " where " ~ has_null ~ ") keyless_rows") %}
     {% endfor %}
     {% do return([
-        tidegauge._matching(keyed, key.columns, others), tidegauge._matching(keyless, shared, shared, true, true)
+        tidegauge._matching(keyed, key.columns, others, key.lone),
+        tidegauge._matching(keyless, shared, shared, as_text=true, is_whole=true)
     ]) %}
 {% endmacro %}

@@ -37,12 +37,15 @@
 {% endmacro %}
 
 
-{# The places of those `groups` of columns whose checksums differ between the `sources`; all, on an engine without. #}
-{% macro _checksums_differ(sql, sources, groups) %}
+{# The places of those `groups` of columns whose checksums differ between the `sources`; all, on an engine without.
+   Those of rows that `are_distinct` are quicker. #}
+{% macro _checksums_differ(sql, sources, groups, are_distinct=false) %}
     {% if not sql.checksum or not groups %} {% do return(range(groups | length) | list) %} {% endif %}
     {% set amounts, places = [[], []], [] %}
     {% for columns in groups %}
-        {% for own in amounts %} {% do own.append(tidegauge._checksum_sql(sql, columns, loop.index0)) %} {% endfor %}
+        {% for own in amounts %}
+            {% do own.append(tidegauge._checksum_sql(sql, columns, loop.index0, are_distinct)) %}
+        {% endfor %}
     {% endfor %}
     {% set before, after = tidegauge._on_each_side(sources, amounts) %}
     {% for one, other in zip(before, after) %}
@@ -59,7 +62,7 @@
     {% for column in matching.columns %} {% do groups.append((matching["keys"] + [column]) | list) %} {% endfor %}
     {% for place in (
         range(groups | length) if matching.is_whole
-            else tidegauge._checksums_differ(sql, tidegauge._matched_rows(sql, matching), groups)
+            else tidegauge._checksums_differ(sql, tidegauge._matched_rows(sql, matching), groups, true)
     ) %}
         {% do suspects.append(matching.columns[place]) %}
     {% endfor %}
@@ -93,11 +96,12 @@
    whole that would show nothing, so there each number is summed over all rows, and has changed if its sum has. #}
 {% macro _with_sums(sql, changes, columns, rows) %}
     {% set matching, has_moved = changes.matching, changes.added or changes.removed %}
-    {% set amounts, summed = [[], []], [] %}
+    {% set is_joined, amounts, summed = has_moved and not matching.is_whole, [[], []], [] %}
     {% for column in columns if column.is_number
         and (column.change or matching.is_whole and has_moved and not tidegauge._is_id(column.name)) %}
         {% do summed.append(column.name) %}
-        {% for side, own in zip([column.before, column.after], amounts) %}
+        {% for bare, prefix, own in zip([column.before, column.after], ["a.", "b."], amounts) %}
+            {% set side = dict(bare, sql=prefix ~ bare.sql) if is_joined else bare %}
             {% do own.extend([
                 tidegauge._sum_sql(sql, side), tidegauge._sum_sql(sql, side, true),
                 "cast(" ~ sql.count_if.format(side.sql ~ " <> 0") ~ " as " ~ sql.float ~ ")"
@@ -105,9 +109,9 @@
         {% endfor %}
     {% endfor %}
     {% if not summed %} {% do return(columns) %} {% endif %}
-    {% set sources = tidegauge._matched_rows(sql, matching) if has_moved and not matching.is_whole
-        else matching.sources %}
-    {% set sides, found = tidegauge._on_each_side(sources, amounts), [] %}
+    {% set sides = tidegauge._on_matched_rows(sql, matching, amounts) if is_joined
+        else tidegauge._on_each_side(matching.sources, amounts) %}
+    {% set found = [] %}
     {% for column in columns %}
         {% if column.name in summed %}
             {% set at = 3 * summed.index(column.name) %}
@@ -133,8 +137,10 @@
     {% for column, ends in zip(segments, changes.ends) if changed >= 3 and changed == changes.changed %}
         {% set is_unchanged = not column.change and not changes.by_column.get(column.name) %}
         {% set is_one_value = ends[0] == ends[1] and ends[2] | int in [0, changed] %}
-        {% if is_unchanged and is_one_value
-            and tidegauge._count(tidegauge._key_counts(sql, changes.matching.sources[1], [column], 1)) > 1 %}
+        {% set text = tidegauge._as_text(sql, column.after.sql, column.after.family) %}
+        {% set has_another = text ~ " is not null" if ends[0] is none
+            else "coalesce(" ~ text ~ " <> " ~ tidegauge._text(ends[0]) ~ ", true)" %}
+        {% if is_unchanged and is_one_value and tidegauge._count(changes.matching.sources[1], has_another) %}
             {% do return(column.name ~ " = " ~ ("NULL" if ends[0] is none else ends[0] | truncate(80, true))) %}
         {% endif %}
     {% endfor %}

@@ -4,11 +4,11 @@
 
 {# A way to pair the rows of two `sources`: by their `keys`, and then compare them in the `columns`. Keys that may be
    NULL are joined `as_text`. If rows are compared whole, keys may repeat, and the nth of one side goes with the nth of
-   the other. #}
-{% macro _matching(sources, keys, columns, as_text=false, is_whole=false) %}
+   the other. `lone` is false for a side on which every row is known to have a partner. #}
+{% macro _matching(sources, keys, columns, lone=[true, true], as_text=false, is_whole=false) %}
     {% do return({
-        "sources": sources, "keys": keys, "columns": columns, "as_text": as_text, "is_whole": is_whole,
-            "tolerance": none
+        "sources": sources, "keys": keys, "columns": columns, "lone": lone, "as_text": as_text, "is_whole": is_whole,
+        "tolerance": none
     }) %}
 {% endmacro %}
 
@@ -78,16 +78,35 @@
 {% endmacro %}
 
 
-{# What to select each value of some `keys` on one `side` from: its `row_count`, and whether it `has_null`. #}
-{% macro _key_counts(sql, source, keys, side) %}
-    {% set selected, names = [], [] %}
-    {% for key in keys %}
-        {% do names.append("key_" ~ loop.index) %}
-        {% do selected.append(tidegauge._comparable(sql, key)[side].sql ~ " as " ~ names[-1]) %}
-    {% endfor %}
-    (
-        select count(*) as row_count, ({{ names | join(" is null or ") }} is null) as has_null
-        from (select {{ selected | join(", ") }} from {{ source }}) key_values
+{# A query on the values of some `keys`: how many repeat that have no NULL, and how many that have one; the rows with a
+   NULL, on the side that has more; and the values that only one side has, before and after. #}
+{% macro _key_counts_sql(sql, sources, keys) %}
+    {% set names = [] %}
+    {% for _ in keys %} {% do names.append("key_" ~ loop.index) %} {% endfor %}
+    select
+        {{ sql.count_if.format("greatest(rows_before, rows_after) > 1 and not has_null") }} as tidegauge_repeats,
+        {{ sql.count_if.format("greatest(rows_before, rows_after) > 1 and has_null") }} as null_repeats,
+        cast(greatest(
+            coalesce(sum(case when has_null then rows_before end), 0),
+            coalesce(sum(case when has_null then rows_after end), 0)
+        ) as bigint) as null_rows,
+        {{ sql.count_if.format("rows_after = 0") }} as only_before,
+        {{ sql.count_if.format("rows_before = 0") }} as only_after
+    from (
+        select
+            count(case when side = 0 then 1 end) as rows_before,
+            count(case when side = 1 then 1 end) as rows_after,
+            ({{ names | join(" is null or ") }} is null) as has_null
+        from (
+            {% for source in sources %}
+                {% set side = loop.index0 %}
+                {{ "union all" if side }}
+                select {{ side }} as side
+                    {%- for key in keys %}, {{ tidegauge._comparable(sql, key)[side].sql }} as key_{{ loop.index }}
+                    {%- endfor %}
+                from {{ source }}
+            {% endfor %}
+        ) sides
         group by {{ names | join(", ") }}
     ) counted
 {% endmacro %}
@@ -120,8 +139,22 @@
 
 {# What to select each side's rows from that have a partner. #}
 {% macro _matched_rows(sql, matching) %}
-    {% set joined = tidegauge._joined_sides(sql, matching, "inner") %}
-    {% do return(["(select a.* " ~ joined ~ ") matched_rows", "(select b.* " ~ joined ~ ") matched_rows"]) %}
+    {% set joined, sources = tidegauge._joined_sides(sql, matching, "inner"), [] %}
+    {% for source, has_lone_rows, name in zip(matching.sources, matching.lone, ["a", "b"]) %}
+        {% do sources.append("(select " ~ name ~ ".* " ~ joined ~ ") matched_rows" if has_lone_rows else source) %}
+    {% endfor %}
+    {% do return(sources) %}
+{% endmacro %}
+
+
+{# The values of some `amounts` of `a` and of `b`, over the rows that have a partner. #}
+{% macro _on_matched_rows(sql, matching, amounts) %}
+    {% set items, count = [], amounts[0] | length %}
+    {% for amount in amounts[0] + amounts[1] %} {% do items.append(amount ~ " as amount_" ~ loop.index) %} {% endfor %}
+    {% set row = tidegauge._fetch(
+        "select " ~ items | join(",\n") ~ "\n" ~ tidegauge._joined_sides(sql, matching, "inner")
+    )[0] %}
+    {% do return([row[:count] | list, row[count:] | list]) %}
 {% endmacro %}
 
 

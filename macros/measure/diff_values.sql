@@ -80,7 +80,7 @@
 {# SQL for a checksum of some `columns` of one `side`. An engine's own hash may confuse values that are wider than 64
    bits, such as 0 and -1. So those go in as text; and a long text twice, shifted, since DuckDB hashes it in words of
    eight bytes whose last bytes can cancel out. #}
-{% macro _checksum_sql(sql, columns, side) %}
+{% macro _checksum_sql(sql, columns, side, are_distinct) %}
     {% set values = [] %}
     {% for column in columns %}
         {% set own = tidegauge._comparable(sql, column)[side] %}
@@ -92,5 +92,6 @@
                 if own.family == "text" or is_wide or is_retyped else [own.sql]
         ) %}
     {% endfor %}
-    {% do return("cast(" ~ sql.checksum.format(values | join(", ")) ~ " as " ~ sql.text ~ ")") %}
+    {% set checksum = sql.get("checksum_of_distinct", sql.checksum) if are_distinct else sql.checksum %}
+    {% do return("cast(" ~ checksum.format(values | join(", ")) ~ " as " ~ sql.text ~ ")") %}
 {% endmacro %}
