@@ -2,6 +2,8 @@
 
 import datetime as dt
 
+import pytest
+
 from harness import CLOCK, YESTERDAY, Table, declare
 
 DAY = dt.timedelta(1)
@@ -134,15 +136,17 @@ def test_rewritten_values_are_judged_as_they_are_now(project):
     )
     project.load(taxed=sales(5), orders=sales(5))
     project.dbt("test", at=march(5))
-    moved = (
-        "WARN raw.orders.price: history was rewritten: typically 2,000 on Mon 2024-03-04, where an"
-        " earlier run saw 20; about 100 times as large. Its other days moved alike." + ACCEPT
-    )
+    moved = [
+        "WARN raw.orders.price: 89 past days were restated, typically from 20 to 2,000; 100 times as large."
+        + ACCEPT,
+        "WARN raw.taxed (mean of price): 89 past days were restated, typically from 20 to 23.8; 19% higher."
+        + ACCEPT,
+    ]
     for today in 6, 7:
         project.load(
             taxed=sales(today, price=lambda day: 23.8), orders=sales(today, price=lambda day: 2000)
         )
-        assert project.dbt("test", at=march(today)).said == [moved]
+        assert project.dbt("test", at=march(today)).said == moved
     assert {row["level"] for row in project.backtest("--from", "2024-03-01", at=march(7))} == {
         "pass"
     }
@@ -152,13 +156,77 @@ def test_rewritten_values_are_judged_as_they_are_now(project):
 
 def test_a_fault_that_was_stored_and_repaired_is_no_baseline(project):
     project.test_sources(orders=[declare("column_anomaly", "columns", **TIME)])
-    project.load(orders=sales(5, price=lambda day: 2000 if -20 <= day < 1 else 20))
+    project.load(orders=sales(5, price=lambda day: 2000 if -9 <= day < 1 else 20))
     project.dbt("test", at=march(5))
     project.load(orders=sales(6, price=lambda day: 2000 if day == 5 else 20))
     said = "raw.orders.price: typically 2,000 on Tue 2024-03-05, expected 20; about 100 times as large."
     assert project.dbt("test", at=march(6)).said == [f"WARN {said}"]
     assert [row["message"] for row in project.backtest("--from", "2024-03-05", at=march(6))] == [
         said
+    ]
+
+
+@pytest.mark.core
+def test_late_rows_are_waited_for_and_a_deploy_is_seen(project):
+    """Both rules on the past, through each engine's store and each dbt's Jinja."""
+    project.test_sources(
+        orders=[
+            declare("volume", "rows", **TIME, judge_hours=False),
+            declare("column_anomaly", "columns", **TIME),
+            declare("freshness", "fresh", **TIME),
+        ]
+    )
+
+    def morning(today, price=20):
+        def rows(day):
+            return {2: 0, 3: 30, 4: 36}.get(today - day, 40 * (today - day > 4))
+
+        project.load(orders=sales(today, rows, lambda day: price, days=today + 20))
+        return project.dbt("test", at=march(today), code=None)
+
+    assert morning(3).statuses == {"rows": "fail", "columns": "pass", "fresh": "fail"}
+    morning(4)
+    run = morning(5, price=25)
+    assert run.statuses == {"rows": "pass", "columns": "warn", "fresh": "pass"}
+    assert set(run.said) == {
+        "NOTE raw.orders: waiting for 2024-03-03 to 2024-03-04, whose rows usually come later.",
+        "WARN raw.orders.price: 20 past days were restated, typically from 20 to 25; 25% higher." + ACCEPT,
+    }  # fmt: skip
+    assert project.rows(
+        "select series, observed, level, reason from {schema}.tidegauge_verdicts"
+        f" where test_name = 'rows' and bucket_start >= {project.engine.cast(repr('2024-03-02 00:00:00'), 'timestamp')} order by bucket_start"
+    ) == [("raw.orders", 30, "pass", None), *[("raw.orders", 0, "waiting", "late")] * 2]
+
+
+def test_a_group_that_has_closed_is_fresh_until_it_has_rows_and_stops(project):
+    def shops(closed_last, today):
+        rows = [(march(today - 1), "open"), (march(closed_last), "closed")]
+        project.load(orders=Table("t timestamp, shop text", rows))
+        return project.dbt("test", at=march(today), code=None).statuses["fresh"]
+
+    project.test_sources(
+        orders=[declare("freshness", "fresh", **TIME, group_by="shop", fail_after="3 days")]
+    )
+    assert shops(1, 10) == "fail"
+    project.tidegauge("accept", at=march(10))
+    assert [shops(1, 12), shops(13, 20)] == ["pass", "fail"]
+
+
+def test_a_child_that_was_left_out_is_compared_on_every_day_that_it_missed(project):
+    def build(today, *selected):
+        parent = project.engine.select(sales(today, days=today + 30))
+        lost = f"t = {project.engine.cast(repr('2024-03-08 12:00:00'), 'timestamp')} and n <= 360"
+        numbered = "(select *, row_number() over (partition by t order by price) as n from {{ ref('parent') }}) numbered"
+        project.models(parent=parent, child=f"select t from {numbered} where not ({lost})")
+        return project.dbt("build", *selected, at=march(today), code=None)
+
+    project.test_models(
+        child=[declare("reconcile", "agrees", **TIME, to="ref('parent')", baseline="auto")]
+    )
+    assert build(8).said == []
+    build(11, "-s", "parent")
+    assert build(11, "-s", "child").said == [
+        "FAIL child: 360 rows on Fri 2024-03-08, where parent has 720, which usually makes 720; 50% fewer."
     ]
 
 

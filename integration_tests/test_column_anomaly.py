@@ -167,14 +167,13 @@ def test_stored_buckets_spare_the_scan_until_the_past_changes(project):
     sentence = "WARN raw.orders.price: typically 2,000 on Wed 2024-03-13, expected 20; about 100 times as large."
     assert run(recent) == (2, [sentence])  # a flagged test reads again, to be sure
 
-    late = [(dt.datetime(2024, 3, 11, 13), 9000, None, "z", 1)]
-    assert run(Table(COLUMNS, recent.rows + late, [*recent.times, 40])) == (1, [sentence])
-    assert run(recent) == (
-        1,
-        ["NOTE raw.orders: still learning its columns; it needs 7 days of history."],
+    assert run(shop({}, {}, {}, days=0, last=today)) == (1, [])
+    assert run(shop({}, {}, {}, days=0, last=today)) == (1, [])
+    scans, [said] = run(shop(*[CENTS] * 21, days=0, last=today))
+    assert (scans, said[:67]) == (
+        2,
+        "WARN raw.orders.price: 21 past days were restated, typically from 2",
     )
-
-    assert run(shop(*[CENTS] * 21, days=0, last=today)) == (2, [])
 
 
 def test_stored_buckets_give_a_full_reads_verdict(project):
@@ -219,13 +218,13 @@ def test_snooze_accept_and_prune(project):
 
 
 def test_prune_keeps_the_buckets_that_a_test_still_reads(project):
-    count = "select count(*) as n, count(distinct bucket) as buckets from {schema}.tidegauge_buckets where part = 0"
+    count = "select count(*) as n, count(distinct bucket) as buckets from {schema}.tidegauge_observations where part > 0"
     watched(project, shop())
     project.dbt("test", at=CLOCK)
     project.dbt("test", at=CLOCK)
-    assert project.rows(count) == [(100, 97)]
+    assert project.rows(count) == [(20, 20)]
     project.tidegauge("prune", "--keep", "1 hour", at=CLOCK)
-    assert project.rows(count) == [(100, 97)]
+    assert project.rows(count) == [(20, 20)]
     project.tidegauge("prune", "--keep", "1 hour", at="2025-01-01")
     assert project.rows(count) == [(0, 0)]
 

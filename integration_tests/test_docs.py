@@ -10,7 +10,7 @@ from harness import CLOCK, ONCE, ROOT, Project
 
 pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 TESTS = sorted(file.stem for file in (ROOT / "tests/generic").iterdir())
 ORDERS = """
 select

@@ -1,7 +1,6 @@
 """Input that once took all the memory. The benchmarks time these; here they must only work."""
 
 import datetime as dt
-import json
 
 import pytest
 
@@ -38,27 +37,6 @@ def test_missing_weekdays_are_counted_and_never_listed(result):
 )
 def test_hours_take_fewer_groups(result):
     assert "at most 1,000 groups (the var tidegauge_max_groups); got 1001" in result.error
-
-
-@pytest.mark.only("duckdb", reason=ONCE)
-def test_the_report_reads_only_the_runs_that_it_draws(project):
-    project.load(orders=Table("shop integer", range(100)))
-    project.test_sources(orders=[declare("volume", "whole", group_by="shop")])
-    project.dbt("test", at=CLOCK - dt.timedelta(200))
-    project.copy_last_run("measurements", dict.fromkeys(range(1, 200), 1))
-    task = {
-        "kinds": ["volume"],
-        "buckets": {"auto": 90},
-        "done": [],
-        "points": 90,
-        "most_groups": 4,
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TIDEGAUGE_TASK", json.dumps(task))
-        project.dbt("compile", "-s", "whole", at=CLOCK)
-    compiled = next((project.folder / "target/compiled").rglob("whole*.sql")).read_text()
-    answer = json.loads(compiled.split("-- tidegauge answer ")[1].split("\n")[0])
-    assert len(answer["rows"]) == 4 * 90
 
 
 @pytest.mark.only("duckdb", reason=ONCE)

@@ -3,6 +3,7 @@ this and the gap tests are what the short pass is for."""
 
 import collections
 import datetime as dt
+import json
 import math
 import random
 import statistics
@@ -92,21 +93,22 @@ def random_rows(rng):
 
 
 def measures(values, kind):
-    """A column's three numbers in the first part of a stored bucket, and in the second."""
-    filled = [value for value in values if value is not None]
+    """What `column_anomaly` measures of a column's values."""
+    filled, rows = [value for value in values if value is not None], len(values)
+    found = {"null_share": 1 - len(filled) / rows}
     if kind in ("text", "boolean"):
         counted = [value if kind == "boolean" else not value.strip() for value in filled]
-        return [len(filled), len(set(filled)), None], [sum(counted), None, None]
+        share = "true_share" if kind == "boolean" else "blank_share"
+        return found | {share: sum(counted) / rows, "variety": len(set(filled))}
     numbers = [float(value) for value in filled]
     sizes = [math.log(abs(number)) for number in numbers if number and math.isfinite(number)]
-    spoilt = sum(not math.isfinite(number) for number in numbers)
-    mean, square = (
-        statistics.fmean(s**power for s in sizes) if sizes else None for power in (1, 2)
-    )
-    return (
-        [len(numbers), numbers.count(0), mean],
-        [sum(number < 0 for number in numbers), spoilt or None, square],
-    )
+    return found | {
+        "zero_share": numbers.count(0) / rows,
+        "negative_share": sum(number < 0 for number in numbers) / rows,
+        "nan_share": sum(not math.isfinite(number) for number in numbers) / rows,
+        "magnitude": math.exp(statistics.fmean(sizes)) if sizes else 0,
+        "spread": statistics.pstdev(sizes) if len(sizes) >= 20 else 0,
+    }
 
 
 def test_each_measure_of_a_column_is_stored_for_each_segment(project):
@@ -118,24 +120,30 @@ def test_each_measure_of_a_column_is_stored_for_each_segment(project):
     project.test_sources(orders=[declare("column_anomaly", "c", **watch)])
     project.dbt("test", at=AT)
 
-    def state(own, part):
-        columns = list(zip(*own, strict=True))[2:]
-        parts = [measures(*pair)[part] for pair in zip(columns, kinds.values(), strict=True)]
-        return pytest.approx([len(own), *(n or 0 for three in parts for n in three)], rel=1e-9)
+    def amounts(own, segment=""):
+        found = {segment: len(own)}
+        for (name, kind), values in zip(
+            kinds.items(), list(zip(*own, strict=True))[2:], strict=True
+        ):
+            for metric, amount in measures(values, kind).items():
+                if not segment or metric in ("null_share", "zero_share", "magnitude"):
+                    found[f"{name}\x1e{metric}{segment}"] = amount
+        return {name: amount for name, amount in found.items() if amount}
 
     expected = {}
     for date in {row[0] for row in rows}:
-        bucket, own = (date - dt.date(1970, 1, 1)).days, [row for row in rows if row[0] == date]
-        expected |= {(bucket, part + 1, ""): state(own, part) for part in (0, 1)}
+        own = [row for row in rows if row[0] == date]
+        seen = amounts(own)
         for shop in AWKWARD:
-            series = "1\x1f" + ("" if shop is None else f"={shop}")
-            expected[bucket, 1, series] = state([row for row in own if row[1] == shop], 0)
-    stored = project.rows(
-        "select bucket, part, series, state from {schema}.tidegauge_buckets where part > 0"
-    )
+            segment = "\x1dshop\x1f" + ("" if shop is None else f"={shop}")
+            seen |= amounts([row for row in own if row[1] == shop], segment)
+        expected[(date - dt.date(1970, 1, 1)).days] = pytest.approx(seen, rel=1e-9)
+    stored = project.rows("select bucket, body from {schema}.tidegauge_observations where part > 0")
+    found = {bucket: json.loads(body)[1]["seen"] for bucket, body in stored}
     assert {
-        (bucket, part, series): [float(number or 0) for number in text.split(",")]
-        for bucket, part, series, text in stored
+        bucket: {name: amount for name, amount in seen.items() if amount}
+        for bucket, seen in found.items()
+        if seen[""]
     } == expected
 
 

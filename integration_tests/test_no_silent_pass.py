@@ -67,7 +67,7 @@ HASHES = [hashlib.md5(bytes([i])).hexdigest()[:-1] + str(i) for i in range(9)]
         ),
         "a monthly load that is missing": (
             volume(firsts(0), count_column="n", delay="11 days"),
-            ["WARN orders: 0 n on Fri 2024-03-01, expected 1,000 (normal: 333.33 or more); 100% low."],
+            ["WARN orders: 0 n on Fri 2024-03-01, expected 1,000 (normal: 333.33 or more); 100% low. Rows that always come this late will be learnt."],
         ),
         "a monthly load": (volume(firsts(1000), count_column="n", delay="11 days"), []),
         "between monthly loads": (

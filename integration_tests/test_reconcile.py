@@ -383,9 +383,9 @@ def test_it_can_be_replayed_snoozed_and_accepted(project):
         "FAIL fact: 19 rows on Sun 2024-03-10, where parent has 20; 5.0% fewer."
     ]
     project.tidegauge("accept", at=CLOCK)
-    assert project.dbt("test", at=CLOCK).said == [
-        "NOTE fact: excluded, snoozed or accepted, so not compared."
-    ]
+    assert project.dbt("test", at=CLOCK).said == []
+    pipeline(project, "false", **TIME)  # only the accepted difference is allowed
+    assert project.dbt("build", at=CLOCK, code=1).results["agrees"]["failures"] == 9
 
     pipeline(project, "id not in (3, 43)")
     project.dbt("test", at=CLOCK, code=1)

@@ -166,7 +166,7 @@ def test_2000_results_are_stored_in_short_statements(project):
             "adapter_response": [{"rows_affected": "-1"}, {"rows_affected": -1},
                                  {}, {"rows_affected": 3000000000}][i % 4],
         }) %}{% endfor %}{% set builds = tidegauge._plain_results(results).builds %}
-        {% do tidegauge._write({"runs": tidegauge._run_records(builds, "i", "{}")}) %}
+        {% do tidegauge._write({"runs": tidegauge._run_records(builds, "i", {})}) %}
         {% endmacro %}""",
     )
     project.dbt("run-operation", "replay")
@@ -255,7 +255,7 @@ def test_prune_removes_only_old_history(project):
     project.dbt("test", "-s", "stuck", at=CLOCK, code=1)
 
     assert project.tidegauge("prune", "--keep", "30 days", at=CLOCK).stdout.startswith(
-        "Removed 4 rows"
+        "Removed 6 rows"
     )
     assert project.rows("select value from {schema}.tidegauge_metric_history order by 1") == [
         (1,),

@@ -7,7 +7,7 @@ from harness import CLOCK, YESTERDAY, Table, declare
 DAY = dt.timedelta(1)
 COUNTED = {"timestamp_column": "t", "count_column": "n"}
 ADVICE = " If that is meant, run `tidegauge accept`."
-SETTLED = "from 2024-02-12 to 2024-03-09, where an earlier run saw"
+SETTLED = "from 2024-02-12 to 2024-03-12, where an earlier run saw"
 
 
 def orders(count=lambda shop, back: 100, ahead=0):
@@ -37,7 +37,7 @@ def test_each_kind_of_change(project):
             orders(lambda _, back: 900 if back in (10, 11) else 100),
             {"exclude": {"from": "2024-03-01", "to": "2024-03-02"}},
         ),
-        "late_rows": (orders(lambda _, back: 900 if back in (1, 2) else 100), {"baseline": 300}),
+        "late_rows": (orders(lambda _, back: 120 if back in (1, 2) else 100), {"baseline": 330}),
         "updated": (
             orders(lambda _, back: 70 if back >= 3 else 900 if back < 0 else 100, 1),
             {"baseline": 300},
@@ -58,15 +58,15 @@ def test_each_kind_of_change(project):
     said = "raw.{}: history was rewritten: {} n " + SETTLED + " {}" + ADVICE
     for _ in range(2):
         assert project.dbt("test", at=CLOCK, code=1).said == [
-            "WARN " + said.format("a_tenth", "7,290", "8,100; 10% fewer."),
-            "WARN " + said.format("capped", "16,200", "8,100; 100% more."),
-            "FAIL " + said.format("deleted", "810", "8,100; 90% fewer."),
-            "FAIL " + said.format("doubled", "16,200", "8,100; 100% more."),
+            "WARN " + said.format("a_tenth", "8,100", "9,000; 10% fewer."),
+            "WARN " + said.format("capped", "18,000", "9,000; 100% more."),
+            "FAIL " + said.format("deleted", "900", "9,000; 90% fewer."),
+            "FAIL " + said.format("doubled", "18,000", "9,000; 100% more."),
             "FAIL "
             + said.format(
-                "one_group", "5,400", "8,100; 33% fewer. Of those, shop = c went from 2,700 to 0."
+                "one_group", "6,000", "9,000; 33% fewer. Of those, shop = c went from 3,000 to 0."
             ),
-            "WARN " + said.format("small_share (shop = c)", "2,025", "2,700; 25% fewer."),
+            "WARN " + said.format("small_share (shop = c)", "2,250", "3,000; 25% fewer."),
         ]
 
 
@@ -108,7 +108,7 @@ def test_a_group_that_vanishes_from_a_rebuilt_table_is_named(project):
         run.said[0]
         == f"WARN raw.orders (shop = c): has lost all the rows that an earlier run saw.{ADVICE}"
     )
-    assert "shop = c went from 2,700 to 0." in run.said[1]
+    assert "shop = c went from 3,000 to 0." in run.said[1]
     assert project.rows("select level, shop from {schema}_dbt_test__audit.fresh") == [("warn", "c")]
 
 

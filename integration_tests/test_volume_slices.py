@@ -287,6 +287,7 @@ def test_a_slice_can_be_snoozed_and_accepted(project):
     made = project.tidegauge("snooze", "--from", YESTERDAY, "--to", YESTERDAY).stdout.split()[-1]
     assert project.dbt("test", at=CLOCK).statuses == {"v": "pass"}
     project.tidegauge("snooze", "--undo", made)
+    assert project.dbt("test", at=CLOCK).statuses == {"v": "warn"}
     project.tidegauge("accept", at=CLOCK)
     assert project.dbt("test", at=CLOCK).said == []
     project.load(

@@ -265,6 +265,9 @@ macros:
       - *exclude
       - *timestamp_format
       - *stored_timezone
+      - name: rewrites
+        type: string
+        description: The worst level that a changed past may reach, `fail` (the default), `warn` or `pass`.
 
   - name: test_column_anomaly
     description: >
@@ -309,6 +312,9 @@ macros:
       - name: exclude_metrics
         type: list[string]
         description: Metrics to leave alone, such as `spread`.
+      - name: rewrites
+        type: string
+        description: The worst level that a changed past may reach, `fail` (the default), `warn` or `pass`.
 
   - name: test_reconcile
     description: >
@@ -363,6 +369,9 @@ macros:
       - *timestamp_format
       - *stored_timezone
       - *partition_filter_on
+      - name: rewrites
+        type: string
+        description: The worst level that a changed past may reach, `fail` (the default), `warn` or `pass`.
 
   - name: test_schema_changes
     description: >

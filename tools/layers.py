@@ -14,7 +14,7 @@ from jinja2 import nodes
 
 MACRO_LAYERS = (
     *("generic", "models", "entry", "checks", "explain", "judge", "measure", "store"),
-    *("arguments", "time", "sql", "engines", "host", "numbers"),
+    *("arguments", "time", "sql", "engines", "host", "records", "numbers"),
 )
 PYTHON_LAYERS = (
     *("__main__", "cli", "features", "metrics", "commands", "report", "alerts", "gate"),

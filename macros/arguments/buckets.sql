@@ -1,4 +1,5 @@
-{# The `grid`, one of the `buckets`; the `last` finished one, how many are `judged`, and the `holidays`.
+{# The `grid`, one of the `buckets`; the `last` finished one, how many are `judged`, how many a run may `reach`
+   back to catch up, the `holidays`, and the worst level of `rewrites`.
    `timed` are the test's own arguments that need a timestamp column. #}
 {% macro _timing(who, given, zone, now, buckets, timed=[]) %}
     {% set bucket = tidegauge._choice(who, "bucket", given.bucket, buckets) %}
@@ -23,8 +24,9 @@
     {% endif %}
     {% set grid = dict(grid, shift=0 - day_ends, day_ends=day_ends) if day_ends else grid %}
     {% do return({
-        "grid": grid, "judged": judged,
+        "grid": grid, "judged": judged, "reach": {"hour": 168, "day": 7}.get(bucket, 2),
         "last": tidegauge._last_finished(grid, now, tidegauge._duration(who, "delay", given.delay)),
-        "holidays": tidegauge._holidays(who, given.holidays, zone)
+        "holidays": tidegauge._holidays(who, given.holidays, zone),
+        "rewrites": tidegauge._choice(who, "rewrites", given.rewrites, ["fail", "warn", "pass"])
     }) %}
 {% endmacro %}

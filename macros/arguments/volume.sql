@@ -10,7 +10,6 @@
         baseline=tidegauge._number(who, "baseline", given.baseline) if kind == "fixed" else none,
         min_rows=tidegauge._number(who, "min_rows", given.min_rows, "not negative"),
         max_rows=tidegauge._number(who, "max_rows", given.max_rows, "not negative"),
-        rewrites=tidegauge._choice(who, "rewrites", given.rewrites, ["fail", "warn", "pass"]),
         judge_hours=tidegauge._flag(who, "judge_hours", given.judge_hours),
         new_values=tidegauge._flag(who, "new_values", given.new_values),
         direction=tidegauge._choice(who, "direction", given.direction, ["both", "drop", "spike"])

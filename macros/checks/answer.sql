@@ -8,7 +8,7 @@
         id=test.id, test=test.test_name, kind=test.kind, table=test.name, node_id=test.node_id,
         key=history and history.key, schema=test.place, zone=test.zone, now=test.now,
         groups=test.get("groups", []) | map(attribute="name") | list,
-        notes=history and dict(history.notes, bucket=[], partition=[], stale=[]),
+        notes=history and dict(history.notes, bucket=[], partition=[], stale=[], observation=[]),
         store_problem=test.get("store_problem"),
         outcome=tidegauge._last_outcome(history, test.id, test.kind)
                 if history and test.task.get("history") and "outcome" not in details

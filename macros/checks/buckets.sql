@@ -1,29 +1,29 @@
 {# What the tests that judge buckets share. #}
 
-{# Their `plan`: what arguments/buckets.sql gives as their `timing`, their time `column`, the ranges of buckets that are
-   `excluded`, the `decisions` on single groups, and the buckets to judge.
+{# What they want of the store. #}
+{% macro _bucket_wants(test, timing) %}
+    {% set rhythm = tidegauge._rhythm(timing.grid, test.now) %}
+    {% set first = timing.last - timing.judged - timing.reach
+        - tidegauge._days_in_buckets(rhythm, tidegauge._history_tuning().longest_wait_days) %}
+    {% set oldest = tidegauge._span(timing.grid, first, timing.last).oldest %}
+    {% do return({
+        "country": timing.holidays.country, "built": tidegauge._is_table_model(test.node_id) and test.node_id,
+        "observations": not test.task and {"oldest": oldest, "times": rhythm.times, "kind": test.kind}
+    }) %}
+{% endmacro %}
 
-   Without a judge_last of the user's a test catches up, from the `first` bucket that finished since its last run. It
-   goes at most a week back, and those from `since` to there go unjudged. Until another bucket finishes the `memo` keeps
-   both, unless it has been accepted. #}
+
+{# Their `plan`: what arguments/buckets.sql gives as their `timing`, their time `column`, the ranges of buckets that are
+   `excluded`, the `decisions` on single groups, and the defaults of pipeline/driver.sql. Without a judge_last of the
+   user's a test `catches_up` on the buckets that fell due since its last run. #}
 {% macro _bucket_plan(test, given, timing) %}
-    {% set grid, last, memo = timing.grid, timing.last, test.history.notes.get("memo", {}) %}
-    {% set accepted = tidegauge._accepted_since(test.history, test.groups, memo) %}
-    {% set usual, reach = last - timing.judged + 1, {"hour": 168, "day": 7}.get(grid.name, 2) %}
-    {% set is_rerun = memo.get("last") == last %}
-    {% set since = memo.get("since", usual) if is_rerun and not accepted.is_accepted
-        else memo["last"] + 1 if memo.get("last") is not none and memo["last"] < last else usual %}
-    {% set first = usual if given.judge_last else [usual, [since, last - reach + 1] | max] | min %}
-    {% set excluded = tidegauge._time_ranges(test.who, "exclude", given.exclude, test.zone)
-        + test.history.filter.snoozed %}
+    {% set excluded = tidegauge._time_ranges(test.who, "exclude", given.exclude, test.zone) + test.history.snoozed %}
     {% do return(dict(
-        timing, first=first, reach=0 if given.judge_last else reach, is_rerun=is_rerun,
-        is_accepted=accepted.is_accepted,
-        column=tidegauge._time_column(test, "timestamp_column", given.timestamp_column, given, grid),
-        excluded=tidegauge._bucket_ranges(grid, excluded), excluded_times=excluded,
-        decisions=tidegauge._group_decisions(test.history, test.zone),
-        memo=dict(accepted.memo, last=last, since=since),
-        notices=tidegauge._skipped_notices(grid, since, first - 1, given.judge_last)
+        timing, first=timing.last - timing.judged + 1, catches_up=not given.judge_last,
+        column=tidegauge._time_column(test, "timestamp_column", given.timestamp_column, given, timing.grid),
+        excluded=tidegauge._bucket_ranges(timing.grid, excluded), decisions=test.history.of_groups,
+        layout=none, direction="both", reports_loads=false, waits=true, judges_all=false, only=none,
+        word=tidegauge._newest_findings_first
     )) %}
 {% endmacro %}
 
@@ -54,8 +54,7 @@
         look_back=span.look_back,
         any_holiday_closes=plan.holidays.days != [], excluded=plan.excluded, restarts=[], notices=holidays.notices
     ) %}
-    {% set accepted = [] %}
-    {% for note in test.history.notes.accept %} {% do accepted.append({"note": note, "snoozed": []}) %} {% endfor %}
+    {% set accepted = test.history.decisions | selectattr("kind", "eq", "accept") | rejectattr("group") | list %}
     {% do return(tidegauge._with_decisions(calendar, accepted)) %}
 {% endmacro %}
 
@@ -66,7 +65,7 @@
     {% set span, excluded, restarts = calendar.span, calendar.excluded | list, calendar.restarts | list %}
     {% for one in decisions %}
         {% do excluded.extend(tidegauge._bucket_ranges(span.grid, one.snoozed)) %}
-        {% set since = one.note.get("since") %}
+        {% set since = one.since %}
         {% for bucket, _ in tidegauge._bucket_ranges(span.grid, [] if since is none else [[since, since]])
             if bucket >= span.oldest and bucket <= span.last %}
             {% do restarts.append(
@@ -76,4 +75,18 @@
         {% endfor %}
     {% endfor %}
     {% do return(dict(calendar, excluded=excluded, restarts=restarts)) %}
+{% endmacro %}
+
+
+{# For a test that reads only its newest buckets: how many of them, and the `layout` of what it `measures`, which is a
+   list of SQL. Stored buckets serve only a run of the same layout. #}
+{% macro _rescanning(test, given, plan, measures) %}
+    {% set column, rescan_last = plan.column, tidegauge._number(test.who, "rescan_last", given.rescan_last, "whole") %}
+    {% do return({
+        "rescan_last": 3 if rescan_last is none else rescan_last,
+        "layout": tidegauge._digest([
+            measures, test.groups | map(attribute="sql") | list, test.where, test.place, column.sql, column.held,
+            column.per_second, column.zone, plan.grid.name, plan.grid.zone, plan.grid.shift
+        ], 16)
+    }) %}
 {% endmacro %}

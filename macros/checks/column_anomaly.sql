@@ -10,86 +10,116 @@
         tidegauge._key_names(given.column_name)
     ] %}
     {% set test = tidegauge._look(
-        test, given, measures, [given.timestamp_column, named, given.segments], tidegauge._stored_wants(timing)
+        test, given, measures, [given.timestamp_column, named, given.segments], tidegauge._bucket_wants(test, timing)
     ) %}
     {% set plan = tidegauge._column_plan(test, given, timing, named) %}
-    {% if test.task %} {% do return(tidegauge._backtest_stored(test, plan)) %} {% endif %}
+    {% if test.task %} {% do return(tidegauge._run_backtest(test, plan)) %} {% endif %}
 
     {% set own = [
         ["bucket_start", "date"], ["column_name", sql.text], ["metric", sql.text], ["observed", sql.float],
         ["expected", sql.float]
     ] %}
     {% set columns = tidegauge._finding_columns(sql, own, [], test.columns, ["slice_column", "slice_value"]) %}
-    {% set read = tidegauge._judge_stored(test, plan) %}
-    {% if not test.scans %} {% do return(tidegauge._conclude(test, columns, read.query)) %} {% endif %}
-    {% set moved, outcome = tidegauge._moved_columns(test, plan, read), read.outcome %}
-    {% set learning = read.verdicts | selectattr("level", "eq", "learning") | map(attribute="column") | list %}
-    {% set needed = tidegauge._counted(tidegauge._column_tuning().history_to_judge, grid.name) %}
-    {% do outcome.findings.extend(moved.findings) %}
-    {% do outcome.memo.update(moved=moved.memo, is_flagged=outcome.memo.is_flagged or moved.memo != {}) %}
-    {% do return(
-        tidegauge._conclude(
-            test, columns, read.query,
-            dict(
-                outcome,
-                notices=outcome.notices
-                    + tidegauge._column_notices(plan.columns, learning | unique(case_sensitive=true) | sort, needed)
-            )
-        )
-    ) %}
+    {% set outcome = tidegauge._run_pipeline(test, plan) %}
+    {% do return(tidegauge._conclude(test, columns, outcome.query, outcome)) %}
 {% endmacro %}
 
 
-{# The plan of checks/stored_buckets.sql, with the `columns` and `metrics` that are watched, the `segments` and the
-   `level`. #}
+{# The plan of pipeline/driver.sql, with the `columns` and `metrics` that are watched, what is `measured` of them, the
+   `segments` and the `level`. #}
 {% macro _column_plan(test, given, timing, named) %}
-    {% set shared, columns, unwanted = tidegauge._stored_plan(test, given, timing), [], [] %}
-    {% for column in tidegauge._watched_columns(test, named, given.exclude_columns, shared.column) %}
-        {% do columns.append(dict(column, watch=tidegauge._watch_of(column))) %}
-    {% endfor %}
-    {% set metrics, parts = tidegauge._column_tuning().metrics | list, tidegauge._column_parts(test.sql, columns) %}
+    {% set shared, measures, unwanted = tidegauge._bucket_plan(test, given, timing),
+        tidegauge._column_measures(test.sql), [] %}
+    {% set columns = tidegauge._watched_columns(test, named, given.exclude_columns, shared.column) %}
     {% for metric in tidegauge._listed(given.exclude_metrics) %}
-        {% do unwanted.append(tidegauge._choice(test.who, "each of exclude_metrics", metric, metrics)) %}
+        {% do unwanted.append(tidegauge._choice(test.who, "each of exclude_metrics", metric, measures | list)) %}
     {% endfor %}
-    {% if not metrics | reject("in", unwanted) | list %}
+    {% if not measures | reject("in", unwanted) | list %}
         {% do tidegauge._stop(test.who, "exclude_metrics leaves nothing to judge") %}
     {% endif %}
+    {% set items, segments = tidegauge._column_items(test.sql, columns, measures),
+        tidegauge._segments(test, given.segments, 5) %}
     {% do return(dict(
-        shared, rule={"kind": "columns"}, columns=columns, metrics=metrics | reject("in", unwanted) | list,
-        level=tidegauge._choice(test.who, "level", given.level, ["warn", "fail"]),
-        segments=tidegauge._segments(test, given.segments, 5), parts=(parts["first"] + parts.second) | list,
-        known_by=parts["first"], queries=tidegauge._column_queries, judge=tidegauge._judge_columns
+        shared, rule={"kind": "columns"}, columns=columns, metrics=measures | reject("in", unwanted) | list,
+        measured=items, segments=segments, level=tidegauge._choice(test.who, "level", given.level, ["warn", "fail"]),
+        measure=tidegauge._measure_columns, judge=tidegauge._judge_columns, word_change=tidegauge._word_restated_column,
+        **tidegauge._rescanning(test, given, shared, items | map(attribute="value") | list
+            + segments | map(attribute="sql") | list)
     )) %}
 {% endmacro %}
 
 
-{# One query, unless the table is wider than the engine's select list. Only its first parts are kept of a segment's
-   value. Each bucket's values are cut at half the share that is judged, so that one near it has a history. #}
-{% macro _column_queries(test, plan, rows, buckets) %}
-    {% set tuned, count, queries = tidegauge._column_tuning(), plan.known_by | length, [] %}
+{# One query, unless the table is wider than the engine's select list. Each bucket's segment values are cut at half the
+   share that is judged, so that one near it has a history. A value's rows are named by its column and itself, and a
+   measure within it by its own name and then that. #}
+{% macro _measure_columns(test, plan, span, reading) %}
+    {% set tuned, queries, read, placeholders = tidegauge._column_tuning(), [], {}, [0] %}
+    {% set rows = tidegauge._bucketed_rows(test.sql, test.source, [], plan.column, plan.grid, reading.fresh) %}
     {% set least = {"rows": tuned.segment_rows, "share": tuned.segment_share / 2} %}
-    {% set most_rows = 2 + buckets * (1 + 2 * tuned.most_pairs // plan.columns | length) %}
-    {% for numbers in range(1, count + 1) | batch(test.sql.widest_select // 121) %}
-        {% set first, second = [], [] %}
-        {% for number in numbers %}
-            {% do first.append([number, plan.parts[number - 1]]) %}
-            {% do second.append([count + number, plan.parts[count + number - 1]]) %}
+    {% set most_rows = 2 + reading.fresh | length * (1 + 2 * tuned.most_pairs // plan.columns | length) %}
+    {% for items in plan.measured | batch(test.sql.widest_select - 40) %}
+        {% do queries.append(tidegauge._columns_sql(test.sql, rows, items, plan.segments, least, most_rows)) %}
+        {% set counted = tidegauge._fetch(queries[-1]) if test.scans else [] %}
+        {% if counted | length >= most_rows %} {% do tidegauge._refuse_many_pairs(test, "more") %} {% endif %}
+        {% set names, sliced = items | map(attribute="name") | list, [] %}
+        {% for item in items %}
+            {% do sliced.extend([[loop.index0, item.name]] if "in_a_segment" in item.rule else []) %}
         {% endfor %}
-        {% do queries.append({
-            "sql": tidegauge._columns_sql(
-                test.sql, rows, (first + second) | map("last") | list, plan.segments, least, most_rows
-            ),
-            "first": first, "second": second, "most_rows": most_rows, "add": tidegauge._add_column_states
-        }) %}
+        {% for row in counted %}
+            {% if row[0] is none %} {% do placeholders.append(row[2] | int) %} {% continue %} {% endif %}
+            {% set own, amounts = read.setdefault(row[0] | int, {}), tidegauge._floats(row[3:]) %}
+            {% set slice = "\u001d" ~ plan.segments[row[1][0] | int - 1].name ~ row[1][1:] if row[1] else "" %}
+            {% do own.update({slice: row[2] | int}) %}
+            {% do own.update({} if slice else dict(zip(names, amounts))) %}
+            {% for place, name in (sliced if slice else []) %} {% do own.update({name ~ slice: amounts[place]}) %}
+            {% endfor %}
+        {% endfor %}
     {% endfor %}
-    {% do return(queries) %}
+    {% do return({
+        "query": queries[0], "placeholders": placeholders | max,
+        "series": test.scans and tidegauge._column_series(plan, span, reading, read)
+    }) %}
 {% endmacro %}
 
 
-{% macro _add_column_states(test, query, rows, states) %}
-    {% if rows | length >= query.most_rows %} {% do tidegauge._refuse_many_pairs(test, "more") %} {% endif %}
-    {% do tidegauge._add_states(states, rows | selectattr("1") | list, query["first"]) %}
-    {% do return(tidegauge._add_states(states, rows | rejectattr("1") | list, query["first"] + query.second)) %}
+{# By name, the Series of the table's rows and of each measure, and the same within each segment value. Each is `about`
+   its item, with the `rule` that judges it, if any, and in a segment the `segment`, the `value` and the name of its
+   `rows`. #}
+{% macro _column_series(plan, span, reading, read) %}
+    {% set slices, abouts, segments = [], {}, {} %}
+    {% for segment in plan.segments %} {% do segments.update({"\u001d" ~ segment.name: segment}) %} {% endfor %}
+    {% for name in (tidegauge._measured_names(read, reading) if segments else [])
+        if name.split("\u001f")[0] in segments %}
+        {% do slices.append(name) %}
+    {% endfor %}
+    {% for item in plan.measured %}
+        {% do abouts.update({item.name: dict(item, rows="", is_judged=item.metric in plan.metrics)}) %}
+        {% for slice in (slices | sort(case_sensitive=true) if "in_a_segment" in item.rule else []) %}
+            {% set segment, rule = segments[slice.split("\u001f")[0]], item.rule.in_a_segment %}
+            {% do abouts.update({item.name ~ slice: dict(
+                item, rows=slice, segment=segment.name, value=tidegauge._series_values(slice)[0],
+                rule=dict(item.rule, **(rule or {})),
+                is_judged=rule and item.metric in plan.metrics and segment.sql != item.column.sql
+            )}) %}
+        {% endfor %}
+    {% endfor %}
+    {% set lists = tidegauge._amount_lists(read, reading, span, [""] + slices + abouts | list) %}
+    {% set series = {"": tidegauge._series("", "count", tidegauge._counts(lists[""]), rewrites="unreported")} %}
+    {% for slice in slices %} {% do series.update({slice: tidegauge._series(slice, "detail", lists[slice])}) %}
+    {% endfor %}
+    {% for name, about in abouts.items() %}
+        {% set value = "NULL" if about.get("value") is none else about["value"] %}
+        {% set is_whole = about["is_judged"] and not about["rows"] %}
+        {% do series.update({name: tidegauge._series(
+            name, "detail" if not is_whole else "share" if about["condition"] else "value", lists[name],
+            rewrites=plan.rewrites if is_whole else none, unit=about["name"], field=about["column"]["name"],
+            slice=about["rows"] and about["segment"] ~ " = " ~ value, measure=about["metric"], about=about,
+            label="\u001f=" ~ ([about["column"]["name"], about["metric"]]
+                + ([about["segment"], value] if about["rows"] else []))
+                | join("\u001f=")
+        )}) %}
+    {% endfor %}
+    {% do return(series) %}
 {% endmacro %}
 
 
@@ -99,40 +129,4 @@
         ~ tidegauge._thousands(tidegauge._column_tuning().most_pairs) ~ "; got " ~ got
         ~ ". Name fewer columns or segments, or use several tests"
     ) %}
-{% endmacro %}
-
-
-{# The `findings` on columns whose whole look-back has moved, and the `memo` of each one's mean logarithm in a bucket
-   before it did. #}
-{% macro _moved_columns(test, plan, read) %}
-    {% set memo, span, found = test.history.notes.get("memo", {}), read.span, {"findings": [], "memo": {}} %}
-    {% set earlier = {} if plan.is_accepted else memo.get("moved", {}) %}
-    {% if not (earlier or read.before) or "magnitude" not in plan.metrics %} {% do return(found) %} {% endif %}
-    {% set accepted, lists = tidegauge._accepted_since(test.history, [], memo).groups, [{}, {}] %}
-    {% for column in plan.columns %}
-        {% set now = tidegauge._column_lists(plan, read.states, span, loop.index0, "", lists[0])[3] %}
-        {% set then = tidegauge._column_lists(plan, read.before, span, loop.index0, "", lists[1])[3] %}
-        {% set marks = [earlier[column.name]] if column.name in earlier else [] %}
-        {% if not marks and column.watch == "number" and tidegauge._moved_magnitude(then, now) %}
-            {% for old, new in zip(then, now) %}
-                {% do marks.extend([[span.oldest + loop.index0, old]] if old is not none and new is not none else []) %}
-            {% endfor %}
-        {% endif %}
-        {% for bucket, old in (marks | reverse | list)[:1]
-            if bucket >= span.oldest and bucket <= span.last and now[bucket - span.oldest] is not none
-            and (now[bucket - span.oldest] - old) | abs >= tidegauge._column_tuning().metrics.magnitude.least
-            and not tidegauge._column_decisions(accepted, column.name, none, none) and not plan.is_accepted %}
-            {% do found.memo.update({column.name: [bucket, old]}) %}
-            {% set snoozed = tidegauge._column_decisions(plan.decisions, column.name, none, none)
-                | map(attribute="snoozed") %}
-            {% if not tidegauge._is_within(
-                plan.last, plan.excluded + tidegauge._bucket_ranges(plan.grid, snoozed | sum(start=[]))
-            ) %}
-                {% do found.findings.append(tidegauge._moved_finding(
-                    column.name, {"bucket": bucket, "then": old, "now": now[bucket - span.oldest]}, plan.grid
-                )) %}
-            {% endif %}
-        {% endfor %}
-    {% endfor %}
-    {% do return(found) %}
 {% endmacro %}

@@ -21,6 +21,7 @@
    rows           for findings about rows, what explain/rows_query.sql must know
    is_unjudged    true if a pass says nothing of the table, and so ends no incident
    records, memo  what to store: rows by table and then by an id; a note to the next run
+   observed       what store/observations.sql is to store; `verdict_rows` are for tidegauge_judgements
    needs_history  true if without the store it cannot judge
    slow           what the hook needs to judge this build's duration
    grid           that of the buckets which its findings name
@@ -60,7 +61,8 @@
             "name": test.name, "key": test.history.key, "place": test.place, "findings": told.stored[:20] | list,
             "days": days,
             "total": none if outcome.get("is_cut") else findings | length, "notices": named,
-            "records": outcome.get("records", {}),
+            "records": outcome.get("records", {}), "verdicts": outcome.get("verdict_rows", []),
+            "observed": none if test.history.notes.get("later_runs") else outcome.get("observed"),
             "memo": memo, "is_learning": not findings and named and notices | select("mapping") | list
                 | length == named | length,
             "slow": outcome.get("slow")
@@ -121,8 +123,8 @@
 {# The snoozes of one group or segment that cover today or yesterday. #}
 {% macro _snoozed_group_notices(test) %}
     {% set notices = [] %}
-    {% for note in test.history.notes.group_snooze %}
-        {% set first, last = tidegauge._filter([note], [], test.zone, test.now).snoozed[0] %}
+    {% for one in test.history.of_groups if one.snoozed %}
+        {% set note, first, last = one.note, one.snoozed[0][0], one.snoozed[0][1] %}
         {% if first <= test.now and test.now <= last + 86400 %}
             {% do notices.append(
                 note.group | map("join", " = ") | join(", ") ~ " is snoozed from " ~ note["from"] ~ " to "

@@ -2,8 +2,13 @@
     {% set sql, who, named = test.sql, test.who, given.timestamp_column or given.column_name %}
     {% set limits = tidegauge._age_limits(who, given, test.zone, test.now) %}
     {% set holidays = tidegauge._holidays(who, given.holidays, test.zone) %}
-    {% set wanted = {"memo": given.group_by, "country": holidays.country} if given.group_by or not limits
-        or holidays.country else none %}
+    {% set days = tidegauge._bucket(who, "day", test.zone, test.now) %}
+    {% set rhythm = tidegauge._rhythm(days, test.now) %}
+    {% set wanted = {
+        "memo": given.group_by, "country": holidays.country,
+        "observations": not (limits or test.task)
+            and {"oldest": rhythm.finished - rhythm.times | length, "times": rhythm.times, "kind": test.kind}
+    } if given.group_by or not limits or holidays.country else none %}
     {% set test = tidegauge._look(test, given, [tidegauge._key_names(named), test.zone], [named], wanted) %}
     {% set plan = {
         "limits": limits, "column": tidegauge._time_column(test, "timestamp_column", named, given),
@@ -26,8 +31,10 @@
     {% set columns = tidegauge._finding_columns(sql, own, test.groups, test.columns) %}
     {% if not test.scans %} {% do return(tidegauge._conclude(test, columns, read.query)) %} {% endif %}
 
-    {% set verdicts, is_snoozed = read.verdicts, not limits and test.history.is_snoozed %}
-    {% set vanished = tidegauge._vanished_groups(test, verdicts) %}
+    {% set allowed = {"verdicts": read.verdicts} if limits else tidegauge._allowing_lateness(test, read, rhythm) %}
+    {% set vanished, is_snoozed = tidegauge._vanished_groups(test, allowed.verdicts),
+        not limits and test.history.is_snoozed %}
+    {% set verdicts = tidegauge._without_closed_groups(test, allowed.verdicts) %}
     {% set flagged, findings = verdicts | selectattr("level", "in", ["warn", "fail"]) | list, [] %}
     {% for one in flagged | selectattr("newest", "none") | list
         + flagged | rejectattr("newest", "none") | sort(attribute="newest") | list %}
@@ -35,7 +42,7 @@
     {% endfor %}
     {% if not is_snoozed %}
         {% do findings.extend(
-            tidegauge._vanished_findings(vanished.groups, limits and limits.ages.fail, test.now) if verdicts
+            tidegauge._vanished_findings(vanished.groups, limits and limits.ages.fail, test.now) if read.verdicts
                 else [
                     tidegauge._freshness_finding(
                         {"level": "fail", "series": "", "newest": none}, plan.column, test.zone, limits, read.where
@@ -43,6 +50,10 @@
                 ]
         ) %}
     {% endif %}
+    {% set ages = [] %}
+    {% for one in verdicts if not limits and one["newest"] is not none %}
+        {% do ages.append(tidegauge._age_verdict(test, plan, one, 0, read.where)) %}
+    {% endfor %}
     {% set counts = {
         "future": read.rows | map(attribute="1") | map("int") | sum,
         "placeholders": read.rows | map(attribute="2") | map("int") | sum,
@@ -53,6 +64,8 @@
             test, columns, read.query,
             {
                 "findings": findings, "memo": vanished.memo if test.groups else none,
+                "observed": allowed.get("observed"),
+                "verdict_rows": tidegauge._whole_table_rows(test, ages),
                 "notices": calendar.notices
                     + tidegauge._freshness_notices(plan.column.name, counts, test.groups != [], is_snoozed)
             }
@@ -92,13 +105,31 @@
    row], and this run's `memo`. A group is missed until it is back or accepted. #}
 {% macro _vanished_groups(test, verdicts) %}
     {% set before, newest, vanished = test.history.notes.get("memo", {}), {}, [] %}
-    {% set accepted = tidegauge._accepted_since(test.history, test.groups, before, before.get("groups", [])) %}
+    {% set accepted = tidegauge._accepted_since(test.history, before.get("accepted", [])
+        + before.get("forgiven", [])) %}
     {% for one in verdicts %}
         {% do newest.update({one["series"]: one["newest"] and one["newest"] | int}) %}
     {% endfor %}
-    {% for item in accepted.listed if item[0] not in newest and not accepted.is_accepted %}
+    {% for item in before.get("groups", [])
+        if item[0] not in newest and not tidegauge._decisions_for(accepted, test.groups, item[0]) %}
         {% do vanished.append(item) %}
     {% endfor %}
     {% set groups = tidegauge._memorable(vanished + newest | dictsort | map("list") | list) %}
-    {% do return({"groups": vanished, "memo": dict(accepted.memo, groups=groups)}) %}
+    {% set ids = test.history.decisions | selectattr("kind", "eq", "accept") | map(attribute="id") | list %}
+    {% do return({"groups": vanished, "memo": {"accepted": ids, "groups": groups}}) %}
+{% endmacro %}
+
+
+{# The `verdicts`, less those on groups that have closed: an acceptance names each with its newest row then, and holds
+   until it has a newer one. #}
+{% macro _without_closed_groups(test, verdicts) %}
+    {% set closed, kept = {}, [] %}
+    {% for one in test.history.decisions if one.kind == "accept" %}
+        {% do closed.update(dict(one.note.get("closed") or [])) %}
+    {% endfor %}
+    {% for one in verdicts if closed
+        and not (one["series"] in closed and (one["newest"] or 0) // 1 <= closed[one["series"]]) %}
+        {% do kept.append(one) %}
+    {% endfor %}
+    {% do return(kept if closed else verdicts) %}
 {% endmacro %}

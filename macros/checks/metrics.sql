@@ -14,7 +14,8 @@
         [tidegauge._key_names(given.timestamp_column), timing.grid.name, test.zone, timing.grid.shift]
             if given.timestamp_column else [],
         tidegauge._checked_columns(given.checks) + [given.partition_by, given.timestamp_column],
-        tidegauge._stored_wants(timing) if given.timestamp_column else {"partitions": is_partitioned and test.node_id}
+        tidegauge._bucket_wants(test, timing) if given.timestamp_column
+            else {"partitions": is_partitioned and test.node_id}
     ) %}
     {% set declared = tidegauge._metric_checks(
         looked, given.checks, tidegauge._analyzers(), tojson(own_tags, sort_keys=true), given.history_key is not none
@@ -31,25 +32,23 @@
     {% set rescan_last = tidegauge._number(who, "rescan_last", given.rescan_last, "whole") %}
     {% if test.task %} {% do return(tidegauge._answer_metrics(test, checks, plan)) %} {% endif %}
 
-    {% set read = {"query": none, "verdicts": [], "outcome": {}} if not checks else tidegauge._judge_stored(test, plan)
-        if plan
+    {% set outcome = {"query": none, "judged": {}} if not checks else tidegauge._run_pipeline(test, plan) if plan
         else tidegauge._metrics_by_run(
             test, tidegauge._all_rows(test, given), checks, column, 1 if rescan_last is none else rescan_last
         ) %}
     {% do return(tidegauge._conclude_metrics(
-        test, plan, declared, read, dict(tidegauge._settings().tags, **own_tags)
+        test, plan, declared, outcome, dict(tidegauge._settings().tags, **own_tags)
     )) %}
 {% endmacro %}
 
 
 {# Each value is recorded with its check; that of a group has a series and an instance of its own. #}
-{% macro _conclude_metrics(test, plan, declared, read, tags) %}
-    {% set sql, outcome, judged = test.sql, read.outcome, [] %}
-    {% for verdict in read.verdicts if not plan or verdict.bucket == plan.last %}
-        {% set check = verdict.check %}
-        {% set label = " (" ~ tidegauge._group_label(verdict.group, test.groups) ~ ")" if test.groups else "" %}
+{% macro _conclude_metrics(test, plan, declared, outcome, tags) %}
+    {% set sql, judged = test.sql, [] %}
+    {% for check, verdict in outcome.judged.get("newest", []) %}
+        {% set label = " (" ~ tidegauge._group_label(verdict.series, test.groups) ~ ")" if test.groups else "" %}
         {% do judged.append([
-            dict(check, series=check.series ~ verdict.group, instance=check.instance ~ label), verdict
+            dict(check, series=check.series ~ verdict.series, instance=check.instance ~ label), verdict
         ]) %}
     {% endfor %}
     {% set no_groups = [{"level": "warn", "reason": "empty_table", "sentence": "has no rows, so no group was judged."}]
@@ -58,8 +57,8 @@
     {% set columns = tidegauge._finding_columns(
         sql, own + ([["bucket_start", "date"]] if plan else []), test.groups, test.columns
     ) %}
-    {% set records = tidegauge._metric_records(judged, read.get("bins", {}), tojson(tags, sort_keys=true)) %}
-    {% do return(tidegauge._conclude(test, columns, read.query, dict(
+    {% set records = tidegauge._metric_records(judged, outcome.get("bins", {}), tojson(tags, sort_keys=true)) %}
+    {% do return(tidegauge._conclude(test, columns, outcome.query, dict(
         outcome,
         findings=outcome.get("findings", []) + tidegauge._broken_check_findings(declared.broken) + no_groups
             if test.scans else [],
@@ -70,21 +69,11 @@
 {% endmacro %}
 
 
-{# Answer the command's task; for the report, with each check's last values. #}
 {% macro _answer_metrics(test, checks, plan) %}
     {% set about = [] %}
-    {% for check in checks %}
-        {% do about.append({
-            "series": check.series, "metric": check.metric, "instance": check.instance, "label": check.label,
-            "anomaly": check.anomaly
-        }) %}
-    {% endfor %}
-    {% set wanted = ("series" if not test.groups else test.sql.part.format("series", "chr(31)", 1)) ~ " in ("
-        ~ tidegauge._texts(checks | map(attribute="series") | list + [""]) ~ ")" %}
-    {% set history = test.task.get("points")
-        and tidegauge._recorded_values(test.history, "metrics", wanted, test.task.points) %}
-    {% set details = {"checks": about, "history": history} %}
+    {% for check in checks %} {% do about.append({"series": check.series}) %} {% endfor %}
     {% do return(
-        tidegauge._backtest_stored(test, plan, details) if plan and checks else tidegauge._answer(test, details)
+        tidegauge._run_backtest(test, plan, {"checks": about}) if plan and checks
+            else tidegauge._answer(test, {"checks": about})
     ) %}
 {% endmacro %}

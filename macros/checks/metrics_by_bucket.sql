@@ -1,76 +1,132 @@
-{# The plan of `metrics` with a timestamp column, as checks/stored_buckets.sql describes it. #}
+{# The plan of pipeline/driver.sql for `metrics` with a timestamp column. #}
 {% macro _bucketed_metrics(test, given, timing, checks) %}
-    {% set passes = tidegauge._metric_passes(test.sql, checks, false).values() | list %}
-    {% set parts = tidegauge._metric_parts(passes) %}
+    {% set shared, passes = tidegauge._bucket_plan(test, given, timing),
+        tidegauge._metric_passes(test.sql, checks, false) %}
     {% do return(dict(
-        tidegauge._stored_plan(test, given, timing), rule={"kind": "checks"}, passes=passes, parts=parts,
-        known_by=parts,
-        queries=tidegauge._metric_queries, judge=tidegauge._judge_metrics
+        shared, rule={"kind": "checks"}, checks=checks, passes=passes.values() | list,
+        most_groups=tidegauge._most_groups(true) if test.groups else none, measure=tidegauge._measure_metrics,
+        judge=tidegauge._judge_metrics, word_change=tidegauge._word_restated_metric,
+        **tidegauge._rescanning(test, given, shared, checks | map(attribute="definition") | list)
     )) %}
 {% endmacro %}
 
 
-{% macro _metric_queries(test, plan, rows, buckets) %}
-    {% do return([{
-        "sql": tidegauge._bucketed_metrics_sql(test.sql, rows, plan.passes, plan.parts, plan.most_groups),
-        "parts": plan.parts, "add": tidegauge._add_metric_states
-    }]) %}
+{# A check's series is named by its digest and then its group. A value that is too large for a float counts as -1 spoilt
+   ones. #}
+{% macro _measure_metrics(test, plan, span, reading) %}
+    {% set rows = tidegauge._bucketed_rows(test.sql, test.source, test.groups, plan.column, plan.grid, reading.fresh) %}
+    {% set query = tidegauge._bucketed_metrics_sql(test.sql, rows, plan.passes, plan.most_groups) %}
+    {% if not test.scans %} {% do return({"query": query}) %} {% endif %}
+    {% set read, placeholders, names = {}, {0: [0]}, [] %}
+    {% for pass in plan.passes %} {% do names.append(tidegauge._pass_numbers(pass) | map("first") | list) %}
+    {% endfor %}
+    {% for row in tidegauge._count_rows(test, query, plan.most_groups) %}
+        {% set group, count, part = row[1], row[2] | int, row[-3 if test.groups else -1] | int %}
+        {% if row[0] is none %} {% do placeholders.setdefault(part, []).append(count) %} {% continue %} {% endif %}
+        {% set own = read.setdefault(row[0] | int, {}) %}
+        {% set numbers = dict(zip(names[part - 1], tidegauge._floats(row[3:]))) %}
+        {% if group not in own %} {% do own.update({"": own.get("", 0) + count, group: count}) %} {% endif %}
+        {% for name, number in numbers.items() if number is not none and (number or "/" not in name) %}
+            {% set is_known = tidegauge._known_value(number, numbers.get(name ~ "/spoilt")) is not none %}
+            {% do own.setdefault((name if is_known else name ~ "/spoilt") ~ group, number if is_known
+                else numbers.get(name ~ "/spoilt") or -1) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return({
+        "query": query, "placeholders": placeholders.values() | map("sum") | max,
+        "series": tidegauge._metric_series(test, plan, span, reading, read)
+    }) %}
 {% endmacro %}
 
 
-{% macro _add_metric_states(test, query, rows, states) %}
-    {% set place, placeholders = (rows[0] | length - (3 if test.groups else 1)) | string if rows else "0", [] %}
-    {% for items in query.parts %}
-        {% set own = rows | selectattr(place, "eq", loop.index) | list %}
-        {% do placeholders.append(tidegauge._add_states(states, own, [[loop.index, items]])) %}
+{# By name, the Series of the rows and of each check, for the table or each group. Only a check with a history rule is
+   compared with its past. #}
+{% macro _metric_series(test, plan, span, reading, read) %}
+    {% set found, groups, digests, series = tidegauge._measured_names(read, reading), [], {}, {} %}
+    {% for check in plan.checks if check.anomaly or check.series not in digests %}
+        {% do digests.update({check.series: check}) %}
     {% endfor %}
-    {% do return(placeholders | max) %}
+    {% set names, details = [""], [] %}
+    {% for name in found | sort(case_sensitive=true) %}
+        {% do groups.extend([name] if name.startswith("\u001f") else []) %}
+        {% do details.extend([name] if "/" in name[:17] and name[:16] in digests else []) %}
+    {% endfor %}
+    {% for group in groups if test.groups %}
+        {% do names.append(group) %}
+    {% endfor %}
+    {% for group in (groups if test.groups else [""]) %}
+        {% for digest in digests %} {% do names.append(digest ~ group) %} {% endfor %}
+    {% endfor %}
+    {% for name, amounts in tidegauge._amount_lists(read, reading, span, names + details).items() %}
+        {% set check, group = digests.get(name[:16]), name[16:] %}
+        {% if not check %}
+            {% do series.update(
+                {name: tidegauge._series(name, "count", tidegauge._counts(amounts), name, "unreported")}
+            ) %}
+        {% elif group.startswith("/") %}
+            {% do series.update({name: tidegauge._series(name, "detail", amounts)}) %}
+        {% else %}
+            {% set kind = "count" if check.metric == "size" else "share" if check.scale == "share" else "value" %}
+            {% do series.update({name: tidegauge._series(
+                name, kind, tidegauge._counts(amounts) if kind == "count" else amounts, group,
+                plan.rewrites if check.anomaly and not check.unit else none, measure=check.label,
+                label="\u001f=" ~ check.label ~ group, about=check
+            )}) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(series) %}
 {% endmacro %}
 
 
-{# The verdicts on some `buckets`, for each check and group. #}
-{% macro _judge_metrics(test, plan, calendar, states, buckets) %}
-    {% set span, keys, verdicts = calendar.span, {} if test.groups else {"1 ": none}, [] %}
-    {% for bucket, own in states.items() if bucket >= span.oldest and bucket <= span.last %}
-        {% do keys.update(own) %}
-    {% endfor %}
-    {% for key in keys | sort(case_sensitive=true) %}
-        {% set part, _, series = key.partition(" ") %}
-        {% set checks = plan.passes[part | int - 1].checks %}
-        {% set lists = tidegauge._state_lists(states, span, key, 3 * checks | length) %}
-        {% set own = tidegauge._with_decisions(
-            calendar, tidegauge._decisions_for(plan.decisions, test.groups, series)
-        ) %}
-        {% for check in checks %}
-            {% set numbers = lists[3 * loop.index - 2:3 * loop.index + 1] %}
-            {% for one in tidegauge._bucket_metric_verdicts(check, lists[0], numbers, own, buckets, series) %}
-                {% set findings = [tidegauge._metric_finding(check, one, plan.grid)] if one.level in ["warn", "fail"]
-                    else [] %}
-                {% do verdicts.append(dict(
-                    one, check=check, group=series, findings=findings, has_rows=true,
-                    series="\u001f=" ~ check.label ~ series, **tidegauge._bounds_at(check.level, one)
+{# The Verdicts on each check of the table or of each group. `newest` pairs each check with what
+   judge/values/metrics.sql made of its newest bucket. #}
+{% macro _judge_metrics(test, plan, calendar, measured, buckets_of) %}
+    {% set series, verdicts, newest = measured.series, [], [] %}
+    {% set groups = series.values() | selectattr("about") | map(attribute="group") | unique(case_sensitive=true)
+        | list %}
+    {% set nothing = {"amounts": ([none] * series[""].amounts | length) | list} %}
+    {% for check in plan.checks %}
+        {% for group in groups if not plan.only or check.series ~ group in plan.only %}
+            {% set one, details = series[check.series ~ group], [] %}
+            {% set one = one if one.about.label == check.label
+                else dict(one, measure=check.label, label="\u001f=" ~ check.label ~ group) %}
+            {% for detail in ["/spoilt", "/left_out"] %}
+                {% do details.append(series.get(check.series ~ detail ~ group, nothing).amounts) %}
+            {% endfor %}
+            {% set own = tidegauge._with_decisions(calendar,
+                tidegauge._decisions_for(plan.decisions, test.groups, group))
+                if plan.decisions else calendar %}
+            {% set buckets = tidegauge._judged_buckets(buckets_of, one).buckets %}
+            {% for judged in tidegauge._bucket_metric_verdicts(check, series[group].amounts, one.amounts, details, own,
+                buckets, group) %}
+                {% set findings = [tidegauge._metric_finding(check, judged, plan.grid)]
+                    if judged.level in ["warn", "fail"] else [] %}
+                {% do verdicts.append(tidegauge._verdict(
+                    one, judged.bucket, dict(judged, **tidegauge._bounds_at(check.level, judged.low, judged.high)),
+                    findings
                 )) %}
+                {% do newest.extend([[check, judged]] if judged.bucket == buckets[-1] else []) %}
             {% endfor %}
         {% endfor %}
     {% endfor %}
-    {% do return(verdicts | sort(attribute="check.position") | list) %}
+    {% set busy = tidegauge._busy_buckets(series[""], calendar.oldest) + verdicts | map(attribute="bucket") | list %}
+    {% do return({
+        "verdicts": verdicts, "newest": newest,
+        "notices": [] if test.task else tidegauge._unjudged_bucket_notices(plan.grid, buckets_of[""].buckets, busy,
+            plan.excluded)
+    }) %}
 {% endmacro %}
 
 
-{# The verdicts on one check of one series, from its lists of `rows` and of three `numbers`. A bucket without rows has
-   none, except that its size is 0 to a `min`, once the series has had rows. A value that breaks a bound teaches
-   nothing. #}
-{% macro _bucket_metric_verdicts(check, rows, numbers, calendar, buckets, series) %}
-    {% set amounts, spoilt, left_out = numbers %}
+{# What one check makes of some `buckets` of one `group`, from its `rows`, its `amounts`, and the `details` of how many
+   values were spoilt and left out. A bucket without rows has no verdict, except that its size is 0 to a `min`, once the
+   group has had rows. A value that breaks a bound teaches nothing. #}
+{% macro _bucket_metric_verdicts(check, rows, amounts, details, calendar, buckets, group) %}
     {% set taught, forecasts, verdicts = [], {}, [] %}
-    {% for amount, count in zip(amounts, spoilt) if check.anomaly %}
-        {% do taught.append(
-            amount
-                if amount is not none and not count and amount | abs < 1e308
-                    and (check["min"] is none or amount >= check["min"])
-                    and (check["max"] is none or amount <= check["max"])
-                else none
-        ) %}
+    {% for amount, count in zip(amounts, rows) if check.anomaly %}
+        {% set is_within_bounds = amount is not none and (check["min"] is none or amount >= check["min"])
+            and (check["max"] is none or amount <= check["max"]) %}
+        {% do taught.append(amount if count and is_within_bounds else none) %}
     {% endfor %}
     {% set taught = tidegauge._without(taught, calendar.oldest, calendar.excluded) %}
     {% for start, first, end in calendar.blocks if check.anomaly %}
@@ -83,15 +139,14 @@
     {% endfor %}
     {% for bucket in buckets %}
         {% set at = bucket - calendar.oldest %}
+        {% set spoilt, left_out = details[0][at] or 0, details[1][at] %}
         {% if rows[at] or check.metric == "size" and check["min"] is not none
-            and (not series or rows[:at] | select | list) %}
-            {% set amount = amounts[at] if rows[at] else 0 %}
+            and (not group or rows[:at] | select | list) %}
             {% do verdicts.append(dict(
-                tidegauge._metric_verdict(
-                    check, tidegauge._known_value(amount, spoilt[at]), forecasts.get(at),
-                    tidegauge._is_within(bucket, calendar.excluded)
-                ), series=series, bucket=bucket, amount=amount, spoilt=spoilt[at], left_out=left_out[at],
-                on_holiday=calendar.marks[at] == "holiday"
+                tidegauge._metric_verdict(check, amounts[at], forecasts.get(at),
+                    tidegauge._is_within(bucket, calendar.excluded)),
+                series=group, bucket=bucket, amount=spoilt if spoilt < 0 else amounts[at], spoilt=[spoilt, 0] | max,
+                left_out=left_out, on_holiday=calendar.marks[at] == "holiday"
             )) %}
         {% endif %}
     {% endfor %}

@@ -1,5 +1,5 @@
 {# `metrics` without a timestamp column: the whole table or each of its groups, against earlier runs. `column` is that
-   of `partition_by`. It gives what `_judge_stored` does, and the `bins` of each histogram. #}
+   of `partition_by`. It gives what `_run_pipeline` does, and the `bins` of each histogram. #}
 {% macro _metrics_by_run(test, source, checks, column, rescan_last) %}
     {% set sql, notes, most = test.sql, test.history.notes, tidegauge._most_groups() if test.groups else none %}
     {% set passes = tidegauge._metric_passes(sql, checks, true if column else false) %}
@@ -14,17 +14,17 @@
         {% set needed = 1 if check.anomaly in ["relative", "absolute"] else tidegauge._metric_tuning().values_read %}
         {% do watched.extend([[check.position, check.series, needed]] if check.anomaly else []) %}
     {% endfor %}
-    {% set decisions = tidegauge._group_decisions(test.history, test.zone) %}
+    {% set decisions = test.history.of_groups %}
     {% set query %}
         with
         {% if watched %} {{ tidegauge._history_step(
-            test.history, "metrics", test.groups, decisions, [], aliases
+            test.history, "metrics", test.groups, [], aliases
         ) }}, {% endif %}
         {{ tidegauge._metric_steps(sql, source, passes, partitions, test.groups) }}
         {{ tidegauge._few_groups("measured", most) }}
         {% if watched %} union all {{ tidegauge._good_values_sql(sql, watched, most) }} {% endif %}
     {% endset %}
-    {% if not test.scans %} {% do return({"query": query, "verdicts": [], "outcome": {}}) %} {% endif %}
+    {% if not test.scans %} {% do return({"query": query, "judged": {}}) %} {% endif %}
 
     {% set rows, bins, scanned = {}, {}, {} %}
     {% for row in tidegauge._count_rows(test, query, most) %}
@@ -43,24 +43,28 @@
     {% for row in rows.get("state", []) | sort(attribute="2") %}
         {% do scanned.setdefault(row[6], []).append(none if row[3] is none else row[3] | float) %}
     {% endfor %}
-    {% set verdicts = tidegauge._run_metric_verdicts(
+    {% set judged = tidegauge._run_metric_verdicts(
         test, checks, rows.get("value", []), rows.get("past", []), decisions
     ) %}
+    {% set verdicts, stale = [], notes.stale + (notes.partition if is_rebuilt else []) %}
+    {% for check, one in judged %}
+        {% do verdicts.append(tidegauge._verdict(
+            tidegauge._series(check.position ~ one.series, "value", [], one.series, measure=check.label), 0,
+            dict(one, **tidegauge._bounds_at(check.level, one.low, one.high)),
+            [tidegauge._metric_finding(check, one, none)] if one.level in ["warn", "fail"] else []
+        )) %}
+    {% endfor %}
     {% do return({
-        "query": query, "verdicts": verdicts, "bins": bins,
-        "outcome": {
-            "findings": verdicts | map(attribute="findings") | select | map("first") | list, "notices": [], "rows": {},
-            "records": {
-                "states": tidegauge._state_records(
-                    partitions, scanned, notes.stale + (notes.partition if is_rebuilt else [])
-                )
-            }
-        }
+        "query": query, "judged": {"newest": judged}, "bins": bins, "rows": {},
+        "findings": verdicts | map(attribute="findings") | select | map("first") | list,
+        "verdict_rows": tidegauge._whole_table_rows(test, verdicts),
+        "records": {"states": tidegauge._state_records(partitions, scanned, stale)}
     }) %}
 {% endmacro %}
 
 
-{# The verdict on each of the `values` that were measured, against the `past` ones of its check and group. #}
+{# [the check, its verdict] for each of the `values` that were measured, against the `past` ones of its check and
+   group. #}
 {% macro _run_metric_verdicts(test, checks, values, past, decisions) %}
     {% set by_position, earlier, verdicts, now = {}, {}, [], (test.now // 1) | int %}
     {% for check in checks %} {% do by_position.update({check.position: check}) %} {% endfor %}
@@ -81,14 +85,10 @@
         {% set is_snoozed = test.history.is_snoozed or decisions and tidegauge._is_within(
             now, tidegauge._decisions_for(decisions, test.groups, series) | map(attribute="snoozed") | sum(start=[])
         ) %}
-        {% set one = dict(
+        {% do verdicts.append([check, dict(
             tidegauge._metric_verdict(check, tidegauge._known_value(amount, row[4]), forecast, is_snoozed),
-            series=series,
-            group=series, check=check, amount=amount, spoilt=row[4], left_out=row[5]
-        ) %}
-        {% do verdicts.append(dict(
-            one, findings=[tidegauge._metric_finding(check, one, none)] if one.level in ["warn", "fail"] else []
-        )) %}
+            series=series, amount=amount, spoilt=row[4], left_out=row[5]
+        )]) %}
     {% endfor %}
     {% do return(verdicts) %}
 {% endmacro %}

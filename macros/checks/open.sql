@@ -4,7 +4,7 @@
    id, test_name, kind   the test; `where` and `limit` are dbt's configs
    name, node_id         the table as messages name it; `who` is how an error begins
    source                what to select it from; `identifier` is its name if dbt builds it
-   database, schema      where it is; `place` is what the store calls that
+   database, schema      where it is; `place` is what the store calls that, or for a source the target
    sql, now, zone        the dialect, the clock and the test's time zone
    live                  queries may run; with `scans`, the table may be read as well
    task                  what the command asks of the test, or none
@@ -38,7 +38,9 @@
         "id": declared.id, "test_name": declared.name, "kind": kind, "where": declared.where, "limit": declared.limit,
         "name": table.table, "node_id": declared.node_id, "who": who, "source": table.source,
         "identifier": table.identifier, "database": table.database, "schema": table.schema,
-        "place": tidegauge._place(table.database, table.schema), "sql": sql, "now": settings.now,
+        "place": tidegauge._target_place() if declared.node_id.startswith("source.")
+            else tidegauge._place(table.database, table.schema),
+        "sql": sql, "now": settings.now,
         "zone": tidegauge._zone(who, "timezone", given.get("timezone")), "live": live,
         "scans": live and not invocation.partial_data, "task": task
     } %}
@@ -58,7 +60,8 @@
     {% endif %}
     {% set digest = tidegauge._digest([measures, tidegauge._key_names(given.get("group_by")), test.where], 10) %}
     {% set scope = tidegauge._scope(
-        sql, named or test.node_id ~ "/" ~ test.kind ~ "/" ~ digest, test.place, test.now, test.live
+        sql, named or test.node_id ~ "/" ~ test.kind ~ "/" ~ digest, test.place,
+        tidegauge._place(test.database, test.schema), test.now, test.live
     ) %}
     {% do scope.update(test_id=test.id) %}
     {% set reads_store = test.live and wanted is not none %}

@@ -14,7 +14,7 @@
         [ids if ids[1:] else ids[0], given.to_where, tidegauge._key_names(given.timestamp_column), timing.grid.name,
             test.zone],
         [given.timestamp_column, given.key, given.sums, given.segments],
-        {"memo": grid, "country": timing.holidays.country}
+        tidegauge._bucket_wants(test, timing) if grid else {}
     ), live=test.live) %}
     {% set own = [
         ["bucket_start", "date" if timing.grid.whole_days else sql.timestamp], ["measure", sql.text],
@@ -43,31 +43,42 @@
                 timestamp_format=given.timestamp_format if sides[0].column.held in ["number", "yyyymmdd"] else none
             ),
             timing
-        ) if grid else {"grid": none, "decisions": tidegauge._group_decisions(test.history, test.zone)},
+        ) if grid else {"grid": none, "decisions": test.history.of_groups},
         rule=rule, sides=sides, to_name=to_name,
         most_groups=tidegauge._most_groups(grid is not none) if test.groups else none,
         **tidegauge._reconciled_measures(sides, rule)
     ) %}
-    {% if grid and rule.baseline == "exact" %}
-        {% do plan.update(
-            notices=[], first=plan.first if given.judge_last else tidegauge._span(grid, plan.last, plan.last).oldest
-        ) %}
+    {% do plan.update(
+        measure=tidegauge._measure_sides, judge=tidegauge._judge_sides, word=tidegauge._reconcile_findings,
+        word_change=tidegauge._word_restated_ratio, waits=rule.baseline == "auto",
+        judges_all=rule.baseline == "exact" and not given.judge_last
+    ) %}
+    {% if test.task %}
+        {% do return(tidegauge._run_backtest(test, plan) if grid else tidegauge._answer(test, {"rule": rule})) %}
     {% endif %}
-    {% if test.task %} {% do return(tidegauge._backtest_reconcile(test, plan)) %} {% endif %}
 
-    {% set span = grid
-        and tidegauge._span(
-            grid, plan.first if rule.baseline == "auto" or given.judge_last else plan.last, plan.last
-        ) %}
-    {% set compared = tidegauge._compare_sides(test, plan, span, plan.first if grid else 0) %}
-    {% set columns = tidegauge._finding_columns(sql, own, test.groups, test.columns) %}
-    {% do return(tidegauge._conclude(test, columns, compared.query, {
-        "findings": tidegauge._reconcile_findings(test, plan, compared.verdicts), "grid": grid,
-        "memo": plan.get("memo"),
-        "notices": compared.notices + plan.get("notices", []),
-        "rows": {"column": sides[0].column, "grid": grid},
-        "is_unjudged": not plan.get("is_accepted") and not compared.verdicts | selectattr("level", "eq", "pass") | list
-    })) %}
+    {% set outcome = tidegauge._run_pipeline(test, plan) if grid else tidegauge._compare_whole_tables(test, plan) %}
+    {% set cells = outcome.get("findings", []) | selectattr("cell", "defined") | map(attribute="cell") | list %}
+    {% set differences = tidegauge._memorable(cells | rejectattr("is_learnt") | map(attribute="difference") | list) %}
+    {% do return(tidegauge._conclude(
+        test, tidegauge._finding_columns(sql, own, test.groups, test.columns), outcome.query, dict(
+            outcome, memo={"differences": differences} if differences else outcome.get("memo"),
+            is_unjudged=not outcome.judged.get("verdicts", []) | selectattr("level", "eq", "pass") | list
+        )
+    )) %}
+{% endmacro %}
+
+
+{# Without a timestamp column both tables are one bucket, which has no past. #}
+{% macro _compare_whole_tables(test, plan) %}
+    {% set measured = tidegauge._measure_sides(test, plan, {"oldest": 0, "last": 0}, none) %}
+    {% if not test.scans %} {% do return({"query": measured.query, "judged": {}}) %} {% endif %}
+    {% set judged = tidegauge._judge_sides(test, plan, none, measured, {"": {"buckets": [0]}}) %}
+    {% do return({
+        "query": measured.query, "judged": judged, "notices": judged.notices, "rows": {},
+        "findings": tidegauge._reconcile_findings(test, plan, judged.verdicts | selectattr("findings") | list),
+        "verdict_rows": tidegauge._whole_table_rows(test, judged.verdicts)
+    }) %}
 {% endmacro %}
 
 
@@ -124,17 +135,17 @@
 {% endmacro %}
 
 
-{# The findings of some `verdicts`: the worst level first, and in it the newest bucket, and last the rows without a
-   time. The first twenty have a query, and the very first says where its difference lies. #}
+{# The findings of some flagged `verdicts`: the worst level first, and in it the newest bucket, and last the rows
+   without a time. The first twenty have a query, and the very first says where its difference lies. #}
 {% macro _reconcile_findings(test, plan, verdicts) %}
-    {% set flagged = verdicts | selectattr("findings") | list %}
+    {% set flagged = verdicts | map(attribute="findings") | map("first") | map(attribute="cell") | list %}
     {% if not flagged %} {% do return([]) %} {% endif %}
     {% set dated = flagged | rejectattr("bucket", "none") | list %}
     {% set flagged = (tidegauge._largest_first(dated, "bucket") | list + flagged | selectattr("bucket", "none") | list)
         | sort(attribute="level") | list %}
     {% set findings, shared = [], tidegauge._shared_columns(test.sql, plan.sides) %}
     {% for verdict in flagged %}
-        {% set finding = dict(verdict.findings[0]) %}
+        {% set finding = dict(tidegauge._reconcile_finding(verdict, plan), cell=verdict) %}
         {% if loop.index <= 20 %}
             {% do finding.update(query=tidegauge._odd_rows_query(test.sql, plan, shared, verdict)) %}
         {% endif %}
@@ -163,19 +174,4 @@
         ) %}
     {% endif %}
     {% do return(clauses | join("; ") | replace("; All of", "; all of") ~ "." if clauses else none) %}
-{% endmacro %}
-
-
-{# A table that is compared whole has no past to replay, only its `current` verdicts. #}
-{% macro _backtest_reconcile(test, plan) %}
-    {% set replay = tidegauge._replay_of(test, plan) if plan.grid
-        else {"about": {"rule": plan.rule, "grid": none}, "span": none} %}
-    {% set span, about = replay.span, replay.about %}
-    {% if not (span or not plan.grid and test.task.buckets and not test.task.get("points")) %}
-        {% do return(tidegauge._answer(test, about)) %}
-    {% endif %}
-    {% set verdicts = tidegauge._compare_sides(test, plan, span, span.first if span else 0).verdicts
-        | rejectattr("bucket", "none") | list %}
-    {% set rows = tidegauge._verdict_rows(test, verdicts, tidegauge._span_walls(span) if span else {0: test.now}) %}
-    {% do return(tidegauge._answer(test, dict(about, **{"rows" if span else "current": rows}))) %}
 {% endmacro %}

@@ -9,7 +9,7 @@
         | select | list %}
     {% set test = tidegauge._look(
         test, given, measures, texts + [given.segments],
-        {"memo": given.timestamp_column, "country": timing.holidays.country}
+        tidegauge._bucket_wants(test, timing) if given.timestamp_column else {}
     ) %}
 
     {% set summed = none if given.count_column is none
@@ -31,16 +31,18 @@
         {% do return(tidegauge._volume_by_run(test, given, rule, columns)) %}
     {% endif %}
 
+    {% set shared = tidegauge._bucket_plan(test, given, timing) %}
     {% set plan = dict(
-        tidegauge._bucket_plan(test, given, timing), rule=rule, segments=tidegauge._segments(test, given.segments, 20),
-        most_groups=tidegauge._most_groups(timing.grid.name == "hour") if test.groups else none
+        shared, rule=rule, segments=tidegauge._segments(test, given.segments, 20),
+        hours=rule.judge_hours and rule.kind == "auto" and timing.grid.name == "day" and not shared.column.is_date,
+        most_groups=tidegauge._most_groups(timing.grid.name == "hour") if test.groups else none,
+        measure=tidegauge._measure_volume, judge=tidegauge._judge_volume, word=tidegauge._largest_findings_first,
+        word_change=tidegauge._word_restated_rows, direction=rule.direction, reports_loads=rule.direction != "spike"
     ) %}
-    {% do plan.update(
-        hours=rule.judge_hours and rule.kind == "auto" and timing.grid.name == "day" and not plan.column.is_date
-    ) %}
-    {% do return(
-        tidegauge._backtest_volume(test, plan) if test.task else tidegauge._volume_by_bucket(test, plan, columns)
-    ) %}
+    {% if test.task %} {% do return(tidegauge._run_backtest(test, plan)) %} {% endif %}
+    {% set outcome = tidegauge._run_pipeline(test, plan) %}
+    {% do return(tidegauge._conclude(test, columns, outcome.query,
+        dict(outcome, needs_history=rule.kind == "fitted"))) %}
 {% endmacro %}
 
 
@@ -60,11 +62,27 @@
 {% endmacro %}
 
 
-{# The findings on those of some `verdicts` that have any, by rows lost or gained. #}
-{% macro _findings_of_volume(verdicts, about) %}
-    {% set findings = [] %}
-    {% for verdict in verdicts if verdict["level"] in ["warn", "fail"] or verdict.get("slices") %}
-        {% do findings.extend(tidegauge._volume_findings(verdict, about)) %}
+{# What was `judged` of a count, with any slices, as a Verdict. `about` is as explain/volume.sql takes it. #}
+{% macro _volume_verdict(series, judged, about) %}
+    {% set slices, is_flagged, segments = judged.get("slices", []), judged["level"] in ["warn", "fail"], [] %}
+    {% if not (slices or is_flagged) %} {% do return(tidegauge._verdict(series, judged["bucket"], judged)) %}
+    {% endif %}
+    {% for one in slices %}
+        {% do segments.append(
+            [about.segments[one.segment].name, one.value[1:] if one.value else "NULL"] if "segment" in one else ["", ""]
+        ) %}
     {% endfor %}
+    {% set scores = slices | selectattr("reason", "in", ["hours", "segment"]) | map(attribute="strays") | list %}
+    {% do return(tidegauge._verdict(
+        series, judged.bucket, judged, tidegauge._volume_findings(judged, about), segments,
+        0 if is_flagged else ([0] + scores) | max
+    )) %}
+{% endmacro %}
+
+
+{# The findings of some `flagged` verdicts, by rows lost or gained. #}
+{% macro _largest_findings_first(test, plan, flagged) %}
+    {% set findings = [] %}
+    {% for verdict in flagged %} {% do findings.extend(verdict["findings"]) %} {% endfor %}
     {% do return(tidegauge._largest_first(findings, "size")) %}
 {% endmacro %}

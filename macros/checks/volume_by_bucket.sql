@@ -1,48 +1,31 @@
-{# `volume` with a timestamp column. `plan` is what checks/volume.sql made of its arguments. #}
-{% macro _volume_by_bucket(test, plan, columns) %}
-    {% set rule, grid, memo = plan.rule, plan.grid, test.history.notes.get("memo", {}) %}
-    {% set awaited = tidegauge._awaited_buckets(plan, memo) %}
-    {% set span = tidegauge._span(grid, (awaited + [plan.first]) | min, plan.last) %}
-    {% set today = tidegauge._bucket_at(grid, test.now) %}
-    {% if not test.scans %}
-        {% do return(tidegauge._conclude(test, columns, tidegauge._volume_query(test, plan, span, today).sql)) %}
-    {% endif %}
-
-    {% set counted = tidegauge._count_volume(test, plan, span, today) %}
-    {% set arrived = [] %}
-    {% for bucket in awaited if counted.total[bucket - span.oldest] %} {% do arrived.append(bucket) %} {% endfor %}
-    {% set span = dict(span, first=(arrived + [plan.first]) | min, first_period=(arrived + [plan.first]) | min)
-        if awaited else span %}
-    {% set calendar = tidegauge._judges_calendar(test, plan, span) %}
-    {% set judged = tidegauge._judge_volume(test, plan, calendar, counted, today) %}
-    {% set past = tidegauge._volume_past(test, plan, calendar, counted, memo) %}
-    {% set verdicts = judged | selectattr("bucket", "in", arrived) | list
-        + judged | selectattr("bucket", "ge", plan.first) | list %}
-    {% set verdicts = tidegauge._heeding_the_past(test, plan, calendar, counted, past, verdicts) if past.factors
-        else verdicts %}
-
-    {% set is_judged = verdicts | rejectattr("level", "eq", "excluded") | list != [] %}
-    {% set findings = tidegauge._findings_of_volume(verdicts, dict(plan, span=span))
-        + (tidegauge._past_findings(past, span.periods, rule, test.groups) if is_judged and past.is_flagged else []) %}
-    {% set needed = tidegauge._learnt_tuning().history_to_judge ~ " " ~ span.periods.name ~ "s" %}
-    {% set notices = calendar.notices + tidegauge._volume_notices(verdicts, rule, grid.name, needed, test.groups)
-        + tidegauge._placeholder_notices(plan.column.name, counted.placeholders) + plan.notices %}
-    {% do return(tidegauge._conclude(test, columns, counted.sql, {
-        "findings": findings,
-        "notices": notices + tidegauge._volume_advice(test, plan, calendar, counted, verdicts, findings, needed),
-        "memo": dict(plan.memo, arrived=arrived, **past.memo), "grid": grid, "needs_history": rule.kind == "fitted",
-        "rows": plan, "is_unjudged": not is_judged
-    })) %}
-{% endmacro %}
-
-
-{# The buckets of the last week that were empty when they were judged. Any that now has rows is judged again. #}
-{% macro _awaited_buckets(plan, memo) %}
-    {% set seen = memo.get("seen", []) if plan.grid.name != "hour" and not plan.is_accepted else [] %}
-    {% if not seen or not plan.reach %} {% do return([]) %} {% endif %}
-    {% set empty = range([plan.last - plan.reach + 1, seen | min] | max, [plan.first, memo["last"] + 1] | min)
-        | reject("in", seen) | list %}
-    {% do return(empty + (memo.get("arrived", []) if plan.is_rerun else [])) %}
+{# `volume` with a timestamp column, as pipeline/driver.sql runs it. Its series are the table's rows, each group's, and
+   the rows of each segment's largest values, which show whether a segment's newest buckets still change. A live test
+   also counts the bucket that has not finished. #}
+{% macro _measure_volume(test, plan, span, reading) %}
+    {% set end, size = span.last + (0 if test.task else 1), span.last + 1 - span.oldest %}
+    {% if not test.scans %} {% do return({"query": tidegauge._volume_query(test, plan, span, end).sql}) %} {% endif %}
+    {% set counted, zeros = tidegauge._count_volume(test, plan, span, end), ([0] * (size + 1)) | list %}
+    {% set remembered = reading.stored[reading.stored | max] if reading.stored else {} %}
+    {% set totals, sizes, series = {}, {}, {} %}
+    {% for name, own in counted.series.items() if name %}
+        {% do totals.update({name: own["total"]}) %} {% do sizes.update({name: own["total"] | select | sum}) %}
+    {% endfor %}
+    {% for name in remembered if name.startswith("\u001f") and name not in totals %}
+        {% do totals.update({name: zeros}) %} {% do sizes.update({name: 1e300}) %}
+    {% endfor %}
+    {% set most = tidegauge._history_tuning().groups_kept // (10 if span.hourly else 1) %}
+    {% set kept = tidegauge._kept_names(sizes, reading, most) %}
+    {% for name, amounts in [["", counted.total]] + totals.items() | list %}
+        {% do series.update({name: tidegauge._series(
+            name, "count", amounts[:size] | list, name, "warn" if name and plan.rewrites == "fail" else plan.rewrites,
+            not name or name in kept, unfinished=amounts[size:] | select | sum
+        )}) %}
+    {% endfor %}
+    {% do series.update(tidegauge._slice_series(plan, counted, size, reading, remembered) if not test.task else {}) %}
+    {% do return({
+        "query": counted.sql, "placeholders": counted.placeholders, "series": series, "counted": counted, "span": span,
+        "end": end
+    }) %}
 {% endmacro %}
 
 
@@ -76,45 +59,62 @@
 {% endmacro %}
 
 
-{# The verdicts on each judged bucket of each series, with its `slices`. A value that seems new is counted again up to
-   the bucket `end`, since the first count left out the buckets in which it had only a row or two. #}
-{% macro _judge_volume(test, plan, calendar, counted, end) %}
-    {% set verdicts = tidegauge._total_verdicts(test, plan, calendar, counted.series) %}
-    {% if not (plan.hours or plan.segments) %} {% do return(verdicts) %} {% endif %}
-    {% set sliced = tidegauge._with_slices(test, plan, calendar, counted, verdicts) %}
-    {% set new = [] %}
-    {% for verdict in sliced if "slices" in verdict %}
-        {% do new.extend(
-            verdict.slices | selectattr("reason", "in", ["new_value", "respelt"]) | map(attribute="value") | list
-        ) %}
+{# The Verdicts on each judged bucket of each series, with its slices. #}
+{% macro _judge_volume(test, plan, calendar, measured, buckets_of) %}
+    {% set has_slices = (plan.hours or plan.segments) and not plan.only %}
+    {% set sliced = tidegauge._sliced_buckets(plan, buckets_of) if has_slices else {"all": []} %}
+    {% set judged = tidegauge._total_verdicts(test, plan, calendar, measured, buckets_of, sliced["all"]) %}
+    {% set judged = tidegauge._with_all_slices(test, plan, calendar, measured, judged, sliced) if has_slices
+        else judged %}
+    {% set about, verdicts, own = dict(plan, span=calendar.span), [], [] %}
+    {% for one in judged %}
+        {# A total that is judged only for the sake of its slices has been reported already. #}
+        {% if one["is_own"] or one.get("slices") and one["level"] not in ["warn", "fail"] %}
+            {% do verdicts.append(tidegauge._volume_verdict(measured.series[one["series"]], one, about)) %}
+        {% endif %}
+        {% if one["is_own"] %} {% do own.append(one) %} {% endif %}
     {% endfor %}
-    {% do return(
-        tidegauge._with_slices(
-            test, plan, calendar,
-            tidegauge._count_volume(test, plan, calendar.span, end, new | unique(case_sensitive=true) | list), verdicts
-        ) if new else sliced
-    ) %}
+    {% set is_sparse = own | selectattr("bucket", "gt", calendar.span.last - 7) | selectattr("better_bucket")
+        | list != [] %}
+    {% if test.task or plan.only %}
+        {% do return({"verdicts": verdicts, "notices": [], "is_sparse": is_sparse}) %}
+    {% endif %}
+    {% set needed = tidegauge._learnt_tuning().history_to_judge ~ " " ~ calendar.span.periods.name ~ "s" %}
+    {% do return({
+        "verdicts": verdicts,
+        "notices": tidegauge._volume_notices(own, plan.rule, plan.grid.name, needed, test.groups)
+            + tidegauge._volume_advice(
+            test, plan, calendar, measured.counted, own, verdicts | selectattr("findings") | list, needed
+        )
+    }) %}
 {% endmacro %}
 
 
-{# The verdicts on the totals of some `series`. The empty series is the ungrouped table, and stands in for a grouped one
-   while no group is known. #}
-{% macro _total_verdicts(test, plan, calendar, series) %}
+{# The verdicts on the totals of each series, on the buckets that are its own and on those in `more`. The empty series
+   is the ungrouped table, and stands in for a grouped one while no group is known. #}
+{% macro _total_verdicts(test, plan, calendar, measured, buckets_of, more) %}
     {% set rule, baselines, by_bucket, estimates = plan.rule, tidegauge._fitted_baselines(test, plan.rule), {}, [] %}
-    {% for name in series | sort(case_sensitive=true) %}
+    {% set names, zeros = measured.counted.series | sort(case_sensitive=true), measured.counted.series[""].total %}
+    {% for name in names if not plan.only or name in plan.only %}
+        {% set series, due = measured.series[name], buckets_of.get(name) or buckets_of[""] %}
+        {% set buckets = due["buckets"] + more | select("le", due["buckets"][-1]) | list if more else due["buckets"] %}
         {% set own = tidegauge._with_decisions(calendar, tidegauge._decisions_for(plan.decisions, test.groups, name))
             if plan.decisions else calendar %}
         {% set baseline = "auto" if rule.kind == "auto" else baselines.get(name) if rule.kind == "fitted"
             else rule.baseline %}
-        {% for one in tidegauge._series_estimates(name, series[name].total, own, baseline, rule) %}
+        {% set counts = zeros if test.groups and not name else (series["amounts"] + [series["unfinished"]]) | list %}
+        {% for one in tidegauge._series_estimates(name, counts, own, baseline, rule, buckets, due["shares"]) %}
+            {% do one.update(is_own=not more or one["bucket"] in due["buckets"]) %}
             {% do (by_bucket.setdefault(one["bucket"], []) if test.groups else estimates).append(one) %}
         {% endfor %}
     {% endfor %}
+    {% set most = ([0] + by_bucket.values() | map("length") | list) | max %}
     {% for bucket, own in by_bucket | dictsort %}
         {% set groups = own | selectattr("series") | list %}
+        {% set elsewhere = most - own | length if buckets_of | length > 1 else 0 %}
         {% do estimates.extend(
-            tidegauge._with_group_allowances(groups, calendar.bucket) if groups and rule.kind == "auto"
-                else groups or own
+            tidegauge._with_group_allowances(groups, calendar.bucket, elsewhere) if groups and rule.kind == "auto"
+                else groups or (own if not elsewhere else [])
         ) %}
     {% endfor %}
     {% do return(tidegauge._count_verdicts(estimates, rule, tidegauge._calibration(test, rule))) %}

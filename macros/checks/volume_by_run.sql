@@ -2,10 +2,10 @@
 {% macro _volume_by_run(test, given, rule, columns) %}
     {% set sql, most = test.sql, tidegauge._most_groups() if test.groups else none %}
     {% set excluded = tidegauge._time_ranges(test.who, "exclude", given.exclude, test.zone) %}
-    {% set decisions = tidegauge._group_decisions(test.history, test.zone) %}
+    {% set decisions = test.history.of_groups %}
     {% set query %}
         with {{ tidegauge._totals_step(sql, tidegauge._all_rows(test, given), test.groups, rule.summed) }},
-        {{ tidegauge._history_step(test.history, "volume", test.groups, decisions, excluded) }},
+        {{ tidegauge._history_step(test.history, "volume", test.groups, excluded) }},
         now_and_before as (
             select series, amount, 0 as age, cast(0 as {{ sql.float }}) as arrived, cast(0 as {{ sql.float }}) as idle,
                 0 as good
@@ -16,15 +16,18 @@
         {{ tidegauge._few_groups("now_and_before", most) }}
     {% endset %}
     {% if not test.scans %} {% do return(tidegauge._conclude(test, columns, query)) %} {% endif %}
-    {% set charted = test.task and tidegauge._charted(test) %}
-    {% set is_counted = not test.task or test.task.buckets.get(rule.kind) and (charted.is_replayed or test.groups) %}
-    {% set verdicts = tidegauge._run_totals_verdicts(
+    {% set judged = tidegauge._run_totals_verdicts(
         test, rule, tidegauge._count_rows(test, query, most), excluded, decisions
-    ) if is_counted else [] %}
-    {% if test.task %} {% do return(tidegauge._recorded_runs(test, rule, verdicts, excluded, charted)) %} {% endif %}
+    ) if not test.task or test.task.buckets.get(rule.kind) else [] %}
+    {% set verdicts, measurements = [], {} %}
+    {% for one in judged %}
+        {% do verdicts.append(tidegauge._volume_verdict(
+            tidegauge._series(one.series, "count", [], one.series), one, {"rule": rule, "span": none}
+        )) %}
+    {% endfor %}
+    {% if test.task %} {% do return(tidegauge._recorded_runs(test, rule, verdicts, excluded)) %} {% endif %}
 
-    {% set measurements = {} %}
-    {% for verdict in verdicts %}
+    {% for verdict in judged %}
         {% set record = {
             "kind": "volume", "metric": "volume", "entity": "dataset", "instance": "*", "value": verdict.observed
         } %}
@@ -34,8 +37,9 @@
         {% do measurements.update({verdict.series: record}) %}
     {% endfor %}
     {% do return(tidegauge._conclude(test, columns, query, {
-        "findings": tidegauge._findings_of_volume(verdicts, {"rule": rule, "span": none}),
-        "notices": tidegauge._volume_notices(verdicts, rule, "run", "one run", test.groups),
+        "findings": tidegauge._largest_findings_first(test, none, verdicts),
+        "verdict_rows": tidegauge._whole_table_rows(test, verdicts),
+        "notices": tidegauge._volume_notices(judged, rule, "run", "one run", test.groups),
         "records": {"measurements": measurements}, "needs_history": rule.kind != "fixed", "rows": {}
     })) %}
 {% endmacro %}

@@ -1,7 +1,75 @@
-{# The `verdicts` on totals, each with the `slices` of its bucket that are odd or that account for it. #}
-{% macro _with_slices(test, plan, calendar, counted, verdicts) %}
+{# By name, the Series of the slices: the hours, which have no amounts, and the largest values of each segment, over all
+   groups. A count that the query may have left out is 0. #}
+{% macro _slice_series(plan, counted, size, reading, remembered) %}
+    {% set zeros, lists, sizes, units = ([0] * size) | list, {}, {}, {} %}
+    {% set found = {"\u001e": tidegauge._series("\u001e", "slice", ([none] * size) | list)} if plan.hours else {} %}
+    {% for segment in plan.segments %}
+        {% set index, unit = loop.index0, "\u001e" ~ segment.name %}
+        {% for name in [unit] + remembered | list if name == unit or name.startswith(unit ~ "\u001e") %}
+            {% do lists.update({name: [zeros]}) %} {% do units.update({name: [unit, segment.name]}) %}
+        {% endfor %}
+        {% for own in counted.series.values() if own["segments"] %}
+            {% for value, counts in own["segments"][index].items() %}
+                {% do lists.setdefault(unit ~ "\u001e" ~ value, []).append(counts) %}
+                {% do units.update({unit ~ "\u001e" ~ value: [unit, segment.name]}) %}
+            {% endfor %}
+        {% endfor %}
+    {% endfor %}
+    {% for name, own in lists.items() %}
+        {% do sizes.update({name: 1e300 if name == units[name][0] else own | map("max") | sum}) %}
+    {% endfor %}
+    {% set fewest = tidegauge._slice_tuning().fewest_rows %}
+    {% for name in tidegauge._kept_names(sizes, reading, tidegauge._history_tuning().groups_kept // 2)
+        if name in lists %}
+        {% set amounts = [] %}
+        {% for amount in (zip(*lists[name]) | map("sum") | list)[:size] %}
+            {% do amounts.append(amount if amount >= fewest else 0) %}
+        {% endfor %}
+        {% do found.update(
+            {name: tidegauge._series(name, "slice", amounts, unit=units[name][0], field=units[name][1])}
+        ) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
+{# The buckets in which the `hours` are judged, those of each of the `segments`, and `all` of them. #}
+{% macro _sliced_buckets(plan, buckets_of) %}
+    {% set listed = [] %}
+    {% for name in [""] + plan.segments | map(attribute="name") | list %}
+        {% do listed.append((buckets_of.get("\u001e" ~ name) or buckets_of[""]).buckets) %}
+    {% endfor %}
+    {% set is_alike = listed | reject("eq", buckets_of[""].buckets) | list == [] %}
+    {% do return({
+        "hours": listed[0], "segments": listed[1:] | list, "is_alike": is_alike,
+        "all": [] if is_alike else listed | sum(start=[]) | unique | sort | list
+    }) %}
+{% endmacro %}
+
+
+{# The `verdicts` with their slices. A value that seems new is counted again, since the first count left out the buckets
+   in which it had only a row or two. #}
+{% macro _with_all_slices(test, plan, calendar, measured, verdicts, sliced) %}
+    {% set found, new = tidegauge._with_slices(test, plan, calendar, measured.counted, verdicts, sliced), [] %}
+    {% for verdict in found if "slices" in verdict %}
+        {% do new.extend(
+            verdict.slices | selectattr("reason", "in", ["new_value", "respelt"]) | map(attribute="value") | list
+        ) %}
+    {% endfor %}
+    {% if not new %} {% do return(found) %} {% endif %}
+    {% set exact = new | unique(case_sensitive=true) | list %}
+    {% do return(tidegauge._with_slices(
+        test, plan, calendar, tidegauge._count_volume(test, plan, measured.span, measured.end, exact), verdicts, sliced
+    )) %}
+{% endmacro %}
+
+
+{# The `verdicts` on totals, each with the `slices` of its bucket that are odd or that account for it. They
+   are judged only in whole buckets, and in those that are `due` for them. #}
+{% macro _with_slices(test, plan, calendar, counted, verdicts, due) %}
     {% set by_series, groups, sliced, found = {}, {}, {}, [] %}
-    {% for verdict in verdicts if (verdict["observed"] or 0) > 0 and verdict["level"] != "excluded" %}
+    {% for verdict in verdicts if (verdict["observed"] or 0) > 0 and verdict["level"] != "excluded"
+        and verdict["share"] == 1 %}
         {% do groups.update({verdict["bucket"]: groups.get(verdict["bucket"], 0) + 1}) %}
         {% set own = counted.series[verdict["series"]] %}
         {% if own["hours"] or own["segments"] | select | list %}
@@ -11,7 +79,7 @@
     {% set calibration = tidegauge._calibration(test, plan.rule) %}
     {% set sides = {"both": [-1, 1], "drop": [-1], "spike": [1]}[plan.rule.direction] %}
     {% for series, own in by_series.items() %}
-        {% set slices = tidegauge._slices_of_series(test, plan, calendar, counted, series, own) %}
+        {% set slices = tidegauge._slices_of_series(test, plan, calendar, counted, series, own, due) %}
         {% for verdict in own if verdict["bucket"] in slices %}
             {% set needed = tidegauge._crowding(groups[verdict.bucket])
                 * ([calibration.scale, 1] | max if calibration and verdict.bucket > calibration.through else 1) %}
@@ -43,7 +111,7 @@
 {# By bucket, the slices of one series that are off in any of its `verdicts`: a list for its hours, and one for each
    segment column. A snoozed segment is still weighed, or the others would look large beside it. Hourly buckets are
    compared by the hour of the day. #}
-{% macro _slices_of_series(test, plan, calendar, counted, series, verdicts) %}
+{% macro _slices_of_series(test, plan, calendar, counted, series, verdicts, due) %}
     {% set own, found, per_day = counted.series[series], {}, 24 if calendar.bucket == "hour" else 1 %}
     {% set decisions = tidegauge._decisions_for(plan.decisions, test.groups, series) if plan.decisions else [] %}
     {% for hour in range(per_day) %}
@@ -56,7 +124,7 @@
 
         {% set large = [] %}
         {% for at in buckets
-            if own.hours
+            if own.hours and (due.is_alike or buckets[at] in due.hours)
                 and view.totals[at] >= tidegauge._slice_tuning().least_group_share * (counted.total[at] or 0) %}
             {% do large.append(at) %}
         {% endfor %}
@@ -83,7 +151,9 @@
                     )}) %}
                 {% endif %}
             {% endfor %}
-            {% for at, slices in tidegauge._segment_slices(lists, view, buckets | list, views, plan.rule).items() %}
+            {% set positions = buckets | list if due.is_alike
+                else buckets.items() | selectattr("1", "in", due.segments[segment]) | map("first") | list %}
+            {% for at, slices in tidegauge._segment_slices(lists, view, positions, views, plan.rule).items() %}
                 {% for one in slices %} {% do one.update(segment=segment) %} {% endfor %}
                 {% do found.setdefault(buckets[at], []).append(slices) %}
             {% endfor %}

@@ -3,21 +3,27 @@
    list changes no result; benchmarks/overhead.py shows what it saves. #}
 {% macro _warm_up() %}
     {% do tidegauge._compile_ahead([
-        tidegauge._absences, tidegauge._begins_sql, tidegauge._bucket, tidegauge._bucket_of_row, tidegauge._bucket_plan,
-        tidegauge._by_period, tidegauge._calendar, tidegauge._changes_since, tidegauge._check_volume, tidegauge._column,
-        tidegauge._conclude, tidegauge._count_opening, tidegauge._count_verdicts, tidegauge._count_volume,
-        tidegauge._dates, tidegauge._digest, tidegauge._duration, tidegauge._finding_columns, tidegauge._findings_sql,
-        tidegauge._follow_counts, tidegauge._for_reading, tidegauge._groups, tidegauge._held_seconds,
-        tidegauge._held_sums, tidegauge._history, tidegauge._holiday_days, tidegauge._holidays, tidegauge._hour_slices,
-        tidegauge._judges_calendar, tidegauge._learnt_estimate, tidegauge._learnt_estimates, tidegauge._look,
-        tidegauge._lost_periods, tidegauge._month_edge_factors, tidegauge._nightly_notices, tidegauge._one_series,
-        tidegauge._open, tidegauge._quantile, tidegauge._ranges, tidegauge._select_tuples, tidegauge._series_estimates,
-        tidegauge._settings, tidegauge._slice_view, tidegauge._slices_of_series, tidegauge._slices_off,
-        tidegauge._slide, tidegauge._stamp, tidegauge._survey, tidegauge._tested_table, tidegauge._time_between,
-        tidegauge._time_column, tidegauge._time_of_day, tidegauge._time_reading, tidegauge._timed_rows,
-        tidegauge._timing, tidegauge._total_verdicts, tidegauge._tuples, tidegauge._type_family,
-        tidegauge._volume_advice, tidegauge._volume_by_bucket, tidegauge._volume_lists, tidegauge._volume_notices,
-        tidegauge._volume_past, tidegauge._volume_query, tidegauge._volume_rule, tidegauge._volume_sql,
-        tidegauge._walked_estimates, tidegauge._with_decisions, tidegauge._with_slices, tidegauge._zone
+        tidegauge._absences, tidegauge._bucket_of_row, tidegauge._calendar, tidegauge._changes, tidegauge._check_volume,
+        tidegauge._column, tidegauge._completeness, tidegauge._conclude, tidegauge._count_opening,
+        tidegauge._count_verdicts, tidegauge._count_volume, tidegauge._difference, tidegauge._differences,
+        tidegauge._digest, tidegauge._due_buckets, tidegauge._duration, tidegauge._expression_types,
+        tidegauge._findings_sql, tidegauge._follow_counts, tidegauge._for_reading, tidegauge._groups,
+        tidegauge._held_seconds, tidegauge._history, tidegauge._holiday_marks, tidegauge._holidays,
+        tidegauge._hour_slices, tidegauge._judge_run, tidegauge._judge_volume, tidegauge._judgement_rows,
+        tidegauge._kept_verdicts, tidegauge._learnt_estimate, tidegauge._learnt_estimates, tidegauge._look,
+        tidegauge._look_back, tidegauge._measure_volume, tidegauge._migrations, tidegauge._month_edge_factors,
+        tidegauge._new_observations, tidegauge._notes_sql, tidegauge._number, tidegauge._observations_sql,
+        tidegauge._observe, tidegauge._one_series, tidegauge._open, tidegauge._outcome_of_run, tidegauge._parse_moment,
+        tidegauge._parse_notes, tidegauge._past, tidegauge._progress, tidegauge._reading, tidegauge._records_of_run,
+        tidegauge._revision_history, tidegauge._revisions, tidegauge._run_pipeline, tidegauge._scope,
+        tidegauge._select_tuples, tidegauge._series_changes, tidegauge._series_estimates, tidegauge._setting,
+        tidegauge._settings, tidegauge._share_found_again, tidegauge._sightings, tidegauge._slice_series,
+        tidegauge._slice_tuning, tidegauge._slices_of_series, tidegauge._slices_off, tidegauge._span,
+        tidegauge._standard_dialect, tidegauge._survey, tidegauge._tested_table, tidegauge._time_column,
+        tidegauge._time_of_day, tidegauge._time_reading, tidegauge._timed_rows, tidegauge._timing,
+        tidegauge._total_verdicts, tidegauge._unconverted_sql, tidegauge._usual_steps, tidegauge._volume_advice,
+        tidegauge._volume_lists, tidegauge._volume_notices, tidegauge._volume_rule, tidegauge._volume_sql,
+        tidegauge._waiting_notices, tidegauge._walked_estimates, tidegauge._with_decisions, tidegauge._with_slices,
+        tidegauge._word_restated_rows
     ]) %}
 {% endmacro %}

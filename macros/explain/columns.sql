@@ -21,15 +21,14 @@
         {% set sentence = (
             "one value" if observed == 1 else tidegauge._thousands(observed | round | int) ~ " different values"
         ) ~ " in " ~ rows ~ bucket.when ~ ", expected " ~ tidegauge._thousands((expected + 0.5) | int) ~ "." %}
+    {% elif not verdict.word %}
+        {% set sentence = metric ~ " is " ~ tidegauge._number_name(observed) ~ bucket.when ~ ", expected "
+            ~ tidegauge._number_name(tidegauge._significant(expected, 3)) ~ "." %}
     {% else %}
-        {% set what = {
-            "null_share": "NULL", "zero_share": "0", "blank_share": "blank", "negative_share": "negative",
-            "nan_share": "NaN or infinite",
-            "true_share": "true"
-        }[metric] %}
-        {% set sentence = what ~ " in " ~ tidegauge._thousands((observed * verdict.size + 0.5) | int) ~ " of " ~ rows
-            ~ " ("
-            ~ tidegauge._percent(observed) ~ ")" ~ bucket.when ~ ", expected " ~ tidegauge._percent(expected) ~ "." %}
+        {% set sentence = verdict.word ~ " in " ~ tidegauge._thousands((observed * verdict.size + 0.5) | int) ~ " of "
+            ~ rows
+            ~ " (" ~ tidegauge._percent(observed) ~ ")" ~ bucket.when ~ ", expected " ~ tidegauge._percent(expected)
+                ~ "." %}
     {% endif %}
     {% set column, value = verdict.get("slice_column"), verdict.get("slice_value") %}
     {% set others = column and modules.re.sub("(?<=[^aeiou])y$", "ie", modules.re.sub("(s|x|ch|sh)$", "\\1e", column))
@@ -56,17 +55,16 @@
 {% endmacro %}
 
 
-{# The finding on a column whose whole look-back has `moved`: from the mean logarithm `then` to `now`, in its
-   `bucket`. #}
-{% macro _moved_finding(name, moved, grid) %}
-    {% set bucket, e = tidegauge._named_bucket(grid, moved.bucket), 2.718281828459045 %}
+{# What `column_anomaly` says of a restated measure. #}
+{% macro _word_restated_column(plan, summary, others, groups) %}
+    {% set item = summary.series.about %}
+    {% set how = tidegauge._from_and_to(summary, " " ~ item.rule.word if "word" in item.rule else "") %}
+    {% set is_plain = item.metric == "magnitude" or "word" in item.rule %}
     {% do return({
-        "level": "warn", "reason": "rewritten", "field": name, "column_name": name, "metric": "magnitude",
-        "observed": e ** moved.now, "expected": e ** moved.then,
-        "sentence": "history was rewritten: "
-            ~ tidegauge._size_sentence(e ** moved.now, e ** moved.then, bucket.when)
-                | replace(", expected ", ", where an earlier run saw ")
-            ~ " Its other " ~ grid.name ~ "s moved alike. If that is meant, run `tidegauge accept`."
+        "column_name": item.column.name, "metric": item.metric,
+        "sentence": tidegauge._restated_sentence(
+            summary, how if is_plain else "in " ~ item.metric ~ ", " ~ how, others, plan.grid, groups
+        )
     }) %}
 {% endmacro %}
 

@@ -66,3 +66,16 @@
     {% endfor %}
     {% do return(findings) %}
 {% endmacro %}
+
+
+{# What `metrics` says of a restated check. #}
+{% macro _word_restated_metric(plan, summary, others, groups) %}
+    {% set check = summary.series.about %}
+    {% set each = dict(summary, then=summary.then / summary["count"], now=summary.now / summary["count"])
+        if summary.series.kind == "count" else summary %}
+    {% do return({
+        "slice": check.label, "metric": check.metric, "entity": check.entity, "instance": check.instance,
+        "value": each.now,
+        "sentence": tidegauge._restated_sentence(summary, tidegauge._from_and_to(each), others, plan.grid, groups)
+    }) %}
+{% endmacro %}

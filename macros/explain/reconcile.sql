@@ -28,7 +28,8 @@
             ) %}
     {% endif %}
     {% do return({
-        "level": verdict.level, "reason": "ratio" if verdict.is_learnt else "differs", "series": verdict.group,
+        "level": verdict.level, "series": verdict.group,
+        "reason": "ratio" if verdict.is_learnt else "empty_table" if verdict.is_emptied else "differs",
         "bucket_start": bucket.start, "measure": verdict.measure, "observed": observed, "expected": expected,
         "sentence": sentence ~ ".", "query": none
     }) %}
@@ -100,4 +101,15 @@
         ]) %}
     {% endfor %}
     {% do return([]) %}
+{% endmacro %}
+
+
+{# What `reconcile` says of a learnt ratio that was restated. #}
+{% macro _word_restated_ratio(plan, summary, others, groups) %}
+    {% do return({
+        "slice": summary.series.measure, "measure": summary.series.about.measure,
+        "sentence": tidegauge._restated_sentence(
+            summary, tidegauge._from_and_to(summary) | replace("from ", "from a ratio of "), others, plan.grid, groups
+        )
+    }) %}
 {% endmacro %}

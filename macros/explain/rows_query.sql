@@ -40,14 +40,3 @@
         "\nwhere " ~ conditions | map("trim") | join("\nand ") if conditions else ""
     )) %}
 {% endmacro %}
-
-
-{# SQL for the rows that count toward a share of `column_anomaly`; none for a metric of all rows. #}
-{% macro _share_condition(sql, column, metric) %}
-    {% do return({
-        "null_share": column.sql ~ " is null", "zero_share": column.sql ~ " = 0", "negative_share": column.sql ~ " < 0",
-        "blank_share": sql.is_blank.format(tidegauge._as_text(sql, column.sql, column.family)),
-        "true_share": column.sql,
-        "nan_share": "not " ~ sql.finite.format("cast(" ~ column.sql ~ " as " ~ sql.float ~ ")")
-    }.get(metric)) %}
-{% endmacro %}

@@ -34,6 +34,7 @@
             else "odd_load" if cause == "load" and not rule.warn and verdict.reason in ["too_few", "too_many"]
             else "no_load" if verdict.reason == "stalled" else verdict.reason %}
         {% set own = {"level": verdict.level, "reason": reason, "observed": verdict.observed} %}
+        {% do own.update(may_be_late=reason == "too_few" and verdict.get("may_be_late")) %}
         {% for name in tidegauge._bound_names() %} {% do own.update({name: verdict[name]}) %} {% endfor %}
         {% do found.insert(
             0, dict(own, sentence=tidegauge._total_sentence(verdict, reason, bucket.when, about) ~ clauses[:3] | join)
@@ -76,7 +77,8 @@
     {% if reason == "unknown" %}
         {% do return("an unknown " ~ rule.noun ~ when ~ ": one of its values is NaN or infinite.") %}
     {% endif %}
-    {% set seen = tidegauge._amount_of(observed, rule) ~ when %}
+    {% set share = verdict.get("share", 1) %}
+    {% set seen = tidegauge._amount_of(observed, rule) ~ (" so far" if share < 1 else "") ~ when %}
     {% if reason == "empty_table" %}
         {% do return(
             seen ~ (
@@ -120,7 +122,11 @@
         if (expected or 0) > 0 else "" %}
     {% do return(
         seen ~ (", expected " ~ tidegauge._amount_name(expected, rule) if expected is not none else "")
-            ~ (" (normal: " ~ normal ~ ")" if normal else "") ~ off ~ "."
+            ~ (
+                " by now (about " ~ tidegauge._percent(share) ~ " of " ~ ("an " if span.hourly else "a ")
+                    ~ span.grid.name
+                    ~ "'s rows have usually arrived)" if share < 1 else " (normal: " ~ normal ~ ")" if normal else ""
+            ) ~ off ~ "."
     ) %}
 {% endmacro %}
 

@@ -84,7 +84,7 @@
 
 {% macro _store_database() %}
     {% set named = tidegauge._setting("tidegauge_database") %}
-    {% do return(named | string if named else target.get("database")) %}
+    {% do return(named | string if named else tidegauge._target_database()) %}
 {% endmacro %}
 
 

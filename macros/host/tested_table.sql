@@ -70,3 +70,9 @@
     {% endfor %}
     {% do return(found) %}
 {% endmacro %}
+
+
+{# Whether the node keeps its rows until its next build. #}
+{% macro _is_table_model(node_id) %}
+    {% do return(node_id in graph.nodes and graph.nodes[node_id].config.materialized == "table") %}
+{% endmacro %}

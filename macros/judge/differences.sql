@@ -31,13 +31,12 @@
 {% endmacro %}
 
 
-{# For each judged position of the calendar that has history enough: [expected, low, high] of the table's `own` amount,
-   by its usual ratio to the `other` table's, which rests on so many `rows`. A table that has always had less than the
+{# For each judged position of the calendar that has history enough: [expected, low, high] of the table's own amount, by
+   its `usual` ratios to the `other` table's, which rests on so many `rows`. A table that has always had less than the
    other may never have more. #}
-{% macro _ratio_bounds(own, other, rows, calendar) %}
+{% macro _ratio_bounds(usual, other, rows, calendar) %}
     {% set tuned, values, bounds = tidegauge._ratio_tuning(), [], {} %}
-    {% for amount, whole in zip(own, other) %}
-        {% set ratio = (amount or 0) / whole if whole else none %}
+    {% for ratio in usual %}
         {% do values.append(
             none if ratio is none else -1 - (0 - ratio) ** 0.5 if ratio < 0 else ratio ** 0.5 - (1 - ratio) ** 0.5
                 if ratio <= 1 else ratio ** 0.5 + (ratio - 1) ** 0.5
@@ -57,7 +56,7 @@
         {% endfor %}
         {% set least = [tuned.least_share * ratios[0] | abs, tuned.rows_that_matter / rows[at]] | max %}
         {% set high = [ratios[2], ratios[0] + least] | max %}
-        {% set is_under = values[(at - calendar.look_back) // 14 * 14:at] | reject("none") | max < 1
+        {% set is_under = values[([at - calendar.look_back, 0] | max) // 14 * 14:at] | reject("none") | max < 1
             and not calendar.restarts %}
         {% set ends = [
             ([ratios[1], ratios[0] - least] | min) * other[at],

@@ -6,7 +6,7 @@
         "busy_slack": 1800, "busy_pause": 5400, "holiday_slack": 172800, "long_pause": 691200, "long_share": 0.8,
         "longest_stretch": 1.1, "rough_from": 72000, "rough_slack": 259200, "lone_load": 8035200,
         "whole_day_less": 0.25,
-        "batch_hours": 6, "early_share": 0.33, "late_hours": 2
+        "batch_hours": 6, "early_share": 0.33, "late_slack": 21600, "late_hours": 2
     }) %}
 {% endmacro %}
 

@@ -6,8 +6,11 @@
         {% do tests.append(tidegauge._time_between(sql, column, reading.value, zone, first, end)) %}
     {% endfor %}
     {% set wanted = (tests + [reading.placeholder]) | join("\nor ") %}
-    {% set partitions = column.partition
-        and tidegauge._partitions_between(sql, column.partition, ranges[0][0], ranges[-1][1]) %}
+    {% set bounds = [] %}
+    {% for first, end in ranges if column.partition %}
+        {% do bounds.append(tidegauge._partitions_between(sql, column.partition, first, end)) %}
+    {% endfor %}
+    {% set partitions = "(" ~ bounds | join(" or ") ~ ")" if bounds[1:] else bounds | join %}
     {% do return({
         "from": "from " ~ source ~ "\nwhere " ~ (partitions ~ "\nand (" ~ wanted ~ ")" if partitions else wanted),
         "placeholder": reading.placeholder,
@@ -121,4 +124,25 @@
         ~ ") select * from extent"
     )[0] %}
     {% do return(none if low is none else [low | int, high | int]) %}
+{% endmacro %}
+
+
+{# What to select the rows of some `buckets` from, each with its `tidegauge_bucket` and `tidegauge_series`. Placeholders
+   come too, in the bucket NULL. #}
+{% macro _bucketed_rows(sql, source, groups, column, grid, buckets) %}
+    {% set ranges = [] %}
+    {% for low, high in tidegauge._runs_of(buckets) %}
+        {% do ranges.append([tidegauge._bucket_begins(grid, low), tidegauge._bucket_begins(grid, high + 1)]) %}
+    {% endfor %}
+    {% set rows = tidegauge._timed_rows(sql, source, column, grid.zone, ranges) %}
+    (
+        select
+            *,
+            case
+                when not {{ rows.placeholder }}
+                then {{ tidegauge._bucket_of_row(sql, column, grid, rows.seconds, ranges[0][0], ranges[-1][1]) }}
+            end as tidegauge_bucket,
+            {{ tidegauge._series_sql(sql, groups, groups | map(attribute="sql") | list) }} as tidegauge_series
+        {{ rows["from"] }}
+    ) table_rows
 {% endmacro %}

@@ -16,65 +16,80 @@
 {% endmacro %}
 
 
-{# The parts of `columns`, as measure/stored_buckets.sql describes them, with 20 columns to a part. The `first` have,
-   for each, its filled rows and then its zeros and mean logarithm, or its distinct values. The `second` have a number's
-   negatives, its NaNs and its mean squared logarithm; a text's blanks; or a boolean's trues.
+{# Every measure of `column_anomaly`, in the order in which one fault is told. A new one is an entry here. Each has:
 
-   Stored buckets are known by a digest of the first, so any change to their SQL makes every test read its look-back
-   again. #}
-{% macro _column_parts(sql, columns) %}
-    {% set first, second = [], [] %}
-    {% for column in columns %}
-        {% set value, watch = column.sql, tidegauge._watch_of(column) %}
-        {% set filled = "count(" ~ value ~ ")" if column.family != "other"
-            else "count(case when " ~ value ~ " is not null then 1 end)" %}
-        {% if watch == "number" %}
-            {% set float, zeros = "cast(" ~ value ~ " as " ~ sql.float ~ ")", sql.count_if.format(value ~ " = 0") %}
-            {% set is_finite = sql.finite.format(float) %}
-            {# A whole 0 counts as 1, which adds nothing to the sum and is quicker than leaving it out. #}
-            {% set logarithm, mean = ["ln(greatest(abs(" ~ float ~ "), 1))", "sum({0}) / nullif({1} - {2}, 0)"]
-                if column.family == "integer"
-                else [
-                    "ln(case when " ~ value ~ " <> 0 and " ~ is_finite ~ " then abs(" ~ float ~ ") end)", "avg({0})"
-                ] %}
-            {% set has_nans = column.family == "float" or column.family == "decimal" and sql.decimal_nan %}
-            {% do first.append({
-                "numbers": [filled, zeros, mean.format(logarithm, filled, zeros)],
-                "scales": ["rows", "rows", "logarithm"]
-            }) %}
-            {% do second.append({
-                "numbers": [
-                    sql.count_if.format(value ~ " < 0"), sql.count_if.format("not " ~ is_finite) if has_nans else none,
-                    mean.format(sql.square.format(logarithm), filled, zeros)
-                ],
-                "scales": ["rows", "rows", none]
-            }) %}
-        {% else %}
-            {% set text = tidegauge._as_text(sql, value, column.family) %}
-            {% set counted = value if column.family == "boolean" else sql.is_blank.format(text) %}
-            {% do first.append({
-                "numbers": [filled, sql.rough_count_distinct.format(text) if watch == "text" else none, none],
-                "scales": ["rows", "count", none]
-            }) %}
-            {% do second.append({
-                "numbers": [sql.count_if.format(counted) if watch == "text" else none, none, none],
-                "scales": ["rows", none, none]
-            }) %}
-        {% endif %}
-    {% endfor %}
+   of         the columns that it is for: a `watch`, a family, "nans" for those that can hold one, or "any"
+   condition  for a share, SQL for the rows that count toward it; `word` is what a sentence calls those
+   sql        for any other, its aggregate
+   less       the shares of the rows that it does not rest on
+   scale, spreads, least, counting, both_ways   how judge/values/columns.sql judges it. `in_a_segment` is the same
+                                                within a segment's value, where it is measured if that is there at all,
+                                                and judged unless it is none
+
+   In SQL, {0} is the column, {1} the same as text, {2} as a float, and {3} the logarithm of its size. #}
+{% macro _column_measures(sql) %}
+    {% set share = {"scale": "share", "spreads": 5.5, "least": 0.05, "counting": 0.25, "both_ways": false,
+        "less": []} %}
+    {% set size = {
+        "of": "number", "scale": "logarithm", "spreads": 9, "least": 0.405, "counting": 0, "both_ways": true,
+        "less": ["null_share", "zero_share"]
+    } %}
+    {% set variance = "avg(" ~ sql.square.format("{3}") ~ ") - " ~ sql.square.format("avg({3})") %}
     {% do return({
-        "first": first | batch(20) | map("list") | list, "second": second | batch(20) | map("list") | list
+        "nan_share": dict(share, of="nans", condition="not " ~ sql.finite.format("{2}"), word="NaN or infinite"),
+        "null_share": dict(share, of="any", condition="{0} is null", word="NULL", in_a_segment=dict(share, spreads=8)),
+        "blank_share": dict(share, of="string", condition=sql.is_blank.format("{1}"), word="blank"),
+        "zero_share": dict(share, of="number", condition="{0} = 0", word="0", in_a_segment=none),
+        "negative_share": dict(share, of="number", condition="{0} < 0", word="negative", both_ways=true),
+        "true_share": dict(share, of="boolean", condition="{0}", word="true", both_ways=true),
+        "magnitude": dict(size, sql="exp(avg({3}))", in_a_segment=dict(size, spreads=11, least=0.223)),
+        "spread": dict(
+            size, scale="spread", spreads=6.5, least=0.223,
+            sql="case when count({3}) < 20 then null when " ~ variance ~ " > 1e-10 then sqrt(" ~ variance
+                ~ ") else 0 end"
+        ),
+        "variety": dict(
+            size, of="text", scale="variety", spreads=6, least=0.693, counting=0.1, less=["null_share"],
+            sql="nullif(" ~ sql.rough_count_distinct.format("{1}") ~ ", 0)"
+        )
     }) %}
 {% endmacro %}
 
 
-{# The query for some of those `parts`, from bucketed `rows`. With `segments`, each value that holds the `least` share
-   of a bucket has a row too, whose series is the column's number and the value; there are at most `most_rows`. #}
-{% macro _columns_sql(sql, rows, parts, segments, least, most_rows) %}
-    {% set measures, sets = ["count(*) as rows_read"], ["(tidegauge_bucket)"] %}
-    {% for number in parts | sum(start=[]) | map(attribute="numbers") | sum(start=[]) | select %}
-        {% do measures.append("cast(" ~ number ~ " as " ~ sql.float ~ ") as number_" ~ loop.index) %}
+{# For each of the `measures` of each of the `columns`: the `column`, the `metric`, its `rule`, the `name` of its
+   series, and SQL for its `value` and for a share's `condition`. #}
+{% macro _column_items(sql, columns, measures) %}
+    {% set items = [] %}
+    {% for column in columns %}
+        {% set value, watch = column.sql, tidegauge._watch_of(column) %}
+        {% set float = "cast(" ~ value ~ " as " ~ sql.float ~ ")" %}
+        {% set has_nans = column.family == "float" or column.family == "decimal" and sql.decimal_nan %}
+        {% set is_sized = value ~ " <> 0" ~ (" and " ~ sql.finite.format(float) if has_nans else "") %}
+        {% set forms = [
+            value, tidegauge._as_text(sql, value, column.family), float,
+            "ln(case when " ~ is_sized ~ " then abs(" ~ float ~ ") end)"
+        ] %}
+        {% set kinds = ["any", watch, "nans" if has_nans and watch == "number" else none,
+            "boolean" if column.family == "boolean" else "string" if watch == "text" else none] %}
+        {% for metric, rule in measures.items() if rule["of"] in kinds %}
+            {% set condition = rule.condition.format(*forms) if "condition" in rule else none %}
+            {% do items.append({
+                "column": column, "metric": metric, "rule": rule, "name": column.name ~ "\u001e" ~ metric,
+                "condition": condition,
+                "value": "cast(" ~ sql.count_if.format(condition) ~ " as " ~ sql.float ~ ") / count(*)" if condition
+                    else "cast(" ~ rule.sql.format(*forms) ~ " as " ~ sql.float ~ ")"
+            }) %}
+        {% endfor %}
     {% endfor %}
+    {% do return(items) %}
+{% endmacro %}
+
+
+{# The query for some of those `items`, from bucketed `rows`. With `segments`, each value that holds the `least` share
+   of a bucket has a row too, whose series is the column's number and the value; there are at most `most_rows`. #}
+{% macro _columns_sql(sql, rows, items, segments, least, most_rows) %}
+    {% set measures, sets = ["count(*) as rows_read"], ["(tidegauge_bucket)"] %}
+    {% for item in items %} {% do measures.append(item.value ~ " as number_" ~ loop.index) %} {% endfor %}
     {% if not segments %}
         select tidegauge_bucket as bucket, cast('' as {{ sql.text }}) as series,
             {{ measures | join(",\n") }}
@@ -104,37 +119,4 @@
             and rows_read >= {{ least.share }} * total
         limit {{ most_rows }}
     {% endif %}
-{% endmacro %}
-
-
-{# A column's metrics, each as [amounts, sizes] in the form that judge/values/columns.sql takes. `first` and `second`
-   are the lists of its rows and of its three numbers in each kind of part. A segment's value has no second. #}
-{% macro _column_metrics(column, first, second, fewest) %}
-    {% set rows, filled, counted, logarithms = first %}
-    {% set watch, nulls, found = column.watch, [], {} %}
-    {% for size, own in zip(rows, filled) %} {% do nulls.append(size and size - own) %} {% endfor %}
-    {% do found.update(null_share=[nulls, rows]) %}
-    {% if watch == "number" %}
-        {% set sized = filled %}
-        {% if counted | select | list %}
-            {% set sized = [] %}
-            {% for own, zeros in zip(filled, counted) %} {% do sized.append(own and own - zeros) %} {% endfor %}
-        {% endif %}
-        {% do found.update(magnitude=[logarithms, sized]) %}
-    {% endif %}
-    {% if second and watch == "number" %}
-        {% set variances = [] %}
-        {% for mean, square, size in zip(logarithms, second[3], sized) %}
-            {% set variance = none if square is none or size < fewest else square - mean * mean %}
-            {% do variances.append(variance and (variance if variance > 1e-10 else 0)) %}
-        {% endfor %}
-        {% do found.update(
-            zero_share=[counted, rows], negative_share=[second[1], second[0]], nan_share=[second[2], second[0]]
-        ) %}
-        {% do found.update(spread=[variances, sized]) %}
-    {% elif second and watch == "text" %}
-        {% do found.update({"true_share" if column.family == "boolean" else "blank_share": [second[1], second[0]]}) %}
-        {% do found.update(variety=[counted, filled]) %}
-    {% endif %}
-    {% do return(found) %}
 {% endmacro %}

@@ -1,29 +1,21 @@
-{# The parts of `passes`, as measure/stored_buckets.sql describes them: one for each pass, with an item for each check.
-   Its numbers are the value, and how many values were spoilt or left out. #}
-{% macro _metric_parts(passes) %}
-    {% set parts = [] %}
-    {% for pass in passes %}
-        {% do parts.append([]) %}
-        {% for check in pass.checks %}
-            {% do parts[-1].append({
-                "numbers": [
-                    check.value, (check.get("spoilt") or {}).get("name"), (check.get("left_out") or {}).get("name")
-                ],
-                "scales": ["extreme" if check.metric[:3] in ["min", "max"] else check.scale, none, none],
-                "definition": check.definition
-            }) %}
+{# What a `pass` selects, as [the name of a series, SQL]: each check's value, and how many values were spoilt or left
+   out. #}
+{% macro _pass_numbers(pass) %}
+    {% set numbers = [] %}
+    {% for check in pass.checks %}
+        {% do numbers.append([check.series, check.value]) %}
+        {% for detail in ["spoilt", "left_out"] if check.get(detail) %}
+            {% do numbers.append([check.series ~ "/" ~ detail, check[detail].name]) %}
         {% endfor %}
     {% endfor %}
-    {% do return(parts) %}
+    {% do return(numbers) %}
 {% endmacro %}
 
 
-{# The query for those, from bucketed `rows`. Its last column says which part a row is. #}
-{% macro _bucketed_metrics_sql(sql, rows, passes, parts, most_groups) %}
+{# The query for those of some `passes`, from bucketed `rows`. After them a row says which pass it is of. #}
+{% macro _bucketed_metrics_sql(sql, rows, passes, most_groups) %}
     {% set listed = [] %}
-    {% for items in parts %}
-        {% do listed.append(items | map(attribute="numbers") | sum(start=[]) | select | list) %}
-    {% endfor %}
+    {% for pass in passes %} {% do listed.append(tidegauge._pass_numbers(pass) | map("last") | list) %} {% endfor %}
     with
     {% for pass in passes %} {{ tidegauge._pass_states(
         sql, rows, pass, ["tidegauge_bucket", "tidegauge_series"]

@@ -1,15 +1,13 @@
-{# The snoozes and acceptances of single groups, segments or columns. Each has its `note`, its `group` as [column in
-   lower case, value]s, and the `snoozed`, `since`, `made` and `reopens` of a history's filter. #}
-{% macro _group_decisions(history, zone) %}
+{# The Decisions that are in force at `now`, of a test's `notes`. #}
+{% macro _decisions(notes, zone, now) %}
     {% set found = [] %}
-    {% for note in history.notes.group_snooze + history.notes.group_accept | sort(attribute="made")
-        if note.get("due", 0) <= history.now %}
-        {% set group, is_snooze = [], "to" in note %}
-        {% for column, value in note.group %} {% do group.append([column | lower, value]) %} {% endfor %}
-        {% do found.append(dict(
-            tidegauge._filter([note] if is_snooze else [], [] if is_snooze else [note], zone, history.now), note=note,
-            group=group
+    {% for note in notes.snooze + notes.group_snooze %}
+        {% do found.append(tidegauge._decision(
+            note, tidegauge._time_ranges("tidegauge", "a snooze", {"from": note["from"], "to": note["to"]}, zone)
         )) %}
+    {% endfor %}
+    {% for note in (notes.accept + notes.group_accept) | sort(attribute="made") if note.due <= now %}
+        {% do found.append(tidegauge._decision(note, [])) %}
     {% endfor %}
     {% do return(found) %}
 {% endmacro %}
@@ -40,20 +38,7 @@
 {% endmacro %}
 
 
-{# What has been accepted since a test left its `memo`: whether the test `is_accepted` as a whole; which of the `listed`
-   items, each led by a series, are of no group that was; and the ids that the next `memo` must hold. #}
-{% macro _accepted_since(history, groups, memo, listed=[]) %}
-    {% set ids, fresh = history.notes.accept | map(attribute="id") | list, [] %}
-    {% for one in tidegauge._group_decisions(history, "UTC") if "to" not in one.note
-        and one.note.id not in memo.get("forgiven", []) %}
-        {% do fresh.append(one) %}
-    {% endfor %}
-    {% set kept = [] if fresh else listed %}
-    {% for item in listed if fresh and not tidegauge._decisions_for(fresh, groups, item[0]) %}
-        {% do kept.append(item) %}
-    {% endfor %}
-    {% do return({
-        "is_accepted": ids | reject("in", memo.get("accepted", [])) | list != [], "groups": fresh, "listed": kept,
-        "memo": {"accepted": ids, "forgiven": history.notes.group_accept | map(attribute="id") | list}
-    }) %}
+{# The acceptances that have come into force since a run that knew those `ids`. #}
+{% macro _accepted_since(history, ids) %}
+    {% do return(history.decisions | selectattr("kind", "eq", "accept") | rejectattr("id", "in", ids) | list) %}
 {% endmacro %}

@@ -1,5 +1,5 @@
 {# For each table, the condition on what `prune` removes: history from `before` an instant, of
-   the given `nodes` or all. Notes stay, and so do each partition's newest state, the buckets that a
+   the given `nodes` or all. Notes stay, and so do each partition's newest state, the observations that a
    test may still read, and the columns that it last knew. So does a
    value that a test is still failing against: without it, the fault would become the baseline.
    No condition is correlated, since few engines allow that in a delete. #}
@@ -53,9 +53,8 @@
         )
     {% endset %}
     {% do conditions.update(
-        runs=unmeasured, states=tidegauge._superseded(sql, tables.states, "partition_value", cutoff),
-        buckets="(expires_at < " ~ cutoff ~ " or "
-            ~ tidegauge._superseded(sql, tables.buckets, "cast(bucket as " ~ sql.text ~ ")", cutoff) ~ ")"
+        runs=unmeasured, states=tidegauge._superseded(sql, tables.states, cutoff),
+        buckets="expires_at < " ~ cutoff, observations="expires_at < " ~ cutoff, judgements="measured_at < " ~ cutoff
     ) %}
 
     {% if not nodes %}
@@ -75,9 +74,9 @@
 {% endmacro %}
 
 
-{# The condition on the old rows of a `table` of states whose `key` has been stored again since. #}
-{% macro _superseded(sql, table, key, cutoff) %}
-    {% set keys = ["history_key", "source_schema", "layout", key] %}
+{# The condition on the old rows of a `table` of states whose partition has been stored again since. #}
+{% macro _superseded(sql, table, cutoff) %}
+    {% set keys = ["history_key", "source_schema", "layout", "partition_value"] %}
     recorded_at < {{ cutoff }}
     and {{ tidegauge._row_id(sql, keys, "recorded_at") }} in (
         select {{ tidegauge._row_id(sql, keys, "recorded_at") }}

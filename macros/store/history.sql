@@ -1,59 +1,46 @@
-{# A test's scope with its own `notes`, of `all_notes` under its key, and the one `filter` that
-   says which of its records are history:
+{# A test's scope with its own `notes`, of `all_notes` under its key; the `decisions` among them, those `of_groups`, and
+   what those on the whole test add up to:
 
-   snoozed     ranges that are neither judged nor learnt from
-   since       what was measured earlier is dropped, by the newest acceptance that is due
-   made        what had been recorded by then, and is not dropped, counts as good
-   reopens     true if all that is recorded later is kept, whenever it was measured
-
-   `is_snoozed` says that the clock itself lies in a snooze. #}
+   snoozed     the ranges of instants that are neither judged nor learnt from; `is_snoozed` if the clock is in one
+   acceptance  the newest that moved the level, or none #}
 {% macro _history(scope, all_notes, test_id, zone, series=[]) %}
     {% set notes = dict(all_notes) %}
     {% for kind in ["snooze", "accept", "group_snooze", "group_accept"] if notes[kind] %}
         {% do notes.update({kind: tidegauge._meant_for(notes[kind], test_id, series)}) %}
     {% endfor %}
-    {% set filter = tidegauge._filter(notes.snooze, notes.accept, zone, scope.now) %}
+    {% set decisions = tidegauge._decisions(notes, zone, scope.now) %}
+    {% set whole = decisions | rejectattr("group") | list %}
+    {% set snoozed = whole | map(attribute="snoozed") | sum(start=[]) | list %}
     {% do return(dict(
-        scope, all_notes=all_notes, notes=notes, filter=filter,
-        is_snoozed=filter.snoozed != [] and tidegauge._is_within(scope.now // 1, filter.snoozed)
+        scope, all_notes=all_notes, notes=notes, decisions=decisions, of_groups=decisions | selectattr("group") | list,
+        snoozed=snoozed, is_snoozed=snoozed != [] and tidegauge._is_within(scope.now // 1, snoozed),
+        acceptance=([none] + whole | rejectattr("since", "none") | list)[-1]
     )) %}
 {% endmacro %}
 
 
-{% macro _filter(snoozes, acceptances, zone, now) %}
-    {% set filter = {"snoozed": [], "since": none, "made": none, "reopens": false} %}
-    {% for note in snoozes %}
-        {% do filter.snoozed.extend(tidegauge._time_ranges(
-            "tidegauge", "a snooze", {"from": note["from"], "to": note["to"]}, zone
-        )) %}
-    {% endfor %}
-    {% for note in acceptances | sort(attribute="made") if note.due <= now and note.since is not none %}
-        {% do filter.update(since=note.since - 0.001, made=note.made, reopens=not note.due) %}
-    {% endfor %}
-    {% do return(filter) %}
-{% endmacro %}
-
-
-{# A filter as SQL on `measured` and `recorded`: whether a record is `kept` as history, and
-   whether it was `accepted`. `excluded` are more ranges to drop. #}
-{% macro _history_conditions(filter, excluded=[]) %}
-    {% set kept = "not " ~ tidegauge._within("floor(measured)", filter.snoozed + excluded) %}
-    {% if filter.since is none %} {% do return({"kept": kept, "accepted": "false"}) %} {% endif %}
-    {% set since = "measured >= " ~ filter.since %}
+{# SQL on `measured` and `recorded`: whether a record is `kept` as history, and whether it was `accepted`. Those in the
+   `snoozed` ranges are dropped, and so is what was measured before an `acceptance`'s level began. #}
+{% macro _history_conditions(snoozed, acceptance) %}
+    {% set kept = "not " ~ tidegauge._within("floor(measured)", snoozed) %}
+    {% if not acceptance or acceptance.since is none %} {% do return({"kept": kept, "accepted": "false"}) %} {% endif %}
+    {% set since = "measured >= " ~ (acceptance.since - 0.001) %}
     {% do return({
-        "kept": kept ~ " and (" ~ since ~ (" or recorded > " ~ filter.made if filter.reopens else "") ~ ")",
-        "accepted": "(" ~ since ~ " and recorded <= " ~ filter.made ~ ")"
+        "kept": kept ~ " and (" ~ since ~ (" or recorded > " ~ acceptance.made if acceptance.reopens else "") ~ ")",
+        "accepted": "(" ~ since ~ " and recorded <= " ~ acceptance.made ~ ")"
     }) %}
 {% endmacro %}
 
 
 {# The step `history`: the values that a `kind` of test recorded in the last 400 days and that count, as series,
-   measured, recorded, observed, level and accepted. It heeds the `decisions` on single `groups`. `aliases` maps the
+   measured, recorded, observed, level and accepted. It heeds the decisions on single `groups`. `aliases` maps the
    series under which a value may have been stored to its present one. #}
-{% macro _history_step(history, kind, groups, decisions, excluded=[], aliases={}) %}
-    {% set sql, conditions = history.sql, tidegauge._history_conditions(history.filter, excluded) %}
-    {% for one in decisions if tidegauge._is_of_group(sql, one, groups) %}
-        {% set own, is_own = tidegauge._history_conditions(one), tidegauge._is_of_group(sql, one, groups) %}
+{% macro _history_step(history, kind, groups, excluded=[], aliases={}) %}
+    {% set sql = history.sql %}
+    {% set conditions = tidegauge._history_conditions(history.snoozed + excluded, history.acceptance) %}
+    {% for one in history.of_groups if tidegauge._is_of_group(sql, one, groups) %}
+        {% set own = tidegauge._history_conditions(one.snoozed, one) %}
+        {% set is_own = tidegauge._is_of_group(sql, one, groups) %}
         {% do conditions.update(
             kept=conditions.kept ~ " and (not " ~ is_own ~ " or " ~ own.kept ~ ")",
             accepted="(" ~ conditions.accepted ~ " or " ~ is_own ~ " and " ~ own.accepted ~ ")"
@@ -103,7 +90,8 @@
                 max(case when accepted or level not in ('fail', 'excluded') then 1 else 0 end) as good
             from (
                 select *, sum(changed)
-                    over {{ tidegauge._window(["series"], "measured, recorded", ["unbounded preceding", "current row"]) }} as load_number
+                    over {{ tidegauge._window(["series"], "measured, recorded",
+                        ["unbounded preceding", "current row"]) }} as load_number
                 from (
                     select *, case when observed = lag(observed) over (partition by series order by measured, recorded)
                         then 0 else 1 end as changed
@@ -122,7 +110,7 @@
    runs that were measured under this key count whatever their node. #}
 {% macro _runs_step(history, node_id, renamed, most) %}
     {% set sql = history.sql %}
-    {% set conditions = tidegauge._history_conditions(history.filter) %}
+    {% set conditions = tidegauge._history_conditions(history.snoozed, history.acceptance) %}
     {% set is_own = "pipeline_name = " ~ tidegauge._text(node_id) ~ " and " ~ history.here %}
     {% set runs = "(select * from " ~ tidegauge._stored(sql, "runs", history.live) ~ " runs where "
         ~ ("true" if renamed else is_own) ~ ")" %}
@@ -157,19 +145,15 @@
 {% endmacro %}
 
 
-{# The newest `most` values of each of the `wanted` series, for a chart. `wanted` is SQL. #}
-{% macro _recorded_values(history, kind, wanted, most) %}
+{# All that a whole-table `volume` has recorded up to the clock, for a backtest. #}
+{% macro _recorded_counts(history) %}
     {% set rest %}
-        from (
-            select *, row_number() over (partition by series order by measured_at desc, recorded_at desc) as age
-            from {{ tidegauge._stored(history.sql, "measurements") }} measurements
-            where {{ history.own }} and kind = '{{ kind }}' and {{ wanted }}
-        ) ranked
-        {% if most %} where age <= {{ most }} {% endif %}
+        from {{ tidegauge._stored(history.sql, "measurements") }} measurements
+        where {{ history.own }} and kind = 'volume'
+            and measured_at <= {{ tidegauge._timestamp(history.sql, history.now + 0.001) }}
     {% endset %}
     {% do return(tidegauge._fetch_stored(
-        history.sql, ["series", "level"], ["age", "value"] + tidegauge._bound_names(),
-        ["measured_at", "recorded_at"], rest
+        history.sql, ["series", "level"], ["value"] + tidegauge._bound_names(), ["measured_at", "recorded_at"], rest
     )) %}
 {% endmacro %}
 

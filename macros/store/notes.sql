@@ -2,10 +2,11 @@
    and acceptances not undone, and the newest baseline and calibration. None while there is no store. What is `wanted`
    beside them:
 
-   country     the calendar of this one
-   memo        what the test's previous run left, or else that of another of its key
-   buckets     the stored ones, from this one on
-   partitions  the stored ones of this node #}
+   country       the calendar of this one
+   memo          what the test's previous run left, or else that of another of its key
+   observations  as store/observations.sql reads them; until there are any, what an earlier release stored
+   built         when this node was last built
+   partitions    the stored ones of this node #}
 {% macro _notes_sql(scope, wanted) %}
     {% set tables = tidegauge._survey().tables %}
     {% if "notes" not in tables %} {% do return(none) %} {% endif %}
@@ -25,23 +26,14 @@
         where undone = 0
     ) ranked
     where kind in ('snooze', 'accept', 'group_snooze', 'group_accept') or age = 1
-    {% if wanted.get("memo") %}
-        union all
-        select *
-        from (
-            select cast('memo' as {{ scope.sql.text }}) as kind, cast('' as {{ scope.sql.text }}) as id, memo
-            from {{ tables.outcomes }} outcomes
-            where {{ scope.own }} and memo is not null
-                and measured_at <= {{ tidegauge._timestamp(scope.sql, scope.now) }}
-            order by case when test_id = {{ tidegauge._text(scope.test_id) }} then 0 else 1 end, measured_at desc,
-                recorded_at desc
-            limit 1
-        ) last_run
+    {% if wanted.get("memo") %} union all {{ tidegauge._memo_sql(scope) }} {% endif %}
+    {% if wanted.get("observations") %}
+        {% if "observations" in tables %}
+            union all {{ tidegauge._observations_sql(scope, wanted.observations) }}
+        {% endif %}
+        {{ tidegauge._unconverted_sql(scope, wanted.observations) }}
     {% endif %}
-    {% if wanted.get("buckets") is not none and "buckets" in tables %}
-        union all
-        {{ tidegauge._stored_buckets_sql(scope, wanted.buckets) }}
-    {% endif %}
+    {% if wanted.get("built") %} union all {{ tidegauge._last_build_sql(scope, wanted.built) }} {% endif %}
     {% if wanted.get("partitions") %}
         union all
         {{ tidegauge._known_partitions_sql(scope, wanted.partitions) }}
@@ -49,18 +41,34 @@
 {% endmacro %}
 
 
-{# Those rows by kind. #}
+{# A query for the newest memo that meets a `condition`: the test's own, or else that of another of its key. #}
+{% macro _memo_sql(scope, condition="memo is not null") %}
+    select *
+    from (
+        select cast('memo' as {{ scope.sql.text }}) as kind, cast('' as {{ scope.sql.text }}) as id, memo
+        from {{ tidegauge._stored(scope.sql, "outcomes") }} outcomes
+        where {{ scope.own }} and {{ condition }} and measured_at <= {{ tidegauge._timestamp(scope.sql, scope.now) }}
+        order by case when test_id = {{ tidegauge._text(scope.test_id) }} then 0 else 1 end, measured_at desc,
+            recorded_at desc
+        limit 1
+    ) last_run
+{% endmacro %}
+
+
+{# The rows of `_notes_sql` by kind. #}
 {% macro _parse_notes(who, rows) %}
     {% set notes = {
-        "snooze": [], "accept": [], "group_snooze": [], "group_accept": [], "partition": [], "stale": [], "bucket": []
+        "snooze": [], "accept": [], "group_snooze": [], "group_accept": [], "partition": [], "stale": [], "bucket": [],
+        "observation": []
     } %}
     {% for kind, id, body in rows %}
         {% if kind == "format" %}
             {% set problem = tidegauge._format_problem(tidegauge._settings().read_schema, body) %}
             {% if problem %} {% do tidegauge._stop(who, problem) %} {% endif %}
-        {% elif kind in ["partition", "stale", "bucket"] %} {% do notes[kind].append([id, body]) %}
+        {% elif kind in ["partition", "stale", "bucket", "observation"] %} {% do notes[kind].append([id, body]) %}
         {% elif kind in ["snooze", "accept", "group_snooze", "group_accept"] %}
             {% do notes[kind].append(dict(fromjson(body), id=id)) %}
+        {% elif kind in ["built", "later_runs"] %} {% do notes.update({kind: body | int}) %}
         {% else %} {% do notes.update({kind: fromjson(body)}) %}
         {% endif %}
     {% endfor %}

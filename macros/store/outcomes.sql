@@ -33,16 +33,17 @@
     {% set latest, anywhere = tidegauge._latest_outcomes(scope.sql), tidegauge._settings().reads_any_schema %}
     {% set own, others = latest.get(test_id, []) | list, [] %}
     {% for row in latest.get(scope.key, [])
-        if row.kind == kind and (anywhere or row.source_schema in [scope.place, none]) %}
+        if row.kind == kind and (anywhere or row.source_schema in [scope.place, scope.table_place, none]) %}
         {% do (own if row.test_id == test_id else others).append(row) %}
     {% endfor %}
     {% for row in (own or others) | sort(attribute="recorded", reverse=true) %}
         {% set memo = fromjson(row.memo) if row.memo else {} %}
         {% do return({
-            "days": memo.get("days", []), "sums": (memo.get("sighting") or {}).get("sums", []),
-            "last": memo.get("last"), "status": row.status, "failures": row.failures | int,
+            "days": memo.get("days", []), "differences": memo.get("differences", []),
+            "new_level": memo.get("new_level"),
+            "status": row.status, "failures": row.failures | int,
             "findings": fromjson(row.findings), "notices": fromjson(row.notices), "measured": row.measured_at | float,
-            "recorded": row.recorded, "held": (memo.get("sighting") or {}).get("held", []),
+            "recorded": row.recorded,
             "every": (row.measured_at - row.earlier_at) / (row.recent_runs - 1) if row.recent_runs > 1 else none
         }) %}
     {% endfor %}

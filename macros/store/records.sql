@@ -70,7 +70,7 @@
    and with a partition's state if either scanned it. Outcomes come last: where a write is not
    atomic, a test is then never on record without what it measured. #}
 {% macro _test_records(tests, outcomes, shared) %}
-    {% set unique, rows = {}, [] %}
+    {% set unique, rows, observed, judgements = {}, [], [], [] %}
     {% for test in tests %}
         {% set outcome = outcomes.get(test.id, {}) %}
         {% set keyed = {
@@ -83,8 +83,17 @@
             notices=tojson([test.message] if test.status == "error" else outcome.get("notices", [])),
             memo=tojson(outcome.memo) if outcome.get("memo") else none, **keyed
         )) %}
+        {% set of_target = dict(
+            keyed, source_schema=tidegauge._target_place(), measured_at=shared.measured_at, test_id=test.id
+        ) %}
+        {% if outcome.get("observed") %}
+            {% do observed.append([dict(of_target, invocation_id=shared.invocation_id), outcome.observed]) %}
+        {% endif %}
+        {% for row in outcome.get("verdicts", []) %}
+            {% do judgements.append(dict(of_target, test_name=test.name, **row)) %}
+        {% endfor %}
         {% for table, own in outcome.get("records", {}).items() %}
-            {% set common = keyed if table in ["states", "buckets"] else dict(shared, **keyed) %}
+            {% set common = keyed if table == "states" else dict(shared, **keyed) %}
             {% for id, row in own.items() %}
                 {% set kept = unique.setdefault(table, {}).setdefault(
                     outcome.key ~ " " ~ outcome.place ~ " " ~ id, dict(common, **row)
@@ -100,6 +109,6 @@
     {% for table, own in unique.items() %}
         {% do records.update({table: own.values() | list}) %}
     {% endfor %}
-    {% do records.update(outcomes=rows) %}
+    {% do records.update(judgements=judgements, observations=tidegauge._observation_records(observed), outcomes=rows) %}
     {% do return(records) %}
 {% endmacro %}

@@ -1,5 +1,5 @@
 {# The store that tests read, as it is, looked up once an invocation: its readable `tables` and
-   views, and any `problem` that hides a history which ought to be there. #}
+   views, any `problem` that hides a history which ought to be there, and whether only the observations are hidden. #}
 {% macro _survey() %}
     {% set memory = tidegauge._memory() %}
     {% if "survey" not in memory %}
@@ -9,9 +9,9 @@
         {% set present = present if "tidegauge_format" in present else [] %}
         {% set denied = tidegauge._unreadable(schema) if present else [] %}
         {% set found = {"tables": {}, "problem": none} %}
-        {% if denied | map("replace", "tidegauge_", "") | select(
-            "in", tidegauge._migrations()[0].tables | list
-        ) | list %}
+        {% set needed = tidegauge._migrations()[0].tables | list %}
+        {% do found.update(is_past_unreadable="tidegauge_observations" in denied) %}
+        {% if denied | map("replace", "tidegauge_", "") | select("in", needed) | list %}
             {% do found.update(
                 problem="this role may not read the store; grant it usage on schema " ~ schema
                     ~ " and select on the tidegauge_* tables there"
@@ -50,16 +50,24 @@
 {% endmacro %}
 
 
-{# Which records are one test's: those under its `key` from its `place`, so that dev and prod
-   never mix, or from any with tidegauge_read_schema. `here` and `own` are SQL for the place
-   alone and for both; `own_table` never admits another place. #}
-{% macro _scope(sql, key, place, now, live) %}
-    {% set key_text, place_text = tidegauge._tuples([[key, place]])[0] %}
-    {% set here = "true" if tidegauge._settings().reads_any_schema
-        else "(source_schema = " ~ place_text ~ " or source_schema is null)" %}
+{# Which records are one test's: those under its `key` from its `place`, so that dev and prod never mix, or from any
+   with tidegauge_read_schema. A source's place is the target's; what was stored under the `table_place` of its own
+   schema serves every target. `here` and `own` are SQL for the place alone and for both; `own_table` never admits
+   another place; and `of_target` is for what belongs to the `target` wherever its table is. #}
+{% macro _scope(sql, key, place, table_place, now, live) %}
+    {% set target, anywhere = tidegauge._target_place(), tidegauge._settings().reads_any_schema %}
+    {% set key_text, place_text, table_text, target_text = tidegauge._tuples([[key, place, table_place, target]])[0] %}
+    {% set places = "source_schema in (" ~ place_text ~ ", " ~ table_text ~ ")" %}
+    {% set here = "true" if anywhere else "(" ~ places ~ " or source_schema is null)" %}
     {% do return({
-        "sql": sql, "key": key, "place": place, "now": now, "live": live, "here": here,
-        "own": "history_key = " ~ key_text ~ " and " ~ here,
-        "own_table": "history_key = " ~ key_text ~ " and source_schema = " ~ place_text
+        "sql": sql, "key": key, "place": place, "table_place": table_place, "target": target, "now": now, "live": live,
+        "here": here, "own": "history_key = " ~ key_text ~ " and " ~ here,
+        "own_table": "history_key = " ~ key_text ~ " and " ~ places,
+        "of_target": "history_key = " ~ key_text ~ ("" if anywhere else " and source_schema = " ~ target_text)
     }) %}
+{% endmacro %}
+
+
+{% macro _target_place() %}
+    {% do return(tidegauge._place(tidegauge._target_database(), tidegauge._target_schema())) %}
 {% endmacro %}

@@ -23,6 +23,33 @@
 {% endmacro %}
 
 
+{# The same reading, to judge other buckets in it. Those before its first block have a shorter look-back. #}
+{% macro _within_span(span, first, last) %}
+    {% do return(dict(
+        tidegauge._span(span.grid, first, last), oldest=span.oldest, oldest_period=span.oldest_period, opens=span.opens
+    )) %}
+{% endmacro %}
+
+
+{# What a run at `now` is compared with: the `times` of the earlier runs that matter, newest first. Those are this time
+   of day for four weeks, or this time of the week or month for four of them. `step` buckets finish from each to the
+   next, and the pattern repeats after a `week` of them. A day has `per_day` buckets: 0 if they are longer. #}
+{% macro _rhythm(grid, now) %}
+    {% set is_daily, step, times = grid.name in ["hour", "day"], 24 if grid.name == "hour" else 1, [] %}
+    {% set present = tidegauge._bucket_at(grid, now) %}
+    {% for back in range(1, 29 if is_daily else 5) %}
+        {% do times.append(
+            now - 86400 * back if is_daily
+                else now - tidegauge._bucket_begins(grid, present) + tidegauge._bucket_begins(grid, present - back)
+        ) %}
+    {% endfor %}
+    {% do return({
+        "now": now, "finished": present - 1, "times": times, "step": step, "week": 7 if is_daily else 1,
+        "per_day": step if is_daily else 0
+    }) %}
+{% endmacro %}
+
+
 {# All that a judge knows of time, as plain lists. Position 0 is the span's oldest period.
 
    blocks      for each walk, the positions [where it begins, the first that is judged, the one after the last]
@@ -34,10 +61,9 @@
 {% macro _calendar(span, holidays) %}
     {% set origin, size = span.oldest_period, span.last_period - span.oldest_period + 1 %}
     {% set blocks, splices = [], [] %}
-    {% for start in range(span.first_period // 14 * 14 - origin, size, 14) %}
-        {% do blocks.append([
-            start - span.look_back, [start, span.first_period - origin] | max, [start + 14, size] | min
-        ]) %}
+    {% set first, look_back = span.first_period - origin, span.look_back %}
+    {% for start in range(([first - look_back, 0] | max) // 14 * 14, [size - look_back, 1] | max, 14) %}
+        {% do blocks.append([start, start + look_back if blocks else first, [start + look_back + 14, size] | min]) %}
     {% endfor %}
     {% set slots = range(span.first - origin, span.last - origin + 1) | list if not span.hourly else [] %}
     {% if span.hourly %}

@@ -15,8 +15,9 @@
 
 {# The learnt `estimates` of all groups in one bucket, with their allowances. A group that is usually absent is not
    expected, a small difference is none, and the more groups are judged the more room each gets. One that has long
-   been silent is `gone`, unless it was large. None of that excuses a table that is empty as a whole. #}
-{% macro _with_group_allowances(estimates, bucket) %}
+   been silent is `gone`, unless it was large. None of that excuses a table that is empty as a whole. So many
+   groups are judged `elsewhere`, in another bucket. #}
+{% macro _with_group_allowances(estimates, bucket, elsewhere) %}
     {% set tuned, regular, sizes, allowed = tidegauge._group_tuning(), {}, [], [] %}
     {% set longest = tuned.silent_days if bucket in ["hour", "day"] else tuned.silent_longer_periods %}
     {% for one in estimates if one.get("habits") %}
@@ -25,9 +26,11 @@
             {% do regular.update({one.series: one.habits}) %}
         {% endif %}
     {% endfor %}
-    {% set crowding = tidegauge._crowding(regular.values() | selectattr("silence", "le", longest) | list | length) %}
+    {% set crowding = tidegauge._crowding(
+        regular.values() | selectattr("silence", "le", longest) | list | length + elsewhere
+    ) %}
     {% set large = tuned.large_share * sizes | sum %}
-    {% set is_deserted = not estimates | selectattr("observed", "ne", 0) | list
+    {% set is_deserted = not elsewhere and not estimates | selectattr("observed", "ne", 0) | list
         and regular.values() | map(attribute="usual") | sum >= 2 * tuned.rows_that_matter %}
 
     {% for one in estimates %}

@@ -8,7 +8,8 @@
    state       judged, gone, deserted, rough, learning, unfitted or stalled
 
    The check adds its `series`, `bucket` and `observed` count, whether it `is_excluded`, and `no_rows` if there is
-   nothing at all to judge by. #}
+   nothing at all to judge by. Of a bucket that is not whole, that is what it will likely hold: `share` of it is there,
+   give or take the factor `room`. #}
 
 {# The estimate from a number, or from none that has been fitted yet, which is reported once. Against 0, any row at
    all fails. #}
@@ -31,7 +32,8 @@
         {% set low, high = tidegauge._users_bounds(one, rule, calibration) if calibration or rule.warn or rule.fail
             else [one.low, one.high] %}
         {% set observed, is_empty = one.observed, one.no_rows and not rule.may_be_empty %}
-        {% set bounds = [] %}
+        {% set bounds, share = [], one.get("share", 1) %}
+        {% set low, high = tidegauge._with_room(low, high, one.room) if share < 1 else [low, high] %}
         {% for bound, ignored in zip(low + high, ["spike", "spike", "drop", "drop"]) %}
             {% set floor = 0 if ignored == "spike" and (one.must_fill or is_empty) else none %}
             {% do bounds.append(
@@ -59,6 +61,9 @@
             reason="negative" if level in ["pass", "learning"] and rule.kind == "auto" and observed < 0
                 and warn_high is none else reason
         )) %}
+        {% for name in (["observed"] + tidegauge._bound_names() if share < 1 else []) if verdicts[-1][name] %}
+            {% do verdicts[-1].update({name: (verdicts[-1][name] * share) | round(6)}) %}
+        {% endfor %}
     {% endfor %}
     {% do return(verdicts) %}
 {% endmacro %}
@@ -93,4 +98,14 @@
         {% endif %}
     {% endfor %}
     {% do return(sides) %}
+{% endmacro %}
+
+
+{# Bounds that are wider by a factor. A small count that is scaled up is less sure, so there are 10 more rows above. #}
+{% macro _with_room(low, high, room) %}
+    {% set rows = tidegauge._learnt_tuning().rows_that_matter %}
+    {% do return([
+        [low[0] and low[0] / room, low[1] and low[1] / room],
+        [high[0] and high[0] * room + rows, high[1] and high[1] * room + rows]
+    ]) %}
 {% endmacro %}

@@ -1,54 +1,45 @@
-{# The metrics of `column_anomaly`. Each has its `scale`, the `spreads` by which it must be out, the `least` change that
-   matters, and the `counting` variance of one row. A share is flagged only when it rises, unless it goes `both_ways`.
-   docs/detection.md explains the method, and scores it. #}
+{# The tuned numbers of `column_anomaly` that are no one measure's. A measure's own `rule` has its `scale`, the
+   `spreads` by which it must be out, the `least` change that matters, and the `counting` variance of one row. A share
+   is flagged only when it rises, unless it goes `both_ways`. docs/detection.md explains the method, and scores it. #}
 {% macro _column_tuning() %}
-    {% set share = {"scale": "share", "spreads": 5.5, "least": 0.05, "counting": 0.25, "both_ways": false} %}
-    {% set size = {"scale": "logarithm", "spreads": 9, "least": 0.405, "counting": 0, "both_ways": true} %}
     {% do return({
-        "history_to_judge": 7, "rows_for_one_value": 20, "rows_for_spread": 20, "spread_grain": 0.05,
-        "unit_change": 3, "unit_share": 0.65, "segment_rows": 10, "segment_share": 0.01, "most_pairs": 5000,
-        "metrics": {
-            "nan_share": share, "null_share": share, "blank_share": share, "zero_share": share,
-            "negative_share": dict(share, both_ways=true), "true_share": dict(share, both_ways=true),
-            "magnitude": size,
-            "spread": dict(size, scale="spread", spreads=6.5, least=0.223),
-            "variety": dict(size, scale="variety", spreads=6, least=0.693, counting=0.1)
-        },
-        "in_a_segment": {"null_share": dict(share, spreads=8), "magnitude": dict(size, spreads=11, least=0.223)}
+        "history_to_judge": 7, "rows_for_one_value": 20, "spread_grain": 0.05, "unit_change": 3, "unit_share": 0.65,
+        "segment_rows": 10, "segment_share": 0.01, "most_pairs": 5000
     }) %}
 {% endmacro %}
 
 
-{# The verdicts on one metric at some `positions`, as {position: verdict}. `amounts` are the rows that count toward a
-   share, the mean logarithm, its variance or the distinct values; `sizes` are the rows that each rests on.
-
-   A value that lies within half the least change of both the last two weeks and the same weekday a week ago passes. It
-   needs no forecast, unless the bounds of `every` bucket are wanted. #}
-{% macro _column_verdicts(amounts, sizes, rule, calendar, positions, every) %}
-    {% set scale, near, verdicts = rule.scale, [], {} %}
-    {% set week, needed = 7 if calendar.bucket == "day" else 1, calendar.history_to_judge %}
-    {% for at in positions if scale in ["share", "logarithm"] and sizes[at - week] and amounts[at - week] is not none
-        and not calendar.restarts %}
-        {% set lately = amounts[at - 14:at] | reject("none") | list %}
-        {% set now, then, usual = [
-            amounts[at] / sizes[at], amounts[at - week] / sizes[at - week],
-            lately | sum / sizes[at - 14:at] | select | sum
-        ] if scale == "share" else [amounts[at], amounts[at - week], lately | sum / lately | length] %}
-        {% if lately | length >= 10 and [(now - then) | abs, (now - usual) | abs] | max < rule.least / 2 %}
-            {% do near.append(at) %}
-        {% endif %}
+{# Of some `positions`, those at which a share or a magnitude lies within half the least change of both the last two
+   weeks and the same weekday a week ago. They pass, and need no forecast. `rows` weigh a share. #}
+{% macro _near_positions(amounts, rows, rule, calendar, positions) %}
+    {% set scale, near, week = rule["scale"], [], 7 if calendar["bucket"] == "day" else 1 %}
+    {% for at in positions if scale in ["share", "logarithm"] and at >= 14 and amounts[at - week] is not none
+        and not calendar["restarts"] %}
+        {% set now, lately, terms = amounts[at], amounts[at - 14:at] | reject("none") | list, [] %}
+        {% if lately | length < 10 %} {% continue %} {% endif %}
+        {% if lately | min == now and lately | max == now %} {% do near.append(at) %} {% continue %} {% endif %}
+        {% for amount, size in zip(amounts[at - 14:at], rows[at - 14:at]) if amount is not none %}
+            {% do terms.append(amount * size if scale == "share" else (amount / now) ** 1e-6) %}
+        {% endfor %}
+        {% set off = [now - amounts[at - week], now - terms | sum / rows[at - 14:at] | select | sum] if scale == "share"
+            else [tidegauge._ln(amounts[at - week] / now), (terms | sum / terms | length - 1) * 1e6] %}
+        {% if off | map("abs") | max < rule["least"] / 2 %} {% do near.append(at) %} {% endif %}
     {% endfor %}
-    {% set wanted = positions if every else positions | reject("in", near) | list %}
-    {% if not wanted %} {% do return({}) %} {% endif %}
+    {% do return(near) %}
+{% endmacro %}
 
-    {% set values = tidegauge._on_even_scale(amounts, sizes, scale) %}
+
+{# The verdicts on one measure at some `positions`, as {position: verdict}. `sizes` are the rows that each of its
+   `amounts` rests on. Those that are `near` are not flagged. #}
+{% macro _column_verdicts(amounts, sizes, rule, calendar, positions, near) %}
+    {% set values, verdicts = tidegauge._on_even_scale(amounts, sizes, rule.scale), {} %}
     {% set forecasts = tidegauge._follow_in_blocks({
         "values": tidegauge._without(values, calendar.oldest, calendar.excluded), "restarts": calendar.restarts,
-        "sizes": amounts if scale == "variety" else sizes, "counting": rule.counting, "grain": rule.least / 2,
-        "fewest": needed, "grows": false
-    }, calendar, wanted) %}
-    {% for at in wanted %}
-        {% set start = (at - calendar.look_back) // 14 * 14 %}
+        "sizes": amounts if rule.scale == "variety" else sizes, "counting": rule.counting, "grain": rule.least / 2,
+        "fewest": tidegauge._column_tuning().history_to_judge, "grows": false
+    }, calendar, positions) %}
+    {% for at in positions %}
+        {% set start = ([at - calendar.look_back, 0] | max) // 14 * 14 %}
         {% set verdict = tidegauge._column_verdict(
             values[at], forecasts[at], amounts[start:at + 1], sizes[start:at + 1], rule
         ) %}
@@ -63,12 +54,14 @@
 {% macro _on_even_scale(amounts, sizes, scale) %}
     {% set values, grain = [], tidegauge._column_tuning().spread_grain %}
     {% for amount, size in zip(amounts, sizes) %}
-        {% if amount is none or not size or scale == "variety" and not amount %}
+        {% if amount is none or not size %}
             {% do values.append(none) %}
-        {% elif scale in ["share", "logarithm"] %}
-            {% do values.append((amount / size) ** 0.5 - (1 - amount / size) ** 0.5 if scale == "share" else amount) %}
+        {% elif scale == "share" %}
+            {% do values.append(amount ** 0.5 - (1 - amount) ** 0.5) %}
         {% else %}
-            {% set root = (amount ** 0.5 + grain if scale == "spread" else amount / size ** 0.5) ** 1e-6 %}
+            {% set root = (amount + grain if scale == "spread" else amount / size ** 0.5 if scale == "variety"
+                else amount)
+                ** 1e-6 %}
             {% do values.append((root - 1 / root) * 5e5) %}
         {% endif %}
     {% endfor %}
@@ -83,8 +76,7 @@
    between 2 and twice that or more. #}
 {% macro _column_verdict(value, forecast, amounts, sizes, rule) %}
     {% set tuned, scale, size, e = tidegauge._column_tuning(), rule.scale, sizes[-1], 2.718281828459045 %}
-    {% set observed = amounts[-1] / size if scale == "share" else e ** amounts[-1] if scale == "logarithm"
-        else amounts[-1] ** 0.5 if scale == "spread" else amounts[-1] %}
+    {% set observed = amounts[-1] %}
     {% if not forecast %}
         {% do return({
             "observed": observed, "size": size, "expected": none, "low": none, "high": none, "is_flagged": false,
@@ -118,7 +110,7 @@
         {% set high = high and [high, expected + least] | max %}
     {% elif scale == "spread" and not low %}
         {% set low = 0.001
-            if expected >= 2 * tuned.spread_grain and not amounts[:-1] | reject("none") | select("lt", 1e-6) | list
+            if expected >= 2 * tuned.spread_grain and not amounts[:-1] | reject("none") | select("lt", 0.001) | list
             else none %}
     {% elif scale == "variety" and size >= tuned.rows_for_one_value
         and expected * ([usual / size, 1] | min) ** 0.5 >= 1.5 %}
@@ -135,12 +127,13 @@
 
 
 {# The findings on one column in one bucket, so that a fault is told once. `flagged` maps metrics to the whole column's
-   verdicts, and `segments` lists, for each segment column and metric, the verdicts on its values.
+   verdicts, and `segments` lists, for each segment column and metric, the verdicts on its values. `metrics` are all,
+   in order.
 
    Missing values are faults of their own. They move the other shares, the spread and the variety, which are then left
    out. Of the rest only the first is told. Where some values of a segment are off and the others are not, those values
    are told in place of the whole. A value that only explains what is flagged anyway needs half as many spreads. #}
-{% macro _column_faults(flagged, segments) %}
+{% macro _column_faults(flagged, segments, metrics) %}
     {% set local = {} %}
     {% for verdicts in segments %}
         {% set metric, rest = verdicts[0].metric, [] %}
@@ -159,8 +152,7 @@
     {% set order = ["nan_share", "null_share", "blank_share", "zero_share"] %}
     {% set missing = order | select("in", flagged | list + local | list) | list %}
     {% set is_uniform = "spread" in flagged and flagged.spread.observed < 0.001 and not missing %}
-    {% set others = ["spread"] if is_uniform else ["magnitude"] if missing
-        else ["negative_share", "true_share", "magnitude", "spread", "variety"] %}
+    {% set others = ["spread"] if is_uniform else ["magnitude"] if missing else metrics | reject("in", order) | list %}
     {% set found = [] %}
     {% for metric in missing + (others | select("in", flagged | list + local | list) | list)[:1] %}
         {% for one in local.get(metric, [0, []])[1] %}
@@ -175,11 +167,8 @@
 
 {# How far a column's share of NULLs has usually been from its median, in the two weeks before the position `at`. NULLs
    may come in clumps, as the lines of one order do, so a segment must gain more of them than that share of all rows. #}
-{% macro _usual_null_scatter(nulls, rows, at) %}
-    {% set shares, misses = [], [] %}
-    {% for count, size in zip(nulls[at - 14:at], rows[at - 14:at]) if size %}
-        {% do shares.append(count / size) %}
-    {% endfor %}
+{% macro _usual_null_scatter(nulls, at) %}
+    {% set shares, misses = nulls[[at - 14, 0] | max:at] | reject("none") | list, [] %}
     {% set median = tidegauge._quantile(shares) %}
     {% for share in shares %} {% do misses.append((share - median) | abs) %} {% endfor %}
     {% do return(tidegauge._quantile(misses) or 0) %}

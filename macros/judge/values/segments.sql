@@ -20,7 +20,7 @@
         {% endfor %}
     {% endfor %}
     {% for at in positions if rule.new_values and calendar.bucket != "hour" %}
-        {% for one in tidegauge._new_values(values, totals, (at - calendar.look_back) // 14 * 14, at)
+        {% for one in tidegauge._new_values(values, totals, ([at - calendar.look_back, 0] | max) // 14 * 14, at)
             if rule.direction != "drop" or one.reason == "respelt" %}
             {% set own = calendars.get(one.value, calendar) %}
             {% if own.teaching[at] is not none and at not in own.restarts %}

@@ -56,9 +56,10 @@
     }, calendar, positions) %}
     {% set week = 7 if calendar.bucket in ["hour", "day"] else 1 %}
     {% for at in positions if forecasts.get(at) and counts[at] >= 0 %}
-        {% set start = [at - 8 * week, (at - calendar.look_back) // 14 * 14] | max %}
+        {% set start = [at - 8 * week, ([at - calendar.look_back, 0] | max) // 14 * 14] | max %}
         {% set same = roots[start + (at - start) % week:at:week] | reject("none") | list %}
-        {% set ever = roots[[at - 42, (at - calendar.look_back) // 14 * 14] | max:at] | reject("none") | list or [1] %}
+        {% set ever = roots[[at - 42, ([at - calendar.look_back, 0] | max) // 14 * 14] | max:at] | reject("none") | list
+            or [1] %}
         {% do found.update({at: {
             "amount": counts[at], "expected": ([forecasts[at][0], 0] | max) ** 2 * totals[at],
             "variance": forecasts[at][1] ** 2,

@@ -72,11 +72,6 @@ class Declared:
         return self.kind in DECISION_KINDS and (self.kind != "freshness" or self.is_replayed)
 
     @property
-    def has_vanished_groups(self) -> bool:
-        """Whether a freshness test last missed a group, which can always be accepted."""
-        return any(map(findings.is_lasting, self.outcome["findings"] if self.outcome else []))
-
-    @property
     def group_columns(self) -> list[str]:
         """What `--group` may name."""
         own = ["column_name"] if self.kind == "column_anomaly" else self.answer["groups"]
@@ -138,8 +133,7 @@ class Declared:
         }
 
     def decision(self, note_id: str, kind: str, /, **body: Any) -> Json:
-        """A snooze or acceptance, for this test alone of those that share its key. One for a
-        `group` is of another kind, which an earlier release does not take for the whole test's."""
+        """A snooze or acceptance, for this test alone of those that share its key."""
         kind = f"group_{kind}" if body.get("group") else kind
         series = sorted({check["series"] for check in self.answer.get("checks", [])})
         return self.note(note_id, kind, **body, test=self.answer["id"], series=series)

@@ -1,0 +1,110 @@
+{# The driver of every test that judges buckets:
+
+   read the history -> measure -> what changed? -> which buckets are due? -> judge -> word -> record
+
+   A test adds these to the `plan` of checks/buckets.sql:
+
+   measure      a macro (test, plan, span, reading) for the `query`, the `series` by name, and the count of
+                `placeholders`. The series named "" is the table's rows. reading.sql says what a `reading` is
+   judge        a macro (test, plan, calendar, measured, buckets_of) for the `verdicts` and the `notices` on them.
+                `buckets_of` is as `_progress` gives it. A plan with `only` some names is for the bounds of those series
+   word         a macro (test, plan, flagged verdicts) for their findings, in order
+   word_change  a macro for a finding on a restated past, as explain/changes.sql calls it
+   layout       for a test that reads only its newest `rescan_last` buckets, a digest of what it measures; else none
+   direction    the changes that it watches; it `reports_loads` if it says when none came
+   waits        false if every finished bucket is due; it `judges_all` if it judges the whole look-back at every run
+
+   It gives an outcome for `_conclude`, with the `query` and what the judge gave as `judged`. #}
+{% macro _run_pipeline(test, plan) %}
+    {% set stored, rhythm = tidegauge._past(test.history), tidegauge._rhythm(plan.grid, test.now) %}
+    {% set is_unconverted = not stored.previous and "memo" in test.history.notes %}
+    {% set stored = tidegauge._converted_past(test, plan, rhythm, none, none) if is_unconverted else stored %}
+    {% set span = tidegauge._span(
+        plan.grid, tidegauge._first_unjudged(plan, stored.previous, rhythm), rhythm.finished
+    ) %}
+    {% for is_whole in [false, true] %}
+        {% set reading = tidegauge._reading(test, plan, span, stored, is_whole) %}
+        {% set measured = plan.measure(test, plan, span, reading) %}
+        {% if not test.scans %} {% do return({"query": measured.query, "judged": {}}) %} {% endif %}
+        {% set past = tidegauge._converted_past(test, plan, rhythm, span, measured.series)
+            if is_unconverted and not plan.layout else stored %}
+        {% set seen = tidegauge._observe(measured, past, span, rhythm) %}
+        {% if reading.is_whole or not tidegauge._has_settled_change(measured, seen, reading) %}
+            {% set run = tidegauge._judge_run(test, plan, span, rhythm, past, measured, seen) %}
+            {% if reading.is_whole or not run.doubts_the_store %}
+                {% do return(tidegauge._outcome_of_run(test, plan, run)) %}
+            {% endif %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# A backtest is the same over more buckets, with no history. `details` go to the command as they are. #}
+{% macro _run_backtest(test, plan, details={}) %}
+    {% set replay = tidegauge._replay_of(test, plan) %}
+    {% if not replay.span %} {% do return(tidegauge._answer(test, dict(replay.about, **details))) %} {% endif %}
+    {% set span = replay.span %}
+    {% set reading = tidegauge._reading(test, plan, span, tidegauge._no_past(), true) %}
+    {% set measured = plan.measure(test, plan, span, reading) %}
+    {% set buckets_of = {"": {"buckets": tidegauge._range(span.first, span.last + 1), "shares": {}}} %}
+    {% set judged = tidegauge._judge_buckets(test, plan, span, measured, buckets_of) %}
+    {% do return(tidegauge._answer(test, dict(
+        replay.about, rows=tidegauge._verdict_rows(test, judged.verdicts, tidegauge._span_walls(span)),
+        is_sparse=judged.get("is_sparse"), **details
+    ))) %}
+{% endmacro %}
+
+
+{% macro _judge_buckets(test, plan, span, measured, buckets_of) %}
+    {% set buckets = buckets_of.values() | map(attribute="buckets") | sum(start=[]) | list %}
+    {% set judged_span = tidegauge._within_span(span, buckets | min, buckets | max) %}
+    {% set calendar = tidegauge._judges_calendar(test, plan, judged_span) %}
+    {% set judged = plan.judge(test, plan, calendar, measured, buckets_of) %}
+    {% do return(dict(judged, notices=calendar.notices + judged.notices)) %}
+{% endmacro %}
+
+
+{# All that one run makes of what it has `measured` and `seen`. A flagged verdict that rests on stored buckets
+   `doubts_the_store`. #}
+{% macro _judge_run(test, plan, span, rhythm, past, measured, seen) %}
+    {% set kept = measured.series.values() | selectattr("is_kept") | list %}
+    {% set accepted = tidegauge._accepted_since(test.history, past.previous.accepted) if past.previous else [] %}
+    {% set history = tidegauge._revision_history(
+        past, tidegauge._with_present(past, seen, rhythm), rhythm,
+        ([0] + test.history.decisions | selectattr("kind", "eq", "accept") | map(attribute="clock") | list) | max
+    ) %}
+    {% set changes = tidegauge._changes(test, plan, span, past, history, measured, seen, accepted) %}
+    {% set due = tidegauge._due_buckets(kept if plan.waits else [], history, span.oldest, plan.last) %}
+    {% set progress = tidegauge._progress(plan, due, changes.again, past.previous, rhythm, accepted != []) %}
+    {% set judged = tidegauge._judge_buckets(test, plan, span, measured, progress.buckets_of) %}
+
+    {# If history was rewritten, judge the newest buckets against the old amounts too, so that they are not blamed for
+       the rewrite. #}
+    {% set verdicts = judged.verdicts %}
+    {% if changes.restated and verdicts | selectattr("findings") | list %}
+        {% set earlier = tidegauge._as_it_was(measured, changes, span.oldest) %}
+        {% set verdicts = tidegauge._milder(
+            verdicts, tidegauge._judge_buckets(test, plan, span, earlier, progress.buckets_of).verdicts
+        ) %}
+    {% endif %}
+    {% do return({
+        "span": span, "rhythm": rhythm, "past": past, "measured": measured, "seen": seen, "history": history,
+        "accepted": accepted, "changes": changes, "due": due, "progress": progress, "verdicts": verdicts,
+        "judged": judged,
+        "doubts_the_store": verdicts | selectattr("findings") | rejectattr("expected", "none") | list != []
+    }) %}
+{% endmacro %}
+
+
+{# The `verdicts`, but those that one of the `others` passes are that one. #}
+{% macro _milder(verdicts, others) %}
+    {% set passed, found = {}, [] %}
+    {% for one in others if one.level == "pass" and not one.findings %}
+        {% do passed.update({one.bucket ~ " " ~ one.series.name: one}) %}
+    {% endfor %}
+    {% for one in verdicts %}
+        {% set milder = passed.get(one.bucket ~ " " ~ one.series.name) if one["findings"] else none %}
+        {% do found.append(milder if milder and milder.observed == one.observed else one) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}

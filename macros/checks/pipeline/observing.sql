@@ -1,0 +1,160 @@
+{# What a run has measured, against what the store holds. #}
+
+{# By name, the kept series' `stored` amounts; by bucket, the `news`: each amount that is not as stored. A count begins
+   with its first row. The table `has_grown` if any bucket has more rows than it had. In a bucket too old to be waited
+   for, changes of a few thousandths are left to add up. #}
+{% macro _observe(measured, past, span, rhythm) %}
+    {% set kept = measured.series.values() | selectattr("is_kept") | list %}
+    {% set names, latest, lists, news = kept | map(attribute="name") | list, [], [], {} %}
+    {% set blank = dict.fromkeys(names) %}
+    {% for bucket in tidegauge._range(span.oldest, span.last + 1) %}
+        {% set observations = past["buckets"].get(bucket) %}
+        {% do latest.append(
+            ((dict(blank, **observations[-1]["seen"]) if observations else blank).values() | list)[:names | length]
+                | list
+        ) %}
+    {% endfor %}
+    {% set stored = dict(zip(names, zip(*latest) | map("list") | list)) %}
+    {% for one in kept %}
+        {% set amounts, start = one["amounts"], 0 %}
+        {% if one["kind"] in ["count", "slice"] and not amounts[0] %}
+            {% set busy, known = amounts | select | list, stored[one.name] | reject("none") | list %}
+            {% set start = [
+                amounts.index(busy[0]) if busy else amounts | length,
+                stored[one.name].index(known[0]) if known else amounts | length
+            ] | min %}
+        {% endif %}
+        {% do lists.append(([none] * start + amounts[start:]) | list if start else amounts) %}
+    {% endfor %}
+
+    {% set grown, tuned = [], tidegauge._history_tuning() %}
+    {% set young = span.last - tidegauge._days_in_buckets(rhythm, tuned.longest_wait_days) %}
+    {% for present, earlier in zip(zip(*lists) | map("list") | list, latest) %}
+        {% set bucket, own = span["oldest"] + loop.index0, {} %}
+        {% if present != earlier and bucket not in past["buckets"] %}
+            {% do own.update(dict(zip(names, present) | rejectattr("1", "none") | list)) %}
+        {% elif present != earlier %}
+            {# An engine that adds floats in another order gets other last digits. #}
+            {% for name, now, then in zip(names, present, earlier) if now != then
+                and (now is none or then is none or (now - then) | abs > 1e-9 * (then | abs + 1e-3)) %}
+                {% do own.update({name: now}) %}
+            {% endfor %}
+        {% endif %}
+        {% set noticed = [] %}
+        {% for name, now in (own.items() if bucket <= young else []) %}
+            {% set then = stored[name][bucket - span["oldest"]] %}
+            {% if not (now and then) or (now / then - 1) | abs >= tuned["noticed_from"] %}
+                {% do noticed.append(name) %} {% break %}
+            {% endif %}
+        {% endfor %}
+        {% if own and (bucket > young or noticed) %}
+            {% do news.update({bucket: own}) %}
+            {% do grown.append((own.get("") or 0) > (stored[""][loop.index0] or 0)) %}
+        {% endif %}
+    {% endfor %}
+    {% do return({"stored": stored, "news": news, "has_grown": true in grown}) %}
+{% endmacro %}
+
+
+{# The past's buckets, each with this run's Observation last if it has news. #}
+{% macro _with_present(past, seen, rhythm) %}
+    {% set buckets = dict(past.buckets) %}
+    {% for bucket, news in seen.news.items() %}
+        {% set earlier = buckets.get(bucket, []) %}
+        {% set amounts = dict(earlier[-1].seen, **news) if earlier else news %}
+        {% set amounts = dict(amounts.items() | rejectattr("1", "none") | list) if none in news.values() | list
+            else amounts %}
+        {% do buckets.update({bucket: (earlier + [tidegauge._observation(
+            rhythm.now, rhythm.finished - bucket, amounts, {}, []
+        )]) | list}) %}
+    {% endfor %}
+    {% do return(buckets) %}
+{% endmacro %}
+
+
+{# The rule of judge/history/changes.sql, for each compared series that has news or differs from its reference. It gives
+   the `changes` of each bucket, the [series, result]s that are `restated` and of `all`, the buckets to judge `again`,
+   and the oldest that is `unsettled`. The `accepted` decisions are new since the previous run. #}
+{% macro _changes(test, plan, span, past, history, measured, seen, accepted) %}
+    {% set found = {"changes": {}, "restated": [], "all": [], "again": [], "unsettled": []} %}
+    {% set touched, new, flagged, previous = {}, [], [], past.previous %}
+    {% for bucket in (history.buckets | list if previous else []) | sort if bucket >= span["oldest"]
+        and bucket <= span["last"] %}
+        {% set last = past["buckets"][bucket][-1] if bucket in past["buckets"] else none %}
+        {% if not last %} {% do new.append([bucket, none]) %}
+        {% elif last["changed"] or bucket in seen["news"] %}
+            {% for name in dict(last.changed, **seen.news.get(bucket, {})) %}
+                {% do touched.setdefault(name, []).append([bucket, last]) %}
+            {% endfor %}
+            {% do flagged.extend([bucket] if last.changed.get("", [0, 0, 0])[2] and last.changed[""][0] else []) %}
+        {% endif %}
+    {% endfor %}
+    {% if not touched %} {% do return(found) %} {% endif %}
+
+    {% set table, rhythm, rows, ordered = measured.series[""], history.rhythm, {}, [[], [], []] %}
+    {% set trimmed = tidegauge._trimmed_before(
+        table.amounts, seen.stored[""], span.oldest, flagged, previous, rhythm
+    ) %}
+    {# The table's rows come first and then each group's, since they explain the changes of the others. #}
+    {% for name in touched if name in seen.stored and measured.series[name].rewrites %}
+        {% set one = measured.series[name] %}
+        {% do ordered[0 if not name else 1 if name == one.group else 2].append(one) %}
+    {% endfor %}
+    {% set longest = tidegauge._days_in_buckets(rhythm, tidegauge._history_tuning().longest_wait_days) %}
+    {% for one in ordered | sum(start=[]) %}
+        {% set parent = "" if one.name == one.group else one.group %}
+        {% set column = [["column_name", one.field]] if one.field else [] %}
+        {% set decisions = tidegauge._decisions_for(plan.decisions + accepted, test.groups, one.group, column)
+            if plan.decisions or accepted else [] %}
+        {% set is_accepted = decisions | selectattr("id", "in", accepted | map(attribute="id") | list) | list %}
+        {% set progress = previous.progress.get(one.unit) or previous.progress.get(one.group)
+            or previous.progress[""] %}
+        {% set result = tidegauge._series_changes(one, touched[one.name] + new, {
+            "history": history, "previous": previous, "stored": seen.stored[one.name], "oldest": span.oldest,
+            "whole": progress[2], "trimmed": trimmed, "direction": plan.direction,
+            "rows": rows.get(parent) or {"moved": {}, "restated": [], "amounts": measured.series[parent].amounts},
+            "excluded": plan.excluded + tidegauge._bucket_ranges(plan.grid,
+                decisions | map(attribute="snoozed") | sum(start=[])),
+            "accepted": is_accepted and ("stored" if previous.is_flagged else "present")
+        }) %}
+        {% for bucket, change in result.changes.items() %}
+            {% do found.changes.setdefault(bucket, {}).update({one.name: change}) %}
+        {% endfor %}
+        {% set restated = result.changes.items() | selectattr("1.2") | map("first") | list %}
+        {% if one.name == one.group %}
+            {% set moved = {} %}
+            {% for bucket, _ in touched[one.name] %}
+                {% set at = bucket - span.oldest %}
+                {% do moved.update({bucket: (one.amounts[at] or 0) - (seen.stored[one.name][at] or 0)}) %}
+            {% endfor %}
+            {% do rows.update({one.name: {"moved": moved, "restated": restated, "amounts": one.amounts}}) %}
+        {% endif %}
+        {% for bucket, last in touched[one.name] if not restated and one.name in seen.news.get(bucket, {}) %}
+            {% do found.unsettled.append(bucket) %} {% break %}
+        {% endfor %}
+        {% for bucket in result.again if bucket > span.last - longest or past.buckets[bucket][-1].flagged %}
+            {% do found.again.append(bucket) %}
+        {% endfor %}
+        {% do found["all"].append([one, result]) %}
+        {% do found.restated.extend([[one, result]] if result.restated else []) %}
+    {% endfor %}
+    {% for bucket, changes in found.changes.items() if bucket in seen.news %}
+        {% do history.buckets[bucket][-1].changed.update(changes) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
+{# What was `measured`, with each restated series as it was before. A bucket that has no such amount teaches nothing. #}
+{% macro _as_it_was(measured, changes, oldest) %}
+    {% set series = dict(measured.series) %}
+    {% for one, result in changes.restated %}
+        {% set amounts = [] %}
+        {% for amount in one.amounts %}
+            {% set change = result["changes"].get(oldest + loop.index0) %}
+            {% do amounts.append(change[0] if change and not loop.last else amount) %}
+        {% endfor %}
+        {% do series.update({one.name: dict(one, amounts=amounts)}) %}
+    {% endfor %}
+    {% do return(dict(measured, series=series)) %}
+{% endmacro %}

@@ -1,0 +1,121 @@
+{# Which buckets a run reads, and which it judges. A run's summary keeps its `progress`: for each unit that is due on
+   its own, [the first bucket that fell due, the last, the newest that was whole]. #}
+
+{# The first bucket that this run may have to judge. #}
+{% macro _first_unjudged(plan, previous, rhythm) %}
+    {% if not previous %} {% do return(plan.first) %} {% endif %}
+    {% set units = previous.progress.values() | list %}
+    {% set due = units | map(attribute="1") | min %}
+    {% set since = units | map(attribute="0") | min if previous.finished == rhythm.finished else due + 1 %}
+    {% set waiting = previous["last"] - due %}
+    {% do return(
+        [plan.first, [since, plan.last - plan.reach - waiting + 1] | max] | min if plan.catches_up
+            else plan.first - waiting
+    ) %}
+{% endmacro %}
+
+
+{# A `reading` has the buckets to read `fresh`, whether that `is_whole` look-back, what is `stored` of each bucket by
+   series and what stands `changed` in it, and the names of the series that were `flagged` lately.
+
+   A test with a layout trusts the store for the buckets that have settled, while all is well. It reads back to the
+   newest of those that had rows, which is then `compared`. A bucket is unsettled at an age at which two runs have seen
+   one change. #}
+{% macro _reading(test, plan, span, past, is_whole) %}
+    {% set previous, buckets, stored, again = past.previous, tidegauge._range(span.oldest, span.last + 1), {}, [] %}
+    {% set changed = {} %}
+    {% for bucket, observations in past.buckets.items() if bucket >= span.oldest and bucket <= span.last %}
+        {% do stored.update({bucket: observations[-1]["seen"]}) %}
+        {% do changed.update({bucket: observations[-1]["changed"]}) %}
+        {% if observations[-1]["flagged"] and bucket > span.last - plan.reach %} {% do again.append(bucket) %}
+        {% endif %}
+    {% endfor %}
+    {% set reading = {
+        "fresh": buckets, "is_whole": true, "stored": stored, "changed": changed, "compared": none,
+        "is_foreign": past.is_foreign,
+        "flagged": past.runs | map(attribute="flagged") | sum(start=[]) | list
+    } %}
+    {% set is_trusted = plan.layout and previous and previous.layout == plan.layout and not previous.is_flagged
+        and not (is_whole or past.is_foreign or tidegauge._invocation().full_refresh) %}
+    {% if not is_trusted %} {% do return(reading) %} {% endif %}
+
+    {% set unsettled = (([0, 0] + past.runs | map(attribute="unsettled") | list) | sort)[-2] %}
+    {% set first = ([span.first, span.last - plan.rescan_last + 1, previous.finished + 1] + again) | min %}
+    {% set settled = stored.items() | selectattr("0", "le", [span.last - unsettled, previous.finished] | min) | list %}
+    {% set busy = [] %}
+    {% for bucket, seen in settled if seen.get("") and plan.rescan_last %} {% do busy.append(bucket) %} {% endfor %}
+    {% set first = [first, busy | max if busy else span.oldest if unsettled else first] | min %}
+    {% set fresh = buckets | select("lt", first) | reject("in", stored) | list + buckets | select("ge", first) | list %}
+    {% do return(dict(
+        reading, fresh=fresh, is_whole=fresh | length == buckets | length,
+        compared=busy | select("ge", first) | min if busy else none
+    )) %}
+{% endmacro %}
+
+
+{# Whether the settled bucket that was read again has changed by a hundredth. #}
+{% macro _has_settled_change(measured, seen, reading) %}
+    {% for name, amount in seen.news.get(reading.compared, {}).items() if measured.series[name].kind != "detail" %}
+        {% set earlier = reading.stored[reading.compared].get(name) %}
+        {% set scale = 1 if measured.series[name].kind == "share" else (earlier or 0) | abs %}
+        {% if amount is none or earlier is none or (amount - earlier) | abs >= 0.01 * scale %}
+            {% do return(true) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(false) %}
+{% endmacro %}
+
+
+{# What is `due` as each unit's buckets to judge: the newest that is due, those that fell due since the `previous` run,
+   and those that its group is to judge `again`. Until another bucket finishes, a run judges what the one before it did.
+   It gives them as `buckets_of`, each with the `shares` of those that are not whole, and what the run's summary
+   keeps. #}
+{% macro _progress(plan, due, again, previous, rhythm, is_accepted) %}
+    {% set before, kept, buckets_of, notices = previous.progress if previous else {}, {}, {}, [] %}
+    {% set is_rerun = previous and previous.finished == rhythm.finished and not is_accepted %}
+    {% set again = (again + (previous.again if is_rerun else [])) | unique | sort | list if plan.catches_up else [] %}
+    {% for unit in (due | list + before | list) | unique(case_sensitive=true) %}
+        {% set group = "\u001f" ~ unit.partition("\u001f")[2] if "\u001f" in unit else "" %}
+        {% set own = due.get(unit) or due.get(group) or due[""] %}
+        {% set earlier = before.get(unit) or before.get(group) or before.get("") %}
+        {% set usual = own.due - plan.judged + 1 %}
+        {% set since = usual if not earlier else earlier[1] + 1 if earlier[1] < own.due
+            else [earlier[0], usual] | min if is_rerun else usual %}
+        {% set reach = plan.reach + (previous["last"] - earlier[1] if earlier else 0) %}
+        {% set first = [usual, [since, own.due - reach + 1] | max] | min if plan.catches_up else usual %}
+        {% set progress = [since, own.due, own.whole] %}
+        {% if not unit or own.shares or progress != (kept.get(group) or kept[""]) or due[""].shares %}
+            {% do kept.update({unit: progress}) %}
+            {% do buckets_of.update({unit: {
+                "buckets": again | select("lt", first) | list + range(first, own.due + 1) | list, "shares": own.shares
+            }}) %}
+        {% endif %}
+        {% if not unit and not plan.judges_all %}
+            {% do notices.extend(tidegauge._skipped_notices(plan.grid, since, first - 1, not plan.catches_up)) %}
+        {% endif %}
+    {% endfor %}
+    {% do return({"buckets_of": buckets_of, "units": kept, "again": again, "notices": notices}) %}
+{% endmacro %}
+
+
+{# The buckets to judge of one Series, and their shares. #}
+{% macro _judged_buckets(buckets_of, series) %}
+    {% do return(buckets_of.get(series["unit"]) or buckets_of.get(series["group"]) or buckets_of[""]) %}
+{% endmacro %}
+
+
+{# The names of the series to keep, of many with those `sizes`: the `most` largest, and those that were flagged lately.
+   One that is kept already counts double, so that few come and go. #}
+{% macro _kept_names(sizes, reading, most) %}
+    {% if sizes | length <= most %} {% do return(sizes) %} {% endif %}
+    {% set known, ranked = reading.stored[reading.stored | max] if reading.stored else {}, [] %}
+    {% for name, size in sizes.items() %} {% do ranked.append((size * (-2 if name in known else -1), name)) %}
+    {% endfor %}
+    {% do return(dict.fromkeys((ranked | sort(case_sensitive=true))[:most] | map("last") | list + reading.flagged)) %}
+{% endmacro %}
+
+
+{% macro _busy_buckets(rows, oldest) %}
+    {% do return(zip(range(oldest, oldest + rows.amounts | length), rows.amounts) | selectattr("1") | map("first")
+        | list) %}
+{% endmacro %}

@@ -1,0 +1,48 @@
+{# Rows that are gone from a bucket, and are no loss: they have moved to newer ones, or left a rolling window. #}
+
+{# The surplus of a count's newest buckets over what such a bucket is left with in the end, as a share of the rows that
+   older ones have lost since the run a day ago. #}
+{% macro _share_found_again(series, known) %}
+    {% set history, amounts, losses, gains = known.history, series.amounts, [], [] %}
+    {% for revision in history.revisions if not revision["back"] and revision["bucket"] >= known["trimmed"] %}
+        {% do losses.append(revision["before"].get(series.name, 0) - (revision["after"].get(series.name) or 0)) %}
+    {% endfor %}
+    {% for amount, last in zip(amounts, known.stored) if not history.runs and last and amount is not none %}
+        {% do losses.append(last - amount) %}
+    {% endfor %}
+    {% set lost = losses | select("gt", 0) | sum %}
+    {% if not lost %} {% do return(0) %} {% endif %}
+    {% set first = (history.runs[0] if history.runs else known.previous).finished + 1 - known.oldest %}
+    {% for amount in (amounts + [series.unfinished])[[first, 0] | max:] %}
+        {% set usual = tidegauge._same_weekday_median(amounts, ([first, 0] | max) + loop.index0, history.rhythm) %}
+        {% set surplus = (amount or 0) - (usual or 0) %}
+        {% do gains.append([surplus, 0] | max if loop.last else surplus) %}
+    {% endfor %}
+    {% do return(gains | sum / lost) %}
+{% endmacro %}
+
+
+{# The first bucket that a table still holds, if those before it have only left a rolling window; else none of them has.
+   They may be as many as have finished since the `previous` run, or in a day, and none may stand flagged. A table whose
+   shorter window was accepted `keeps` so many buckets, and may drop what is older whenever it likes. #}
+{% macro _trimmed_before(amounts, stored, oldest, flagged, previous, rhythm) %}
+    {% set busy = amounts | select | list %}
+    {% if not busy %} {% do return(oldest - 1) %} {% endif %}
+    {% set first = oldest + amounts.index(busy[0]) %}
+    {% set gone = stored[:first - oldest] | select | list | length %}
+    {% set is_rolling = gone <= [rhythm.finished - previous.finished, rhythm.step] | max
+        and not flagged | select("lt", first) | list %}
+    {% set is_outside_window = previous.keeps and first <= rhythm.finished - previous.keeps + 2 %}
+    {% do return(first if is_rolling or is_outside_window else oldest - 1) %}
+{% endmacro %}
+
+
+{# The median of the other `amounts` on the weekday of the position `at`; of a short table, of all the others. #}
+{% macro _same_weekday_median(amounts, at, rhythm) %}
+    {% set found = [] %}
+    {% for stride in [rhythm.week * rhythm.step, rhythm.step] %}
+        {% set others = (amounts[at % stride:at:stride] + amounts[at + stride::stride]) | reject("none") | list %}
+        {% do found.extend(others if not found[1:] else []) %}
+    {% endfor %}
+    {% do return(tidegauge._quantile(found)) %}
+{% endmacro %}

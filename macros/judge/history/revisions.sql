@@ -1,0 +1,119 @@
+{# What a test's earlier runs show of how its buckets change. #}
+
+{# The tuned numbers of both rules on the past. docs/detection.md explains them. #}
+{% macro _history_tuning() %}
+    {% do return({
+        "due_share": 0.5, "whole_share": 0.97, "longest_wait_days": 21, "late_share": 0.9, "room_in_scatters": 2,
+        "rows_that_matter": 10, "matters_from": {"count": 0.1, "ratio": 0.1, "share": 0.05, "value": 0.05},
+        "fails_from": 0.25, "unsettled_from": 0.05, "usual_factor": 2, "filling_days": 3, "losing_days": 14,
+        "learning_days": 14, "found_again_share": 0.9, "found_again_in_small_steps": 0.5, "weeks_around": 3,
+        "noticed_from": 0.005,
+        "fewest_buckets": 3, "groups_kept": 200
+    }) %}
+{% endmacro %}
+
+
+{# So many `days` in buckets. For weeks and months any number of days is the newest one. #}
+{% macro _days_in_buckets(rhythm, days) %} {% do return(days * rhythm.per_day or 1) %} {% endmacro %}
+
+
+{# Of the `runs`, the one nearest to each of the rhythm's times, by how many steps `back` that is. #}
+{% macro _comparable_runs(runs, rhythm) %}
+    {% set nearest = {} %}
+    {% for run in runs %}
+        {% set back = ((rhythm["finished"] - run["finished"]) / rhythm["step"] + 0.5) | int %}
+        {% if back >= 1 and back <= rhythm["times"] | length %}
+            {% set offset = (run["at"] - rhythm["times"][back - 1]) | abs %}
+            {% if back not in nearest or offset <= nearest[back]["offset"] %}
+                {% do nearest.update({back: dict(run, back=back, offset=offset)}) %}
+            {% endif %}
+        {% endif %}
+    {% endfor %}
+    {% do return(nearest | dictsort | map("last") | list) %}
+{% endmacro %}
+
+
+{# Each time that one of the `buckets` differed from one of the comparable `runs` to the next, or to the present run,
+   which is 0 `back`: what was seen `before` and `after`, at which `age`, what had been `flagged` and what then
+   stood `changed`.
+
+   What was flagged `teaches` only in the test's first two weeks, or if an acceptance came after it. #}
+{% macro _revisions(buckets, runs, rhythm, teaches_until) %}
+    {% set found, oldest_first, seen_by = [], runs | reverse | list + [dict(rhythm, at=1e300, back=0)], {} %}
+    {% for bucket, observations in buckets.items() if observations[1:] %}
+        {% set by_run = {} %}
+        {% for one in observations %}
+            {% if one["at"] not in seen_by %}
+                {% do seen_by.update({one["at"]: oldest_first | selectattr("at", "ge", one["at"]) | first}) %}
+            {% endif %}
+            {% do by_run.update({seen_by[one["at"]]["back"]: one}) %}
+        {% endfor %}
+        {% set ordered = by_run.values() | list %}
+        {% for before, after in zip(ordered, ordered[1:]) %}
+            {% set run = seen_by[after["at"]] %}
+            {% do found.append({
+                "back": run["back"], "bucket": bucket, "age": run["finished"] - bucket,
+                "before": before["seen"], "after": after["seen"],
+                "changed": after["changed"], "flagged": before["flagged"],
+                "teaches": after["at"] <= teaches_until
+            }) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
+{# By age, the step that a `series` usually takes there from one run to the next: a list with one for each day of the
+   week, from today's backward. A step is usual if two runs at least saw it, and most of those at this time of day, at
+   this time of the week, or since the last acceptance. `side` is 1 for growth, -1 for loss and 0 for either. #}
+{% macro _usual_steps(series, history, side) %}
+    {% set name, group, kind, steps, usual = series.name, series.group, series.kind, {}, {} %}
+    {% set fewest = tidegauge._history_tuning().rows_that_matter if kind == "slice" else 0 %}
+    {% for revision in history.revisions if revision["back"] %}
+        {% set old, new = revision["before"].get(name), revision["after"].get(name) %}
+        {% if old != new and old is not none and new is not none and (new - old) | abs >= fewest %}
+            {% set was_flagged = group in revision["flagged"] and kind != "slice"
+                or revision["changed"].get(name, [0, 0, 0])[2] %}
+            {% set step = (new - old) / (1 if kind == "share" else old | abs if old | abs > new | abs else new | abs) %}
+            {% if revision["teaches"] or not was_flagged %}
+                {% do steps.setdefault(revision["age"], {}).update({revision["back"]: step * side or step | abs}) %}
+            {% endif %}
+        {% endif %}
+    {% endfor %}
+    {% for age, by_run in steps.items() if by_run | length >= 2 %}
+        {% set found = [] %}
+        {% for runs in history.samples %}
+            {% set own = [] %}
+            {% for back in runs if back in by_run %} {% do own.append(0 - by_run[back]) %} {% endfor %}
+            {% set place = [runs | length // 2, 1] | max %}
+            {% do found.append(0 - (own | sort)[place] if own | length > place else 0) %}
+        {% endfor %}
+        {% set every_day, week = (found[:2] + [0]) | max, [] %}
+        {% for step in found[2:] %} {% do week.append(step if step > every_day else every_day) %} {% endfor %}
+        {% do usual.update({age: week}) %}
+    {% endfor %}
+    {% do return(usual) %}
+{% endmacro %}
+
+
+{# What both rules read: the comparable `runs`, newest first, the `revisions`, and the `samples` of runs that a usual
+   step must be seen in. It `is_known` what is usual once two runs have been compared with the one before. All of
+   them have seen a bucket of the `oldest_age`, whose steps stand for those of older ones. #}
+{% macro _revision_history(past, buckets, rhythm, accepted_at) %}
+    {% set runs = tidegauge._comparable_runs(past.runs, rhythm) %}
+    {% set began = past.previous.began if past.previous else rhythm.now %}
+    {% set compared = (runs | map(attribute="back") | list)[:[runs | length - 1, 0] | max] | list %}
+    {% set since_accepted = runs | selectattr("at", "gt", accepted_at) | list | length + 2 if accepted_at else 0 %}
+    {% set samples = [compared, compared[:since_accepted] | list] %}
+    {% for weekday in range(rhythm.week) %}
+        {% do samples.append(compared | select("in", range(weekday, 29, rhythm.week) | list) | list) %}
+    {% endfor %}
+    {% set longest = tidegauge._days_in_buckets(rhythm, tidegauge._history_tuning().longest_wait_days) %}
+    {% set learning_ends = began + 86400 * tidegauge._history_tuning().learning_days %}
+    {% do return({
+        "runs": runs, "samples": samples, "is_known": compared | length >= 2, "rhythm": rhythm, "buckets": buckets,
+        "oldest_age": [rhythm.finished - (buckets | list + [rhythm.finished]) | min - runs | length * rhythm.step,
+            longest] | max,
+        "revisions": tidegauge._revisions(buckets, runs, rhythm, [learning_ends, accepted_at] | max)
+    }) %}
+{% endmacro %}
