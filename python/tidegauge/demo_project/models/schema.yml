@@ -77,6 +77,18 @@ models:
           name: history_stands
           arguments: {timestamp_column: scheduled_at}
 
+  - name: planted_deploy
+    data_tests:
+      - tidegauge.column_anomaly:
+          name: delays_keep_their_unit
+          arguments: {timestamp_column: scheduled_at, exclude_metrics: [null_share]}
+
+  - name: planted_lag
+    data_tests:
+      - tidegauge.volume:
+          name: late_flights_come
+          arguments: {timestamp_column: scheduled_at}
+
   - name: planted_join
     data_tests:
       - tidegauge.reconcile:
