@@ -70,16 +70,18 @@ bench: .venv/ready chromium $(if $(DATA),bench-detection)
 	set -e; for name in gaps groups wide comparing scale limits runs metrics artifacts overhead; do \
 		$(BENCH) $(BIN)/python -m benchmarks.$$name; done
 
-# DATA holds the folders daily_counts and events, or is one of them.
+# DATA holds the folders daily_counts, events and deliveries, or is one of them.
 holding = $(dir $(firstword $(wildcard $(DATA)/*.$(2) $(DATA)/$(1)/*.$(2))))
 bench-detection: DAILY = $(call holding,daily_counts,csv)
-bench-detection: EVENTS = $(call holding,events,parquet)
+bench-detection: EVENTS = $(filter-out $(FEEDS),$(call holding,events,parquet))
+bench-detection: FEEDS = $(dir $(wildcard $(DATA)/deliveries/SOURCES.tsv $(filter %deliveries %deliveries/,$(DATA))/SOURCES.tsv))
 bench-detection: .venv/ready
 	@test -n "$(DATA)" || { echo "Name the folder of real data: make $@ DATA=path"; exit 2; }
 	$(if $(DAILY),$(BENCH) $(BIN)/python -m benchmarks.detection $(DAILY))
-	set -e; for name in $(if $(EVENTS),slices long_tails hours columns pauses late_rows comparing mornings); do \
+	$(if $(FEEDS),$(BENCH) $(BIN)/python -m benchmarks.feeds $(FEEDS))
+	set -e; for name in $(if $(EVENTS),slices long_tails hours columns pauses changed_past comparing mornings); do \
 		$(BENCH) $(BIN)/python -m benchmarks.$$name $(EVENTS); done
-	@test -n "$(DAILY)$(EVENTS)" || { echo "$(DATA) holds no daily counts or events"; exit 2; }
+	@test -n "$(DAILY)$(EVENTS)$(FEEDS)" || { echo "$(DATA) holds no daily counts, events or deliveries"; exit 2; }
 
 bench-postgres: .venv/ready postgres
 	$(BENCH) $(BIN)/python $(SERVER) postgres $(BIN)/python -m benchmarks.overhead
