@@ -294,11 +294,15 @@ def test_nested_types_a_broken_model_and_a_comment(project):
     view = "{{{{ config(materialized='view') }}}} select cast(v as integer) as id from (select '{}' as v from range(3))"
     pairs = {
         "nested": (nested.format(1), nested.format("1 + range % 2")),
+        "lumped": tuple(
+            f"select range % 2 as id, {n} as n from range(200000)" for n in ("range", "range + 1")
+        ),
         "broken": (view.format(1), view.format("secret")),
     }
     by_tag = [declare("volume", timestamp_column="at", segments=["tag"])]
-    built(project, pairs, {"nested": {**UNIQUE, "data_tests": by_tag}})
-    said = diff(project, "--format", "markdown")
+    built(project, pairs, {"nested": {**UNIQUE, "data_tests": by_tag}, "lumped": UNIQUE})
+    assert "because its key id repeats" in diff(project, "-s", "lumped").stdout  # and is not joined
+    said = diff(project, "-s", "nested", "broken", "--format", "markdown")
     assert said.stdout.splitlines() == [
         "### tidegauge diff: 1 of 2 models changed, and 1 could not be compared",
         "",

@@ -9,7 +9,7 @@
         {% do return(compared) %}
     {% endif %}
 
-    {% set key, changes = tidegauge._diff_key(sql, model, scope.sources, shared), [] %}
+    {% set key, changes = tidegauge._diff_key(sql, model, scope, shared), [] %}
     {% set declared, segments = tidegauge._key_names(model.segments), [] %}
     {% for column in shared if column.name | lower in declared %} {% do segments.append(column) %} {% endfor %}
     {% for matching in tidegauge._matchings(scope.sources, shared, key) %}

@@ -25,7 +25,7 @@
         },
         probe_sparse=true, widest_select=100000, checksum="sum(hash(hash({0})))", square="({0} * {0})",
         hash="cast(hash({0}, " ~ shifted ~ ") >> 40 as integer)",
-        checksum_of_distinct="bit_xor(hash(hash({0})))",
+        checksum_of_distinct="bit_xor(hash(hash({0})))", is_sampled="random() < 0.01",
         exact_text={"union": "(union_tag({0}) || ' ' || cast({0} as varchar))"}, knows_rights=true, schema_in_database=true, bare_cursor=is_core,
         transactions=is_core
     )) %}

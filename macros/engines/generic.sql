@@ -31,7 +31,7 @@
         "before_query": "", "schema_in_database": false, "cluster": none,
         "after_write": "", "table_suffix": "", "index": none, "longest_statement": 500000, "longest_text": none,
         "checksum": none, "longest_query": 900000, "widest_select": 1600, "square": "power({0}, 2)",
-        "is_blank": "trim({0}) = ''", "hash": none, "exact_text": {}, "exact_equality": "{0}"
+        "is_blank": "trim({0}) = ''", "hash": none, "exact_text": {}, "exact_equality": "{0}", "is_sampled": none
     }) %}
 {% endmacro %}
 

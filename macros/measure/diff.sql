@@ -112,6 +112,21 @@
 {% endmacro %}
 
 
+{# A query for the rows of a `matching`'s join: all, those that each side has, and those with a NULL in their key. #}
+{% macro _key_join_sql(sql, matching) %}
+    {% set nulls = [] %}
+    {% for key in matching["keys"] %}
+        {% do nulls.append("a." ~ key.before.sql ~ " is null and b." ~ key.after.sql ~ " is null") %}
+    {% endfor %}
+    select
+        count(*) as pairs,
+        count(a.tidegauge_row) as rows_before,
+        count(b.tidegauge_row) as rows_after,
+        {{ sql.count_if.format(nulls | join(" or ")) }} as null_rows
+    {{ tidegauge._joined_sides(sql, matching, "full") }}
+{% endmacro %}
+
+
 {# The `from` that joins the sides of a `matching`, by a `kind` of join. A row that is there has a `tidegauge_row`. #}
 {% macro _joined_sides(sql, matching, kind) %}
     {% set sides, matches = [], [] %}
