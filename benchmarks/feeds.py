@@ -92,7 +92,7 @@ def scores(feed, faults=FACTORS):
 def incident(file, day):
     """What `volume` and `freshness` say after a real incident, with three weeks of history."""
     feed = Feed(file)
-    first = (pd.Timestamp(day) - feed.start.normalize()).days + 1
+    first = (pd.Timestamp(day) - feed.start.normalize()).days
     outcomes = [feed.test(morning) for morning in range(max(first - 21, 0), first + 3)][-3:]
     return [" / ".join(one.status for one in both.values()) for both in outcomes]
 
@@ -112,7 +112,7 @@ def main(folder):
     ]
     show("Real feeds as they were delivered, with planted faults", rows, headers)
 
-    real = {"italy_doses": "2021-05-19", "austin_permits": "2016-04-19"}
+    real = {"italy_doses": "2021-05-19", "austin_permits": "2016-04-21"}
     rows = [
         [name, day, *incident(folder / f"{name}.parquet", day)]
         for name, day in real.items()
@@ -121,7 +121,7 @@ def main(folder):
     show(
         "Real incidents (volume / freshness)",
         rows,
-        ["Feed", "On", "Next morning", "Second", "Third"],
+        ["Feed", "From", "That morning", "Second", "Third"],
     )
 
 

@@ -41,7 +41,7 @@
             {% do found.restated.append(dict(one, flagged_at=one.flagged_at or now)) %}
         {% elif cause == "unwatched" %}
             {% do found.changes.update({one.bucket: [one.now, one.age, now]}) %}
-        {% elif cause != "unchanged" and (matters or one["was_flagged"]) %}
+        {% elif cause != "unchanged" and (matters or one["was_flagged"] and series["kind"] != "count") %}
             {% do found.again.append(one.bucket) %}
         {% endif %}
         {% if one["was_restated"] and cause != "restated" %}
@@ -125,17 +125,16 @@
 {% macro _cause_of_change(series, change, known, is_general, usual) %}
     {% set tuned, history = tidegauge._history_tuning(), known.history %}
     {% set side = 0 if series.kind not in ["count", "ratio"] else 1 if change.now > change.then else -1 %}
+    {% if side not in usual %} {% do usual.update({side: tidegauge._usual_steps(series, history, side)}) %} {% endif %}
+    {% set gets_late_rows = series.kind == "count" and side > 0 and usual[side].values() | map("max") | select | list %}
     {% set may_be_repair = change.is_new and not change.is_standing and (change.was_flagged or not is_general) %}
-    {% if may_be_repair and tidegauge._is_repair(series, change, known) %} {% do return("repair") %} {% endif %}
+    {% if may_be_repair and tidegauge._is_repair(series, change, known, gets_late_rows) %}
+        {% do return("repair") %}
+    {% endif %}
 
     {% set may_lose = change.age < tidegauge._days_in_buckets(history.rhythm, tuned.losing_days) and not is_general %}
-    {% if side >= 0 or may_lose %}
-        {% if side not in usual %}
-            {% do usual.update({side: tidegauge._usual_steps(series, history, side)}) %}
-        {% endif %}
-        {% if usual[side] and tidegauge._is_usual(series, change, history, usual[side]) %}
-            {% do return("usual") %}
-        {% endif %}
+    {% if (side >= 0 or may_lose) and usual[side] and tidegauge._is_usual(series, change, history, usual[side]) %}
+        {% do return("usual") %}
     {% endif %}
 
     {% set is_young = change.age < tidegauge._days_in_buckets(history.rhythm, tuned.filling_days) %}
@@ -162,16 +161,20 @@
 
 
 {# Whether a bucket has moved toward what its weekday has in the weeks around it: halfway, unless it was flagged. A
-   flagged bucket's values may move either way, since they are judged again. #}
-{% macro _is_repair(series, change, known) %}
+   flagged bucket's values may move either way, since they are judged again. In a table that `gets_late_rows`, a bucket
+   that could still be waited for may grow to what that weekday has had. #}
+{% macro _is_repair(series, change, known, gets_late_rows) %}
     {% if change.now is none %} {% do return(false) %} {% endif %}
-    {% set at, rhythm = change.bucket - known.oldest, known.history.rhythm %}
-    {% set reach = tidegauge._history_tuning().weeks_around * rhythm.week * rhythm.step %}
+    {% set at, rhythm, tuned = change.bucket - known.oldest, known.history.rhythm, tidegauge._history_tuning() %}
+    {% set reach = tuned.weeks_around * rhythm.week * rhythm.step %}
     {% set first = [at - reach, 0] | max %}
-    {% set forecast = tidegauge._same_weekday_median(known.stored[first:at + reach + 1] | list, at - first, rhythm) %}
-    {% if forecast is none or change.was_flagged and series.kind in ["share", "value"] %}
+    {% set others = tidegauge._same_weekdays(known.stored[first:at + reach + 1] | list, at - first, rhythm) %}
+    {% if not others or change.was_flagged and series.kind in ["share", "value"] %}
         {% do return(change.was_flagged) %}
+    {% elif gets_late_rows and change.age < tidegauge._days_in_buckets(rhythm, tuned.longest_wait_days) %}
+        {% do return(change.now <= (1 + tuned.matters_from["count"]) * others | max) %}
     {% endif %}
+    {% set forecast = tidegauge._quantile(others) %}
     {% set left = (change.now - forecast) | abs * (1 if change.was_flagged else 2) %}
     {% do return(left < (change.then - forecast) | abs and not (change.is_emptied and forecast)) %}
 {% endmacro %}

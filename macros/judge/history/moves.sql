@@ -14,8 +14,8 @@
     {% if not lost %} {% do return(0) %} {% endif %}
     {% set first = (history.runs[0] if history.runs else known.previous).finished + 1 - known.oldest %}
     {% for amount in (amounts + [series.unfinished])[[first, 0] | max:] %}
-        {% set usual = tidegauge._same_weekday_median(amounts, ([first, 0] | max) + loop.index0, history.rhythm) %}
-        {% set surplus = (amount or 0) - (usual or 0) %}
+        {% set others = tidegauge._same_weekdays(amounts, ([first, 0] | max) + loop.index0, history.rhythm) %}
+        {% set surplus = (amount or 0) - (tidegauge._quantile(others) or 0) %}
         {% do gains.append([surplus, 0] | max if loop.last else surplus) %}
     {% endfor %}
     {% do return(gains | sum / lost) %}
@@ -37,12 +37,12 @@
 {% endmacro %}
 
 
-{# The median of the other `amounts` on the weekday of the position `at`; of a short table, of all the others. #}
-{% macro _same_weekday_median(amounts, at, rhythm) %}
+{# The other `amounts` on the weekday of the position `at`; of a short table, all the others. #}
+{% macro _same_weekdays(amounts, at, rhythm) %}
     {% set found = [] %}
     {% for stride in [rhythm.week * rhythm.step, rhythm.step] %}
         {% set others = (amounts[at % stride:at:stride] + amounts[at + stride::stride]) | reject("none") | list %}
         {% do found.extend(others if not found[1:] else []) %}
     {% endfor %}
-    {% do return(tidegauge._quantile(found)) %}
+    {% do return(found) %}
 {% endmacro %}
