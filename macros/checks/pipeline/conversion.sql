@@ -7,7 +7,8 @@
     {% if test.kind == "volume" and series %} {% do tidegauge._convert_sums(memo, span, series, amounts) %}
     {% elif plan.layout %} {% do tidegauge._convert_states(test, plan, memo, amounts) %}
     {% endif %}
-    {% set last, buckets = memo["last"], {} %}
+    {% if "last" not in memo and not amounts %} {% do return(tidegauge._no_past()) %} {% endif %}
+    {% set last, buckets = memo["last"] if "last" in memo else amounts | max, {} %}
     {% set at = [tidegauge._bucket_begins(plan.grid, last + 1), test.now] | min %}
     {% for bucket, seen in amounts.items() if bucket <= last %}
         {% do buckets.update({bucket: [tidegauge._observation(at, last - bucket, seen, {}, [])]}) %}

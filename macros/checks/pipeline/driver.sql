@@ -17,7 +17,7 @@
    It gives an outcome for `_conclude`, with the `query` and what the judge gave as `judged`. #}
 {% macro _run_pipeline(test, plan) %}
     {% set stored, rhythm = tidegauge._past(test.history), tidegauge._rhythm(plan.grid, test.now) %}
-    {% set is_unconverted = not stored.previous and "memo" in test.history.notes %}
+    {% set is_unconverted = not stored.previous and ("memo" in test.history.notes or test.history.notes.bucket) %}
     {% set stored = tidegauge._converted_past(test, plan, rhythm, none, none) if is_unconverted else stored %}
     {% set span = tidegauge._span(
         plan.grid, tidegauge._first_unjudged(plan, stored.previous, rhythm), rhythm.finished

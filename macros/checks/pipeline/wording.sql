@@ -36,13 +36,19 @@
 
 
 {# The findings on a restated past. There are none while the newest bucket is snoozed, or while one of the other
-   `findings` says that the table is empty. Against another target's past they only warn. #}
+   `findings` says that the table is empty, or flags each restated bucket. Against another target's past they only
+   warn. #}
 {% macro _restated_findings(test, plan, run, findings) %}
     {% if tidegauge._is_within(run.due[""].due, plan.excluded)
         or findings | selectattr("reason", "eq", "empty_table") | list %}
         {% do return([]) %}
     {% endif %}
-    {% set found = tidegauge._change_findings(run.changes.restated, plan, test.groups, plan.word_change) %}
+    {% set untold, flagged = [], run.verdicts | selectattr("level", "in", ["warn", "fail"]) | list %}
+    {% for series, result in run.changes.restated %}
+        {% set told = flagged | selectattr("series.name", "eq", series.name) | map(attribute="bucket") | list %}
+        {% do untold.extend([[series, result]] if result.restated | rejectattr("bucket", "in", told) | list else []) %}
+    {% endfor %}
+    {% set found = tidegauge._change_findings(untold, plan, test.groups, plan.word_change) %}
     {% for finding in found if run.past.is_foreign %} {% do finding.update(level="warn") %} {% endfor %}
     {% do return(found) %}
 {% endmacro %}
