@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import CLOCK, ONCE
+from harness import CLOCK, ONCE, daily
 from harness.job import Job
 
 pytestmark = [
@@ -289,3 +289,15 @@ def test_every_result_reaches_its_destinations_once_for_each_level(tmp_path, see
                 if other != test or other_time < time
             )
     assert not owed and job.notify() == []
+
+
+def test_findings_that_differ_only_in_their_day_share_a_line(tmp_path):
+    job = Job(tmp_path)
+    job.load(orders=daily([100, 1, 2, 3, 4, 5, 6, 85]))
+    job.declare("rows", "volume", timestamp_column="created_at", baseline=100, judge_last=7)
+    assert len(job.run(CLOCK)["rows"].findings) == 7
+    assert job.said == [
+        "tidegauge FAIL raw.orders: 1 row on Wed 2024-03-06, expected 100 (normal: 91 to 109); 99% low."
+        " Also: 2 rows on Thu 2024-03-07; 3 rows on Fri 2024-03-08; 4 rows on Sat 2024-03-09; and 2 more.",
+        "tidegauge WARN raw.orders: 85 rows on Tue 2024-03-12, expected 100 (normal: 91 to 109); 15% low.",
+    ]

@@ -159,6 +159,9 @@ def test_a_change_in_a_macro_is_named_and_the_project_is_not_parsed(project):
     assert incident["changes"] == [{"node_id": "model.shop.stg", "kind": "sql", "at": "2024-03-14T12:00:00+00:00"}]  # fmt: skip
     said = "The SQL of stg changed just before, on Thu 2024-03-14 12:00 UTC."
     assert f"    {said}\n" in project.tidegauge("notify", "--dry-run").stdout
+    project.tidegauge("report")
+    page = (project.folder / "tidegauge-report.html").read_text()
+    assert said in page and '"columns":[[1,100],' in page
 
 
 @once

@@ -67,7 +67,9 @@ def test_the_demo_shows_every_test(demo):
         "FAIL planted_nightly: 90 rows on Sat 2013-02-09",
         "WARN planted_units.dest: NULL in 179 of 179 rows (100%) on Sat 2013-02-09, expected 0%.",
         "FAIL planted_units: column flight (bigint) is gone; it was likely renamed to flight_no.",
-        "FAIL planted_rebuild: history was rewritten: 17,848 rows",
+        "FAIL planted_rebuild: history was rewritten: 19,544 rows",
+        "WARN planted_deploy.dep_delay: 38 past days were restated",
+        "FAIL planted_lag: 0 rows on Thu 2013-02-07",
         "FAIL planted_join: ",
         "all have carrier = WN.",
         "FAIL log_with_planted_gap.entry: LGA-010101 to LGA-010103 are missing",
@@ -79,8 +81,8 @@ def test_the_demo_shows_every_test(demo):
 def test_it_opens_on_the_worst_and_shows_numbers_on_hover(demo, visit):
     page = visit(demo[0] / "tidegauge-report.html", permissions=["clipboard-read"])
     causes = page.locator(".incident strong").all_text_contents()
-    assert [cause.split(":")[0] for cause in (causes[0], causes[-1])] == ["planted_rebuild", "planted_loads"]  # fmt: skip
-    assert " ".join(page.locator("#tests").text_content().split()) == "14 tests: ✕ 8 fail ▲ 4 warn ✓ 2 pass"  # fmt: skip
+    assert [cause.split(":")[0] for cause in (causes[0], causes[-1])] == ["planted_rebuild", "planted_deploy.dep_delay"]  # fmt: skip
+    assert " ".join(page.locator("#tests").text_content().split()) == "16 tests: ✕ 8 fail ▲ 5 warn ✓ 3 pass"  # fmt: skip
     assert page.locator("figcaption", has_text="planted_units.dest").count()
     card = page.locator("article", has_text="departures_volume").first
     card.scroll_into_view_if_needed()
@@ -98,6 +100,7 @@ def test_it_opens_on_the_worst_and_shows_numbers_on_hover(demo, visit):
     assert {text.split()[3] for text in offered if "--select" in text} == {
         *("columns_stay", "departures_volume", "history_stands", "last_day_runs"),
         *("last_night_came", "loads_are_whole", "no_flight_is_lost", "values_look_alike"),
+        "delays_keep_their_unit",
     }
 
     page.get_by_role("searchbox").fill("PLANTED missing LGA")
@@ -275,7 +278,7 @@ def test_a_snoozed_slow_run_is_not_flagged(project, visit):
 def test_a_finding_has_its_rows_its_chart_and_a_lasting_address(demo, visit):
     page = visit(demo[0] / "tidegauge-report.html")
     joined = page.locator("article", has_text="no_flight_is_lost")
-    assert joined.locator("figcaption").first.text_content().endswith("per day, against flights")
+    assert joined.locator("figcaption").first.text_content().startswith("planted_join: rows")
     assert joined.locator(".query code").count()
     assert "`" not in page.locator("main").text_content()
     ids = page.locator("[id]").evaluate_all("parts => parts.map((part) => part.id)")

@@ -64,7 +64,7 @@
         "rendered": rendered,
         "target": {
             "schema": tidegauge._target_schema(),
-            "place": tidegauge._place(tidegauge._target_database(), tidegauge._target_schema()),
+            "place": tidegauge._target_place(),
             "database": settings.database if settings.names_database else none,
             "reads_any_schema": settings.reads_any_schema, "is_recording": settings.recording, "now": settings.now,
             "is_backfill": settings.is_backfill, "zone": tidegauge._zone("tidegauge", "timezone", none),

@@ -5,7 +5,7 @@ from argparse import Namespace
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.gate import checking, records
 from tidegauge.gate.formats import FORMATS, Outcome
-from tidegauge.gate.streaks import Event, digest
+from tidegauge.gate.streaks import Event
 from tidegauge.gate.tracker import Tracker
 from tidegauge.gate.verdicts import Checked
 from tidegauge.judging import slow
@@ -31,9 +31,6 @@ def run(project: Project, args: Namespace) -> int:
     tracker = checking.track(found, kept, flags, args.history)
     _save(project, tracker)
     incidents = tracker.touched_by(found.events)
-    for incident in incidents if not (kept.target or args.history) else []:
-        # Nothing is known of earlier invocations, so only its table can keep it the same.
-        incident.id, incident.since = digest(f"{incident.node_id} "), None
 
     outcome = Outcome(found.invocation, found.checked, incidents, found.notices, args.warn_error)
     print(FORMATS[args.format](outcome))

@@ -10,7 +10,7 @@ from tidegauge.artifacts.manifest import Manifest
 from tidegauge.gate import history, latest, records, verdicts
 from tidegauge.gate.history import History, Timing
 from tidegauge.gate.records import Records
-from tidegauge.gate.streaks import Event
+from tidegauge.gate.streaks import Event, digest
 from tidegauge.gate.tracker import Tracker
 from tidegauge.gate.verdicts import Checked
 from tidegauge.judging import slow
@@ -129,7 +129,11 @@ def track(
     if not found.checked:
         found.notices.append("The invocation ran nothing, so there was nothing to check.")
     earlier += slow_runs(timing, 1, invocation.id)
-    return Tracker(found.manifest, kept, [*found.events, *earlier])
+    tracker = Tracker(found.manifest, kept, [*found.events, *earlier])
+    for incident in [] if kept.target or folder else tracker.incidents:
+        # Nothing is known of earlier invocations, so only its table can keep its id the same.
+        incident.id, incident.since = digest(f"{incident.node_id} "), None
+    return tracker
 
 
 def _stored_history(timing: Timing, invocation: Invocation, node: str) -> History:

@@ -37,7 +37,9 @@ def ending(streak: Streak, test: Test, points: Sequence[Point], runs: Sequence[R
     bad = [point for point in own if point.is_flagged or _is_as_found(streak, point)]
     fewest = FEWEST_LEARNT if streak.days() else 1
     is_restated = any(point.reason == "rewritten" for point in own)
-    if is_restated or _is_learnt(bad, points, fewest) or _runs_stayed(streak, runs):
+    could_learn = any(test.can_accept(finding) for finding in streak.last.findings)
+    is_learnt = could_learn and _is_learnt(bad, points, fewest)
+    if is_restated or is_learnt or _runs_stayed(streak, runs):
         return Ending(NORMAL, f"{table}: the values did not go back; this is now taken for normal.")
 
     if streak.days() and test.kind in SERIES_KINDS:
@@ -69,22 +71,20 @@ def _is_as_found(streak: Streak, point: Point) -> bool:
 
 
 def _is_learnt(bad: Sequence[Point], points: Sequence[Point], fewest: int) -> bool:
-    """Whether a series' first pass is more like its flagged values than like any before them."""
+    """Whether a series' first pass would have been flagged at the start, and is more like the
+    flagged values than like any before them."""
     flagged, passing = defaultdict(list), defaultdict(list)
     for point in bad:
         flagged[point.series].append(point)
-    for point in points:
-        if point.level in ("pass", "learning") and point not in flagged.get(point.series, ()):
+    for point in set(points) - set(bad):
+        if point.level in ("pass", "learning"):
             passing[point.series].append(point)
     for series, own in flagged.items():
-        before = [one.observed for one in passing[series] if one.bucket < own[0].bucket]
-        after = [one.observed for one in passing[series] if one.bucket > own[-1].bucket]
-        is_long = len(own) >= fewest
-        if (
-            is_long
-            and after
-            and _is_nearer(after[0], [p.observed for p in own], [*before, own[0].expected])
-        ):
+        others = sorted(passing[series], key=lambda one: one.bucket)
+        good = [own[0].expected, *(one.observed for one in others if one.bucket < own[0].bucket)]
+        after = next((one.observed for one in others if one.bucket > own[-1].bucket), None)
+        is_lasting = len(own) >= fewest and not own[0].allows(after)
+        if is_lasting and _is_nearer(after, [one.observed for one in own], good):
             return True
     return False
 

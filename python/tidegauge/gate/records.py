@@ -87,6 +87,11 @@ class Point:
     def is_flagged(self) -> bool:
         return self.level in FLAGGED
 
+    def allows(self, value: float | None) -> bool:
+        """Whether a value lies within its bounds. With none, any does."""
+        is_low = value is not None and self.low is not None and value < self.low
+        return not (is_low or (value is not None and self.high is not None and value > self.high))
+
     def starts_at(self, start: str | None) -> bool:
         """Whether it is of the bucket that a finding names, by a date or a time."""
         return str(from_seconds(self.bucket)).startswith(str(start)[:19].replace("T", " "))

@@ -51,9 +51,11 @@ def for_test(test: Test, points: Sequence[Point], changes: Sequence[Change]) -> 
         error = abs((last.observed or 0) - (last.expected or 0)) / abs(last.expected or 1)
         return -last.judged, -error, 0
 
-    leading = sorted(by_series.values(), key=standing)[:MOST]
+    first, *others = sorted(by_series.values(), key=standing) or [[]]
+    # A share that has always been 0 is not worth a chart of its own.
+    leading = [first, *(own for own in others if any(p.observed or p.is_flagged for p in own))]
     most = HOURS if test.kind == "freshness" else POINTS
-    return [_of_series(test, own[-most:], changes) for own in leading]
+    return [_of_series(test, own[-most:], changes) for own in leading[:MOST] if own]
 
 
 def _of_series(test: Test, points: Sequence[Point], changes: Sequence[Change]) -> Chart:
@@ -66,7 +68,7 @@ def _of_series(test: Test, points: Sequence[Point], changes: Sequence[Change]) -
     elif test.kind == "reconcile":
         own, *others = map(name_of, test.tables)
         other = " + ".join(others) or own
-        title += f", against {other}"
+        title += "" if other in series else f", against {other}"
         names = own, f"expected from {other}" if test.baseline == "auto" else other
     if any(point.reason == "rewritten" for point in points):
         title += "; restated values now, against what an earlier run saw"
@@ -83,7 +85,7 @@ def _of_series(test: Test, points: Sequence[Point], changes: Sequence[Change]) -
         marks="".join(_mark(test, point) for point in points),
         changes=_placed(walls, times, bool(test.bucket)),
         unit="day" if test.bucket and not any(time % DAY for time in times) else "minute",
-        counts=test.kind in ("volume", "freshness"),
+        counts=test.kind in ("volume", "freshness", "reconcile"),
         suffix="%" * is_share,
     )
 

@@ -70,10 +70,9 @@ def _is_quoted(test: Test, finding: Json, point: Point) -> bool:
 
 
 def _is_out(point: Point) -> bool:
-    if point.reason != "look_back" or point.observed is None:
-        return point.is_flagged and point.reason != "rewritten"
-    is_low = point.low is not None and point.observed < point.low
-    return is_low or (point.high is not None and point.observed > point.high)
+    if point.reason == "look_back":
+        return not point.allows(point.observed)
+    return point.is_flagged and point.reason != "rewritten"
 
 
 def for_finding(

@@ -101,7 +101,7 @@ function draw(figure) {
     ],
     series: [
       {}, unseen, unseen,
-      { stroke: () => colour("faint"), dash: [4, 4], points: { show: last < 20, size: 7 } },
+      { stroke: () => colour("faint"), dash: [4, 4], points: { show: last < 20, size: 5, fill: () => colour("faint") } },
       { stroke: () => colour("line"), width: 2, spanGaps: true, points: { show: last < 20, size: 5 } },
     ],
     bands: [{ series: [1, 2], fill: () => colour("band") }],
