@@ -6,7 +6,7 @@
    columns  those of the `shared` ones; none if rows must be compared whole
    nulls    how many rows have a NULL in it, on the side with more
    apart    whether those repeat, and so are compared whole, apart from the others
-   lone     whether each side has a key that the other lacks
+   agrees   whether both sides have the same keys
    why      why the declared key does not serve, or none #}
 {% macro _diff_key(sql, model, scope, shared) %}
     {% set named, declared = tidegauge._key_names(model.key), [] %}
@@ -21,12 +21,12 @@
             or tidegauge._key_counts(sql, scope.sources, columns) %}
         {% if not repeats and (is_declared or not null_repeats) %}
             {% do return({
-                "columns": columns, "nulls": nulls, "apart": null_repeats > 0, "lone": [removed > 0, added > 0],
+                "columns": columns, "nulls": nulls, "apart": null_repeats > 0, "agrees": not (removed or added),
                 "why": why
             }) %}
         {% endif %}
     {% endfor %}
-    {% do return({"columns": [], "nulls": 0, "apart": false, "lone": [true, true], "why": why or name ~ " repeats"}) %}
+    {% do return({"columns": [], "nulls": 0, "apart": false, "agrees": false, "why": why or name ~ " repeats"}) %}
 {% endmacro %}
 
 
@@ -89,7 +89,7 @@
     {% set others = shared | reject("in", key.columns) | list %}
     {% if not key.apart %}
         {% do return(
-            [tidegauge._matching(sources, key.columns, shared if key.nulls else others, key.lone, key.nulls > 0)]
+            [tidegauge._matching(sources, key.columns, shared if key.nulls else others, key.agrees, key.nulls > 0)]
         ) %}
     {% endif %}
     {% set keyed, keyless = [], [] %}
@@ -99,7 +99,7 @@
         {% do keyless.append("(select * from " ~ source ~ " where " ~ has_null ~ ") keyless_rows") %}
     {% endfor %}
     {% do return([
-        tidegauge._matching(keyed, key.columns, others, key.lone),
+        tidegauge._matching(keyed, key.columns, others, key.agrees),
         tidegauge._matching(keyless, shared, shared, as_text=true, is_whole=true)
     ]) %}
 {% endmacro %}

@@ -56,13 +56,13 @@
 
 
 {# How many rows of a `matching` were `added`, `removed` and `changed`, the last also `by_column`; and the `ends` of
-   each of the `segments` among the changed. The join carries only the columns that a checksum cannot clear. #}
+   each of the `segments` among the changed. If the keys agree, checksums keep unchanged columns out of the join. #}
 {% macro _count_changes(sql, matching, segments) %}
     {% set groups, suspects = [], [] %}
     {% for column in matching.columns %} {% do groups.append((matching["keys"] + [column]) | list) %} {% endfor %}
     {% for place in (
-        range(groups | length) if matching.is_whole
-            else tidegauge._checksums_differ(sql, tidegauge._matched_rows(sql, matching), groups, true)
+        tidegauge._checksums_differ(sql, matching.sources, groups, true) if matching.is_one_to_one
+            else range(groups | length)
     ) %}
         {% do suspects.append(matching.columns[place]) %}
     {% endfor %}

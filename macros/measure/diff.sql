@@ -4,11 +4,11 @@
 
 {# A way to pair the rows of two `sources`: by their `keys`, and then compare them in the `columns`. Keys that may be
    NULL are joined `as_text`. If rows are compared whole, keys may repeat, and the nth of one side goes with the nth of
-   the other. `lone` is false for a side on which every row is known to have a partner. #}
-{% macro _matching(sources, keys, columns, lone=[true, true], as_text=false, is_whole=false) %}
+   the other. If it `is_one_to_one`, every row is known to have a partner. #}
+{% macro _matching(sources, keys, columns, is_one_to_one=false, as_text=false, is_whole=false) %}
     {% do return({
-        "sources": sources, "keys": keys, "columns": columns, "lone": lone, "as_text": as_text, "is_whole": is_whole,
-        "tolerance": none
+        "sources": sources, "keys": keys, "columns": columns, "is_one_to_one": is_one_to_one, "as_text": as_text,
+        "is_whole": is_whole, "tolerance": none
     }) %}
 {% endmacro %}
 
@@ -149,16 +149,6 @@
     {% do matches.extend(["a.tidegauge_key = b.tidegauge_key"] if matching.as_text and matching["keys"] else []) %}
     {% do matches.extend(["a.tidegauge_row = b.tidegauge_row"] if matching.is_whole else []) %}
     {% do return("from " ~ sides[0] ~ " a\n" ~ kind ~ " join " ~ sides[1] ~ " b on " ~ matches | join(" and ")) %}
-{% endmacro %}
-
-
-{# What to select each side's rows from that have a partner. #}
-{% macro _matched_rows(sql, matching) %}
-    {% set joined, sources = tidegauge._joined_sides(sql, matching, "inner"), [] %}
-    {% for source, has_lone_rows, name in zip(matching.sources, matching.lone, ["a", "b"]) %}
-        {% do sources.append("(select " ~ name ~ ".* " ~ joined ~ ") matched_rows" if has_lone_rows else source) %}
-    {% endfor %}
-    {% do return(sources) %}
 {% endmacro %}
 
 
