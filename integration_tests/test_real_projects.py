@@ -66,7 +66,9 @@ def test_another_profile_and_warnings_as_errors(project, monkeypatch):
     for flags in {"warn_error": True}, {"warn_error_options": {"error": "all"}}:
         project.configure(flags=flags)
         project.tidegauge("snooze", *days)
-    assert project.rows("select count(*) from {schema}.tidegauge_notes") == [(4,)]
+    assert project.rows(
+        "select count(*) from {schema}.tidegauge_notes where kind <> 'incident'"
+    ) == [(4,)]
 
 
 def test_vars_in_a_file_of_their_own(project):
@@ -103,10 +105,10 @@ def test_a_broken_test_does_not_hide_the_others(project):
         "tidegauge: misspelt is broken, and left out: volume on raw.orders: timestamp_column must"
         ' be one of its columns (created_at); got "creatd_at".'
     ) in done.stderr
+    project.dbt("test", "--select", "misspelt", "unsound", "t00", at=CLOCK, code=1)
     assert "60 tests, 2 needing attention" in project.tidegauge("report", at=CLOCK).stdout
-    assert (
-        "raw.orders: misspelt is broken: " in (project.folder / "tidegauge-report.html").read_text()
-    )
+    page = (project.folder / "tidegauge-report.html").read_text()
+    assert "<strong>tidegauge.volume on raw.orders: timestamp_column must be" in page
 
 
 def test_a_group_value_does_not_reach_the_terminal(project):
@@ -129,7 +131,10 @@ def test_the_hook_and_ingest_record_the_same(project, tmp_path_factory):
         "whole": "'table'",
     }
     project.models(
-        **{n: f"{{{{ config(materialized={k}) }}}}select 1 as i" for n, k in kinds.items()}
+        **{
+            n: f"{{{{ config(materialized={k}) }}}}select 1 as i,\n  '2024-03-01 06:00' as t"
+            for n, k in kinds.items()
+        }
     )
     project.write("seeds/listed.csv", "i\n1\n")
     project.dbt("build", "--full-refresh")

@@ -33,13 +33,14 @@
 {# Store runs, and answer how many were new. #}
 {% macro _store_runs(sql, given) %}
     {% set settings = tidegauge._settings() %}
-    {% set relation, tags = tidegauge._store_relation(settings.schema, "runs"), tojson(settings.tags, sort_keys=true) %}
+    {% set relation, tags = tidegauge._store_relation(settings.schema, "runs"), tidegauge._run_tags(settings.tags) %}
     {% set before = tidegauge._count(relation)
         if tidegauge._existing(settings.database, settings.schema, ["tidegauge_runs"])
         else 0 %}
     {% for run in given.runs %}
         {% set database = run.pop("database", none) %}
-        {% do run.update(tags=tags) %}
+        {% set digests = run.pop("sql", none) %}
+        {% do run.update(tags=tidegauge._run_tags(settings.tags, digests) if digests else tags) %}
         {% if settings.names_database %}
             {% do run.update(source_schema=tidegauge._place(database, run.get("source_schema"))) %}
         {% endif %}

@@ -45,15 +45,20 @@
 {% endmacro %}
 
 
+{# The `digests` of a model's SQL go among its run's tags, where they cost no statement. #}
+{% macro _run_tags(tags, digests=none) %}
+    {% do return(tojson(dict(tags, tidegauge_sql=digests) if digests else tags, sort_keys=true)) %}
+{% endmacro %}
+
+
 {# The rows of tidegauge_runs for an invocation's `builds`. `rows_affected` is kept, but never
-   taken for a table's size: adapters report nothing, -1, text or a wrong number. A model's `tags` gain the
-   digests of its SQL, which so cost no statement. #}
+   taken for a table's size: adapters report nothing, -1, text or a wrong number. #}
 {% macro _run_records(builds, invocation_id, tags) %}
     {% set runs = [] %}
     {% for build in builds %}
         {% do runs.append({
             "source_schema": tidegauge._place(build.database, build.schema), "invocation_id": invocation_id,
-            "tags": tojson(dict(tags, tidegauge_sql=build.sql) if build.sql else tags, sort_keys=true),
+            "tags": tidegauge._run_tags(tags, build.get("sql")),
             "run_id": invocation_id ~ ":" ~ build.node_id, "pipeline_name": build.node_id,
             "start_time": build.started, "duration_seconds": build.seconds,
             "status": "success" if build.status == "success" else "failed",

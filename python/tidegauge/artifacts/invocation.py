@@ -1,6 +1,7 @@
 """An invocation, as its run_results.json tells it."""
 
 import datetime as dt
+import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -123,7 +124,18 @@ class Invocation:
                     "rows_affected": int(affected) if affected.isdecimal() else None,
                     "full_refresh": self.refreshes(node, nodes.get(node)),
                     "message": str(result["message"])[:4000] if result.get("message") else None,
+                    "sql": self._sql_digests(result, nodes.get(node)),
                 }
+
+    def _sql_digests(self, result: Json, node: Json | None) -> str | None:
+        """As macros/host/results.sql makes them. A test keeps the two in step."""
+        if not node or result["unique_id"].startswith("seed."):
+            return None
+        compiled = str(result.get("compiled_code") or "").replace(self.id, "")
+        timeless = re.sub(r"\d{4}-\d\d-\d\d([ T][\d:.+]+)?", "", compiled)
+        texts = [node.get("raw_code") or "", *filter(None, [timeless])]
+        plain = (" ".join(text.split()).encode(errors="replace") for text in texts)
+        return " ".join(hashlib.md5(text).hexdigest()[:10] for text in plain)
 
 
 def status_of(result: Json) -> str:

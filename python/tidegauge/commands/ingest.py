@@ -42,7 +42,9 @@ def run(project: Project, args: Namespace) -> int:
         if files % 100 == 0:
             notify(f"read {files:,} files, with {len(runs):,} runs so far")
         for one in found:
-            if runs.setdefault((one["pipeline_name"], one["run_id"]), one) != one:
+            # Two copies of a file may lie beside different manifests.
+            known = runs.setdefault((one["pipeline_name"], one["run_id"]), one)
+            if known is not one and {**known, "sql": None} != {**one, "sql": None}:
                 raise CannotRun(
                     f"{path}: run {one['run_id']} of {one['pipeline_name']} is given twice,"
                     " with different values"
