@@ -67,7 +67,7 @@ format: .venv/ready
 	$(BIN)/ruff format .
 
 bench: .venv/ready chromium $(if $(DATA),bench-detection)
-	set -e; for name in gaps groups wide comparing scale limits runs metrics artifacts overhead; do \
+	set -e; for name in gaps groups wide comparing scale limits runs metrics artifacts overhead history; do \
 		$(BENCH) $(BIN)/python -m benchmarks.$$name; done
 
 # DATA holds the folders daily_counts, events and deliveries, or is one of them.
