@@ -159,3 +159,32 @@ def test_a_late_table_is_still_scanned_once():
         found = life.on(today, orders(arriving(filled, today), today, price="5 + i % 7"))["columns"]
     assert (found.status, len(found.scans)) == ("pass", 1)
     assert f""">= date '{date(-1)}' and "t" < date '{date(7)}'""" in found.scans[0]
+
+
+def test_hours_that_come_late_are_waited_for():
+    def table(hours):
+        each = f"select timestamp '{date(-30)}' + interval 1 hour * i as t, 100 as n from range(2000) r(i)"
+        return f"select * from ({each}) where t < timestamp '{date(0)}' + interval '{hours} hours'"
+
+    life = Life(volume=("volume", {**COUNTED, "bucket": "hour"}))
+    assert life.flagged(range(4), lambda today: table(24 * today + 3)) == {"volume": [0]}
+    assert [one["bucket_start"] for one in life.on(4, table(97))["volume"].findings] == [
+        f"{date(4)} 01:00:00",
+        f"{date(4)} 02:00:00",
+    ]
+
+
+def test_a_week_that_is_delivered_on_wednesday_is_waited_for():
+    life = Life(volume=("volume", {**COUNTED, "bucket": "week"}))
+    flagged = life.flagged(range(17), lambda today: counts(usual, min((today - 2) // 7 * 7, 7)))
+    assert flagged == {"volume": [0, 1, 16]}
+
+
+def test_past_200_groups_the_largest_and_the_flagged_are_kept():
+    def shops(today):
+        small = f"select *, 'late' as shop from ({counts(arriving(lambda age: 0.2 * (age >= 2), today), today)})"
+        return f"select c.*, 's' || i as shop from ({counts(usual, today)}) c, range(205) r(i) where t > '{date(-20)}' union all {small} where t > '{date(-20)}'"
+
+    life = Life(volume=("volume", {**COUNTED, "group_by": "shop"}))
+    assert life.flagged(range(5), shops) == {"volume": [0, 1]}
+    assert life.sql("select count(distinct series) from store.tidegauge_verdicts") == [(201,)]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from harness import ONCE
-from harness.lives import TIME, Life, date
+from harness.lives import TIME, Life, at, date
 
 pytestmark = [pytest.mark.only("duckdb", reason=ONCE), pytest.mark.without("dbt2", reason=ONCE)]
 USUAL, FIRST_DAY = 200, -40
@@ -98,3 +98,47 @@ def test_each_day_is_judged_when_it_has_come(seed, delivery):
     come = shop.days(last + hours[-1] / 24)
     assert told["rows"] == {date(day) for day in come if shop.rows[day] != USUAL}
     assert told["columns"] == told["checks"] == {date(day) for day in come if day in shop.spoilt}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_life_makes_a_test_error(seed):
+    """Tables that are emptied, cut, doubled, late and spoilt in any order, at any times."""
+    rng = random.Random(seed)
+    bucket = ["day", "hour", "week", "month", "day", "day"][seed]
+    timing = {**TIME, "timezone": rng.choice(["UTC", "America/New_York"]), "bucket": bucket}
+    timing |= rng.choice([{}, {"delay": "1 day"}, {"judge_last": 2}, {"holidays": [date(2)]}])
+    daily = timing | {"bucket": "day" if bucket == "hour" else bucket}
+    groups = {"group_by": "shop"} if seed % 2 else {}
+    checks = [*CHECKS, {"metric": "size", "anomaly": {"relative": 0.5}}]
+    life = Life(
+        rows=("volume", {**timing, **groups, "segments": ["kind"]}),
+        sums=("volume", {**timing, "count_column": "price", "direction": "drop"}),
+        columns=("column_anomaly", {**daily, "segments": ["kind"]}),
+        checks=("metrics", {**daily, **groups, "checks": checks}),
+        agrees=(
+            "reconcile",
+            {**daily, **groups, "to": "parent", "sums": ["price"], "baseline": "auto"},
+        ),
+        fresh=("freshness", {**TIME, **groups}),
+    )
+    now, statuses = 0, set()
+    for _ in range(9):
+        now += rng.choice([0, 1, 24, 24, 24, 170]) * (7 if bucket in ("week", "month") else 1)
+        price = rng.choice(
+            ["5 + i % 7"] * 3 + ["0", "null", "-3", "case when i % 999 = 0 then cast('nan' as double) else 2 end"]
+        )
+        every = f"select timestamp '{date(-25)}' + interval 40 minutes * i as t, i % 3 as shop, i % 2 as kind, cast({price} as double) as price, i from range(40000) r(i)"
+        lag = rng.choice([0, 0, 30, 60])
+        life.load(
+            parent=f"select * from ({every}) where t < timestamp '{date(0)}' + interval '{now - lag} hours'"
+        )
+        kept = rng.choice(
+            ["true", "true", "false", "i % 5 > 0", "shop > 0", "i > 400", "i > now"]
+        ).replace("now", str(now))
+        table = (
+            f"select p.* exclude (i) from raw.parent p, range({rng.choice([1, 1, 2])}) where {kept}"
+        )
+        statuses |= {one.status for one in life.on(0, table, hour=now).values()}
+        if rng.random() < 0.3:
+            life.decide(rng.choice(list(life.tests)), "accept", at(0, now))
+    assert statuses >= {"pass", "fail"}
