@@ -188,3 +188,18 @@ def test_past_200_groups_the_largest_and_the_flagged_are_kept():
     life = Life(volume=("volume", {**COUNTED, "group_by": "shop"}))
     assert life.flagged(range(5), shops) == {"volume": [0, 1]}
     assert life.sql("select count(distinct series) from store.tidegauge_verdicts") == [(201,)]
+
+
+@pytest.mark.parametrize("left", [0, 0.3, 0.8])
+def test_rows_that_were_lost_and_put_back_do_not_teach_a_wait(left):
+    def table(today, share=1, newest=1):
+        rows = lambda day: usual(day) * (newest if day == today - 1 else share)  # noqa: E731
+        return counts(rows, today)
+
+    life = Life(volume=VOLUME)
+    life.flagged(range(3), table)
+    life.flagged(range(3, 18), lambda today: table(today, share=left))
+    assert life.on(18, table(18))["volume"].notes == []
+    cut = life.on(19, table(19, newest=0.3))["volume"]
+    assert cut.status == "fail"
+    assert any(f"{date(18)}, expected" in message for message in cut.messages)

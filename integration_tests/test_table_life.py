@@ -125,7 +125,8 @@ def test_no_life_makes_a_test_error(seed):
     for _ in range(9):
         now += rng.choice([0, 1, 24, 24, 24, 170]) * (7 if bucket in ("week", "month") else 1)
         price = rng.choice(
-            ["5 + i % 7"] * 3 + ["0", "null", "-3", "case when i % 999 = 0 then cast('nan' as double) else 2 end"]
+            ["5 + i % 7"] * 3
+            + ["0", "null", "-3", "case when i % 999 = 0 then cast('nan' as double) else 2 end"]
         )
         every = f"select timestamp '{date(-25)}' + interval 40 minutes * i as t, i % 3 as shop, i % 2 as kind, cast({price} as double) as price, i from range(40000) r(i)"
         lag = rng.choice([0, 0, 30, 60])

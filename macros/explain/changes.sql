@@ -109,7 +109,9 @@
     {% endif %}
     {% for one in (series if due | length > 1 else []) if one.unit in due and due[one.unit].due < rows.due %}
         {% set is_with_group = one.name != one.group and due[one.unit].due == due.get(one.group, rows).due %}
-        {% do later.update({} if is_with_group else {tidegauge._series_name("", one, groups, true): true}) %}
+        {# Only the series of a day's hours has no name. #}
+        {% set name = tidegauge._series_name("", one, groups, true) or "the count by hour" %}
+        {% do later.update({} if is_with_group else {name: true}) %}
     {% endfor %}
     {% if later %}
         {% do notices.append(

@@ -81,6 +81,12 @@
     {% endfor %}
     {% if not arrivals %} {% do return({}) %} {% endif %}
 
+    {# Rows that were lost and put back had arrived, so a bucket counts for the most that it had held by then. #}
+    {% set losses = {} %}
+    {% for revision in history.revisions if (revision["after"].get(name) or 0) < (revision["before"].get(name) or 0) %}
+        {% do losses.setdefault(revision["bucket"], []).append([revision["back"], revision["before"][name]]) %}
+    {% endfor %}
+
     {% set late = [not amounts[-1]] %}
     {% for run, bucket, seen, restated in sightings[0] if name in seen and bucket >= oldest
         and restated.get(name, 0) <= run["at"] %}
@@ -92,7 +98,10 @@
     {% for age in range(sightings | length) | reverse %}
         {% set own, shares, counts, offsets = rhythm["finished"] - age, {}, [], [] %}
         {% for run, bucket, seen, restated in sightings[age] if name in seen and restated.get(name, 0) <= run["at"] %}
-            {% set count, whole = seen[name], wholes.get(bucket) or 0 %}
+            {% set held = [seen[name]] %}
+            {% for back, before in losses.get(bucket, []) if back >= run["back"] %} {% do held.append(before) %}
+            {% endfor %}
+            {% set count, whole = held | max, wholes.get(bucket) or 0 %}
             {% do counts.append(count) %} {% do offsets.append(run["offset"]) %}
             {% if whole >= tuned["rows_that_matter"] %}
                 {% do shares.update({run["back"]: 1 if count > whole else count / whole if count > 0 else 0}) %}
