@@ -91,6 +91,7 @@ def test_only_what_production_could_not_have_had_is_left_out(project):
         "close": (close, [close[0], (*close[1][:2], 2), close[2]]),
         "one_day": (DAYS[:1], [(*DAYS[0][:2], 2)]),
         "ahead": (DAYS[2:], DAYS),
+        "short": (DAYS, DAYS[1:]),
     }
     tables = {name: tuple(Table(TIMED, rows) for rows in pair) for name, pair in pairs.items()}
     built(project, tables, dict.fromkeys(pairs, BY_TIME))
@@ -106,6 +107,7 @@ def test_only_what_production_could_not_have_had_is_left_out(project):
         "close": ("changed", 0, 1),
         "one_day": ("not_compared", None, None),
         "ahead": ("same", 0, 0),
+        "short": ("changed", 0, 0),
     }
     assert found["stalled"]["left_out"] == {"before": 1, "after": 0, "since": "2024-03-13"}
     diff(project, "-s", "recent", "--fail-on-change", code=1)

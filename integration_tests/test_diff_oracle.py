@@ -104,15 +104,18 @@ def test_random_pull_requests(project):
         properties[name] = (UNIQUE if has_key else {}) | {
             "config": {"event_time": "ts"} if has_time else {}
         }
-        expected[name] = *compared(before, after, has_time), has_key, is_renamed
+        kept = compared(before, after, has_time)
+        lost_newest = len(after) - len(kept[1]) < len(before) - len(kept[0])
+        expected[name] = *kept, has_key, is_renamed, lost_newest
 
     built(project, pairs, properties)
     found = as_json(project, "--select", "shop")
     assert found.keys() == expected.keys()
-    for name, (before, after, has_key, is_renamed) in expected.items():
+    for name, (before, after, has_key, is_renamed, lost_newest) in expected.items():
         model, old, new = found[name], Counter(before), Counter(after)
         rows = model["rows"]
-        assert model["status"] == ("changed" if is_renamed or old != new else "same"), model
+        is_changed = is_renamed or lost_newest or old != new
+        assert model["status"] == ("changed" if is_changed else "same"), model
         assert (rows["before"], rows["after"]) == (len(before), len(after)), model
         if is_renamed and "renamed" not in [column["change"] for column in model["columns"]]:
             assert {"added", "dropped"} <= {column["change"] for column in model["columns"]}

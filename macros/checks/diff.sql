@@ -31,7 +31,10 @@
 
     {% set compared = tidegauge._compare_with_rename(sql, model, scope, columns) %}
     {% set differing = compared.columns | selectattr("change") | list %}
-    {% set is_changed = differing or compared.rows.added or compared.rows.removed or compared.rows.changed %}
+    {# What is too new to compare may have grown since production was built, but not shrunk. #}
+    {% set has_lost_newest = scope.left_out and scope.left_out.after < scope.left_out.before %}
+    {% set is_changed = differing or compared.rows.added or compared.rows.removed or compared.rows.changed
+        or has_lost_newest %}
     {% set answer = tidegauge._diff_answer(
         model, "changed" if is_changed else "same", tidegauge._diff_message(model, scope, compared, differing),
         compared.rows

@@ -84,7 +84,7 @@
     {# Rows that were lost and put back had arrived, so a bucket counts for the most that it had held by then. #}
     {% set losses = {} %}
     {% for revision in history.revisions if (revision["after"].get(name) or 0) < (revision["before"].get(name) or 0) %}
-        {% do losses.setdefault(revision["bucket"], []).append([revision["back"], revision["before"][name]]) %}
+        {% do losses.setdefault(revision["bucket"], []).append([revision["back"], revision["before"].get(name) or 0]) %}
     {% endfor %}
 
     {% set late = [not amounts[-1]] %}
