@@ -203,9 +203,12 @@
     {% set cells, order = [], ["2"] %}
     {% for column in columns %}
         {% for side, prefix in [[column.before, "a."], [column.after, "b."]] %}
-            {% do cells.append(
-                tidegauge._key_text(sql, [dict(side, sql=prefix ~ side.sql)]) if side else "chr(31)"
+            {# A type with a text of its own may have no cast to text. #}
+            {% set template = side and sql.exact_text.get((side.type | lower).partition("(")[0]) %}
+            {% set shown = side and dict(
+                side, sql=(template or "{0}").format(prefix ~ side.sql), family="text" if template else side.family
             ) %}
+            {% do cells.append(tidegauge._key_text(sql, [shown]) if side else "chr(31)") %}
         {% endfor %}
     {% endfor %}
     {% for key in matching["keys"][:3] | reverse %}
