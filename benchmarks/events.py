@@ -16,6 +16,7 @@ from harness import declare
 SKIPPED, FAULT_EVERY, FEWEST_ROWS = 56, 11, 50
 IN_TIME, IN_A_SEGMENT = ["cut", "hole", "hours_twice"], ["gone", "halved", "twice"]
 NEW_VALUES = ["new_value", "respelt"]
+NAMED = [*NEW_VALUES, "value_grows"]
 
 
 @dataclass
@@ -57,6 +58,8 @@ def with_faults(table, fault):
     """The rows with a fault on every 11th day, and for each such day its segment's name."""
     if fault == "shifted":
         return with_shifts(table)
+    if fault == "value_grows":
+        return with_growing_values(table)
     if fault in NEW_VALUES:
         return with_new_values(table, fault)
     rows, planted = table.rows.copy(), {}
@@ -133,3 +136,21 @@ def with_new_values(table, fault):
             continue
         rows.loc[hit, column], planted[day] = f"new {turn}", f"{column} = new {turn})"
     return rows, planted
+
+
+def with_growing_values(table):
+    """The rows with a value that holds 2% to 10% of every 11th day given four times as many, taken
+    evenly from the others. It also gives each such day's segment."""
+    rows, planted = table.rows.copy(), {}
+    for turn, day, own in fault_days(table):
+        column = table.segments[turn % len(table.segments)]
+        shares = own.groupby(column).n.sum() / own.n.sum()
+        if values := sorted(shares.index[shares.between(0.02, 0.1)]):
+            value = values[7 * turn % len(values)]
+            others, share = own[own[column] != value], shares[value]
+            taken = np.diff(others.n.cumsum() * 3 * share // (1 - share), prepend=0).astype(int)
+            rows.loc[others.index, "n"] = others.n - taken
+            rows = pd.concat([rows, others.assign(n=taken, **{column: value})])
+            rows.index = range(len(rows))
+            planted[day] = f"{column} = {value}"
+    return rows[rows.n > 0], planted

@@ -11,7 +11,7 @@ from benchmarks import events
 from benchmarks.detection import with_the_judged_day
 from benchmarks.measure import show
 
-FAULTS = events.IN_TIME + events.IN_A_SEGMENT + ["shifted"] + events.NEW_VALUES
+FAULTS = events.IN_TIME + events.IN_A_SEGMENT + ["shifted"] + events.NAMED
 OURS = "tidegauge, with hours and segments"
 
 
@@ -52,7 +52,7 @@ def main(folder, *only):
                 "tidegauge, totals alone": found["totals"].flagged,
                 OURS: found["all"].flagged,
             }
-            if fault in events.NEW_VALUES:  # it counts only where the new value is named
+            if fault in events.NAMED:  # it counts only where the value is named
                 said = found["all"].message.fillna("")
                 flags[OURS] = pd.Series({day: name in said[day] for day, name in planted.items()})
             for rule, flagged in flags.items():

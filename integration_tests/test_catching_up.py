@@ -45,7 +45,7 @@ def test_the_days_between_two_runs_are_judged(project):
         run = project.dbt("test", at=march(9), code=1)
         assert sorted(run.about("orders")) == [
             "FAIL raw.orders: 360 rows on Tue 2024-03-05, expected 720 (normal: 649 to 791); 50% low.",
-            "FAIL raw.orders: completeness of price is 0 on Tue 2024-03-05, under min (0.9).",
+            "FAIL raw.orders: completeness of price is 0% on Tue 2024-03-05, under min (90%).",
             "WARN raw.orders.price: NULL in 360 of 360 rows (100%) on Tue 2024-03-05, expected 0%.",
         ]
         assert run.about("newest") == [
@@ -79,7 +79,7 @@ def test_a_day_that_comes_late_is_judged_when_it_arrives(project):
     for _ in range(2):
         assert sorted(project.dbt("test", at=march(7), code=1).said) == [
             "FAIL raw.orders: 72 rows on Tue 2024-03-05, expected 720 (normal: 649 to 791); 90% low.",
-            "FAIL raw.orders: completeness of price is 0 on Tue 2024-03-05, under min (0.9).",
+            "FAIL raw.orders: completeness of price is 0% on Tue 2024-03-05, under min (90%).",
             "WARN raw.orders.price: NULL in 72 of 72 rows (100%) on Tue 2024-03-05, expected 0%.",
         ]
     project.load(orders=sales(8, *late, days=94))

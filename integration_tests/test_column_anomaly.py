@@ -133,7 +133,10 @@ def test_what_is_not_judged_is_said(result, given, expected):
 
 @cases(
     {
-        "no time": (watch(shop(), timestamp_column=None), "timestamp_column is needed"),
+        "no time": (
+            watch(shop(), timestamp_column=None, segments=["shop"]),
+            "segments needs a timestamp_column",
+        ),
         "hours": (watch(shop(), bucket="hour"), 'bucket must be day, week or month; got "hour"'),
         "column": (watch(shop(), columns="cost"), "columns must be one of its columns"),
         "none left": (
@@ -215,6 +218,31 @@ def test_snooze_accept_and_prune(project):
     project.tidegauge("snooze", "--from", "2024-03-13", "--to", "2024-03-13")
     said = project.dbt("test", at=NEXT_DAY).said
     assert said == ["NOTE raw.orders: 2024-03-13 is excluded or snoozed, so not judged."]
+
+
+@pytest.mark.core
+def test_a_whole_table_is_held_to_its_last_good_run(project):
+    def run(cents, day):
+        project.load(
+            prices=Table("price double, size text", [(cents, "s"), (cents, "m")], [30, 30])
+        )
+        return project.dbt("test", at=CLOCK + dt.timedelta(day)).said
+
+    project.test_sources(prices=[declare("column_anomaly", "columns")])
+    run(5, 0)
+    sentence = "WARN raw.prices.price: typically 500, expected 5; about 100 times as large."
+    assert run(500, 1) == [sentence]
+
+
+def test_a_whole_table_outlasts_a_prune_and_is_accepted(project):
+    project.test_sources(prices=[declare("column_anomaly", "columns")])
+    for price, at in (5, CLOCK - dt.timedelta(9)), (500, CLOCK):
+        project.load(prices=Table("price double", [price], [60]))
+        project.dbt("test", at=at)
+    project.tidegauge("prune", "--keep", "1 day", at=CLOCK)
+    assert project.dbt("test", at=CLOCK).statuses == {"columns": "warn"}
+    project.tidegauge("accept", "--group", "column_name=price", at=CLOCK)
+    assert project.dbt("test", at=NEXT_DAY).said == []
 
 
 def test_prune_keeps_the_buckets_that_a_test_still_reads(project):

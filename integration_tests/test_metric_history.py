@@ -51,7 +51,7 @@ def test_history_rules(project):
             "auto_many",
         }
     assert run.about("many") == [
-        "FAIL raw.many: completeness of name is 0.8, expected 1 (normal: 0.99 to 1)."
+        "FAIL raw.many: completeness of name is 80%, expected 100% (normal: 99% to 100%)."
     ]
 
 

@@ -179,8 +179,21 @@ def test_findings(result):
     assert result.said == [
         "FAIL orders: count_distinct of name,description is 5, over max (4).",
         "FAIL orders: size where name > 'a' is 3, under min (1,000).",
-        "WARN orders: completeness of name is 0.8, under min (0.95).",
+        "WARN orders: completeness of name is 80%, under min (95%).",
     ]
+
+
+SALES = Table("shop text, cost integer, revenue integer", [("a", 1, 4), ("a", 2, 4), ("b", 5, 0)])
+MARGIN = {"metric": "expression", "name": "margin", "sql": "1 - sum(cost) / sum(revenue)"}
+
+
+@pytest.mark.core
+@case(metrics(SALES, {**MARGIN, "min": 0.7}, {"metric": "size", "min": 1}, group_by="shop"))
+def test_an_expression_divides_alike_on_every_engine(result):
+    assert result.messages == [
+        "orders (shop = a): margin is 0.625, under min (0.7).",
+        "orders (shop = b): margin is unknown: its sql gave NULL, or divided by zero.",
+    ], result.error
 
 
 def numbers(values, metric):
@@ -246,6 +259,15 @@ def test_an_unknown_that_is_only_recorded_is_mentioned(result):
             metrics(SIX, {"metric": "size", "anomaly": {"relativ": 1}}),
             "check 1 (size): anomaly must be auto,",
         ),
+        "no name": (metrics(SALES, {**MARGIN, "name": None}), "check 1 (expression) needs a name"),
+        "where": (metrics(SALES, {**MARGIN, "where": "true"}), "check 1 (margin) takes no where"),
+        **{
+            sql: (
+                metrics(SALES, MARGIN, {**MARGIN, "name": "bad", "sql": sql}),
+                "check 2 (bad): the warehouse refused its sql",
+            )
+            for sql in ("sum(cst)", "cost / revenue", "sum(cost")
+        },
         "no checks": (metrics(SIX), "checks must be a list such as"),
     }
 )

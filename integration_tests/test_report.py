@@ -60,7 +60,7 @@ def test_the_demo_shows_every_test(demo):
         "FAIL departures.scheduled_at (dest = DCA): no rows on Sat 2013-02-09.",
         "WARN departures (carrier = YV): the newest scheduled_at is Thu 2013-02-07 16:02",
         "FAIL last_day: 118 of 179 rows are rejected (65.9%)",
-        "WARN last_day: completeness of dep_delay is 0.340782, under min (0.9).",
+        "WARN last_day: completeness of dep_delay is 34%, under min (90%).",
         "48% low. None after 16:00, where 92 were expected.",
         "WARN planted_loads: 0 rows from 13:00 to 15:00 on Fri 2013-02-08, expected 33;",
         "WARN planted_loads (carrier = B6): 0 rows on Sat 2013-02-09, expected 16;",

@@ -38,6 +38,13 @@ def _refuse(message):
     raise Refused(message)
 
 
+def _try(message, call, *args):
+    try:
+        return call(*args)
+    except Exception as error:
+        raise Refused(message) from error
+
+
 def _from_json(text):
     try:
         return json.loads(text)
@@ -93,6 +100,7 @@ def macros():
     environment.globals |= {name: _Current(name) for name in names.split()} | {
         "return": _return,
         "execute": True,
+        "try_or_compiler_error": _try,
         "zip": zip,
         "tojson": json.dumps,
         "fromjson": _from_json,

@@ -169,7 +169,7 @@
 {# The columns that `column_anomaly` watches: those `named`, or else all but its `time`, less the
    `excluded`. One that is excluded may be gone already. #}
 {% macro _watched_columns(table, named, excluded, time) %}
-    {% set unwanted = tidegauge._key_names(excluded) + ([] if named else [time.name | lower]) %}
+    {% set unwanted = tidegauge._key_names(excluded) + ([time.name | lower] if time and not named else []) %}
     {% set every = named is none or named | lower == "all" and not tidegauge._own_column(table.columns, named) %}
     {% set columns = [] %}
     {% set names = (table.columns or [["each_column"]]) | map("first") | list if every else tidegauge._listed(named) %}

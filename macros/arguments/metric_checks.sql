@@ -15,7 +15,7 @@
     {% if not checks or checks is string or checks is not iterable %}
         {% do tidegauge._refuse(table.who, "checks", "a list such as [{metric: size, min: 1}]", checks) %}
     {% endif %}
-    {% set sound, broken, clean, namesakes = [], [], [], {} %}
+    {% set sound, broken, clean, namesakes, metrics_named = [], [], [], {}, {} %}
     {% for given in tidegauge._listed(checks) %}
         {% set fault = tidegauge._broken_check(table, given, analyzers) %}
         {% do (
@@ -26,15 +26,20 @@
     {% for check in sound %}
         {% set columns = check.columns | map(attribute="name") | map("lower") | sort %}
         {% set definition = tidegauge._digest(
-            [check.metric, columns, check.where, check.condition, check.pattern, check.quantile, tags], 16
+            [check.metric, columns, check.where, check.condition or check.sql, check.pattern, check.quantile, tags], 16
         ) %}
         {% set named = by_name and check.is_named and tidegauge._digest([check.metric, check.instance, tags], 16) %}
         {% do clean.append(dict(check, definition=definition, series=named or definition)) %}
         {% do namesakes.setdefault(check.metric ~ " " ~ check.instance, {}).update({definition: true}) %}
+        {% do metrics_named.setdefault(check.name, []).append(check.metric) %}
     {% endfor %}
     {# Checks that would share a name in the history are told apart by what differs. #}
     {% for check in clean if namesakes[check.metric ~ " " ~ check.instance] | length > 1 %}
         {% do check.update(instance=check.instance ~ check.detail, series=check.definition) %}
+    {% endfor %}
+    {# A sentence calls a check by its name alone, unless checks of other metrics have that name too. #}
+    {% for check in clean if check.is_named and metrics_named[check.name] | unique | list | length == 1 %}
+        {% do check.update(label=check.name) %}
     {% endfor %}
     {% do return({"checks": clean, "broken": broken}) %}
 {% endmacro %}
@@ -54,18 +59,26 @@
             + ([spec.needs] if spec.needs else [])
     ) %}
     {% if spec.needs and given.get(spec.needs) is none %}
-        {% do tidegauge._stop(who, about ~ " needs a " ~ spec.needs) %}
+        {% do tidegauge._stop(who, about ~ " needs " ~ ("a " if spec.needs != "sql") ~ spec.needs) %}
+    {% elif metric == "expression" and not name %}
+        {% do tidegauge._stop(who, about ~ " needs a name, which is what messages call it") %}
+    {% elif metric == "expression" and given.get("where") is not none %}
+        {% do tidegauge._stop(
+            who, about ~ " takes no where; put the condition in its sql, as in sum(case when paid then amount end)"
+        ) %}
     {% endif %}
 
     {% set about = about ~ ": " %}
     {% set columns = tidegauge._check_columns(table, about, given, spec) %}
     {% set unit = {"date": "date", "timestamp": "time", "instant": "time"}.get(spec.holds and columns[0].family) %}
     {% set check = {
-        "position": position, "is_named": true if name else false, "metric": metric, "scale": spec.scale, "unit": unit,
+        "position": position, "name": name | string, "is_named": true if name else false, "metric": metric,
+        "scale": spec.scale, "unit": unit,
         "columns": columns, "entity": ["dataset", "column", "multicolumn"][[columns | length, 2] | min],
         "level": tidegauge._choice(who, about ~ "level", given.get("level", "fail"), ["warn", "fail"]),
         "where": tidegauge._condition(who, about ~ "where", given.get("where")),
         "condition": tidegauge._condition(who, about ~ "condition", given.get("condition")),
+        "sql": tidegauge._condition(who, about ~ "sql", given.get("sql"), "an aggregate such as sum(amount)"),
         "pattern": given.pattern | string if "pattern" in given else none,
         "quantile": tidegauge._number(who, about ~ "quantile", given.get("quantile"), "share")
     } %}
@@ -89,6 +102,7 @@
     {% set instance = (name or columns | map(attribute="name") | join(",") or given.get("condition", "*")) | string %}
     {% set detail = (" matching " ~ check.pattern if check.pattern else "")
         ~ (" at " ~ check.quantile if check.quantile is not none else "")
+        ~ (" as " ~ given.sql | trim if check.sql else "")
         ~ (" where " ~ given.where | trim if check.where else "") %}
     {% set label = metric ~ ("" if instance == "*" else " of " ~ instance) ~ ("" if name else detail) %}
     {% do return(dict(

@@ -93,10 +93,10 @@
 
 
 {# SQL of the user's, in brackets, or none when unset. It may end in a comment. #}
-{% macro _condition(who, argument, value) %}
+{% macro _condition(who, argument, value, allowed="a SQL condition such as amount > 0") %}
     {% if value is none %} {% do return(none) %} {% endif %}
     {% if value is not string or not value | trim %}
-        {% do tidegauge._refuse(who, argument, "a SQL condition such as amount > 0", value) %}
+        {% do tidegauge._refuse(who, argument, allowed, value) %}
     {% endif %}
     {% do return("(" ~ value | trim ~ ("\n)" if "--" in value else ")")) %}
 {% endmacro %}

@@ -1,35 +1,37 @@
 {% macro _check_column_anomaly(test, given) %}
     {% set sql, who = test.sql, test.who %}
-    {% if not given.timestamp_column %}
-        {% do tidegauge._stop(who, "timestamp_column is needed, to tell the newest rows from the others") %}
-    {% endif %}
-    {% set timing = tidegauge._timing(who, given, test.zone, test.now, ["day", "week", "month"]) %}
+    {% set timing = tidegauge._timing(who, given, test.zone, test.now, ["day", "week", "month"], ["segments"]) %}
     {% set named, grid = given.column_name if given.columns is none else given.columns, timing.grid %}
     {% set measures = [
         tidegauge._key_names(given.timestamp_column), grid.name, test.zone, grid.shift,
         tidegauge._key_names(given.column_name)
     ] %}
     {% set test = tidegauge._look(
-        test, given, measures, [given.timestamp_column, named, given.segments], tidegauge._bucket_wants(test, timing)
+        test, given, measures, [given.timestamp_column, named, given.segments],
+        tidegauge._bucket_wants(test, timing) if given.timestamp_column else {}
     ) %}
     {% set plan = tidegauge._column_plan(test, given, timing, named) %}
-    {% if test.task %} {% do return(tidegauge._run_backtest(test, plan)) %} {% endif %}
+    {% if test.task %}
+        {% do return(tidegauge._run_backtest(test, plan) if plan.grid else tidegauge._answer(test)) %}
+    {% endif %}
 
     {% set own = [
         ["bucket_start", "date"], ["column_name", sql.text], ["metric", sql.text], ["observed", sql.float],
         ["expected", sql.float]
     ] %}
     {% set columns = tidegauge._finding_columns(sql, own, [], test.columns, ["slice_column", "slice_value"]) %}
-    {% set outcome = tidegauge._run_pipeline(test, plan) %}
+    {% set outcome = tidegauge._run_pipeline(test, plan) if plan.grid else tidegauge._columns_by_run(test, given,
+        plan) %}
     {% do return(tidegauge._conclude(test, columns, outcome.query, outcome)) %}
 {% endmacro %}
 
 
 {# The plan of pipeline/driver.sql, with the `columns` and `metrics` that are watched, what is `measured` of them, the
-   `segments` and the `level`. #}
+   `segments` and the `level`. That of a whole table has no `grid`. #}
 {% macro _column_plan(test, given, timing, named) %}
-    {% set shared, measures, unwanted = tidegauge._bucket_plan(test, given, timing),
-        tidegauge._column_measures(test.sql), [] %}
+    {% set shared = tidegauge._bucket_plan(test, given, timing) if given.timestamp_column
+        else {"column": none, "grid": none, "only": none} %}
+    {% set measures, unwanted = tidegauge._column_measures(test.sql), [] %}
     {% set columns = tidegauge._watched_columns(test, named, given.exclude_columns, shared.column) %}
     {% for metric in tidegauge._listed(given.exclude_metrics) %}
         {% do unwanted.append(tidegauge._choice(test.who, "each of exclude_metrics", metric, measures | list)) %}
@@ -39,12 +41,12 @@
     {% endif %}
     {% set items, segments = tidegauge._column_items(test.sql, columns, measures),
         tidegauge._segments(test, given.segments, 5) %}
+    {% set layout = (items | map(attribute="value") | list + segments | map(attribute="sql") | list) | list %}
     {% do return(dict(
         shared, rule={"kind": "columns"}, columns=columns, metrics=measures | reject("in", unwanted) | list,
         measured=items, segments=segments, level=tidegauge._choice(test.who, "level", given.level, ["warn", "fail"]),
         measure=tidegauge._measure_columns, judge=tidegauge._judge_columns, word_change=tidegauge._word_restated_column,
-        **tidegauge._rescanning(test, given, shared, items | map(attribute="value") | list
-            + segments | map(attribute="sql") | list)
+        **(tidegauge._rescanning(test, given, shared, layout) if shared.grid else {})
     )) %}
 {% endmacro %}
 

@@ -9,13 +9,15 @@
     {% endfor %}
     {% set timing = tidegauge._timing(who, given, test.zone, test.now, ["day", "week", "month"], ["exclude"]) %}
     {% set is_partitioned = given.partition_by or tidegauge._invocation().full_refresh %}
+    {% set wanted = tidegauge._bucket_wants(test, timing) if given.timestamp_column
+        else {"partitions": is_partitioned and test.node_id} %}
+    {% set has_sql = tidegauge._listed(given.checks) | select("mapping") | selectattr("sql") | list != [] %}
     {% set looked = tidegauge._look(
         test, given,
         [tidegauge._key_names(given.timestamp_column), timing.grid.name, test.zone, timing.grid.shift]
             if given.timestamp_column else [],
         tidegauge._checked_columns(given.checks) + [given.partition_by, given.timestamp_column],
-        tidegauge._bucket_wants(test, timing) if given.timestamp_column
-            else {"partitions": is_partitioned and test.node_id}
+        dict(wanted, tried=has_sql)
     ) %}
     {% set declared = tidegauge._metric_checks(
         looked, given.checks, tidegauge._analyzers(), tojson(own_tags, sort_keys=true), given.history_key is not none
@@ -30,6 +32,7 @@
     {% set plan = tidegauge._bucketed_metrics(test, given, timing, checks) if given.timestamp_column else none %}
     {% set column = given.partition_by and tidegauge._column(test, "partition_by", given.partition_by) %}
     {% set rescan_last = tidegauge._number(who, "rescan_last", given.rescan_last, "whole") %}
+    {% set memo = tidegauge._try_expressions(test, tidegauge._all_rows(test, given), checks) %}
     {% if test.task %} {% do return(tidegauge._answer_metrics(test, checks, plan)) %} {% endif %}
 
     {% set outcome = {"query": none, "judged": {}} if not checks else tidegauge._run_pipeline(test, plan) if plan
@@ -37,7 +40,8 @@
             test, tidegauge._all_rows(test, given), checks, column, 1 if rescan_last is none else rescan_last
         ) %}
     {% do return(tidegauge._conclude_metrics(
-        test, plan, declared, outcome, dict(tidegauge._settings().tags, **own_tags)
+        test, plan, declared, dict(outcome, memo=dict(outcome.get("memo") or {}, **memo)),
+        dict(tidegauge._settings().tags, **own_tags)
     )) %}
 {% endmacro %}
 

@@ -70,7 +70,7 @@
             "count": observed, "arrived": test.now + 0.001, "good": false, "weekday": wall // 86400 % 7
         } %}
         {% set estimate = tidegauge._growth_estimate(
-            loads.get(series, []) | sort(attribute="age", reverse=true), present, series != ""
+            loads.get(series, []) | sort(attribute="age", reverse=true), present
         ) if rule.kind == "auto"
             else tidegauge._fixed_estimate(
                 baselines.get(series) if rule.kind == "fitted" else rule.baseline, true, true

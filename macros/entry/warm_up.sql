@@ -11,7 +11,7 @@
         tidegauge._held_seconds, tidegauge._history, tidegauge._holiday_marks, tidegauge._holidays,
         tidegauge._hour_slices, tidegauge._judge_run, tidegauge._judge_volume, tidegauge._judgement_rows,
         tidegauge._kept_verdicts, tidegauge._learnt_estimate, tidegauge._learnt_estimates, tidegauge._look,
-        tidegauge._look_back, tidegauge._measure_volume, tidegauge._migrations, tidegauge._month_edge_factors,
+        tidegauge._look_back, tidegauge._measure_volume, tidegauge._migrations, tidegauge._monthly_factors,
         tidegauge._new_observations, tidegauge._notes_sql, tidegauge._number, tidegauge._observations_sql,
         tidegauge._observe, tidegauge._one_series, tidegauge._open, tidegauge._outcome_of_run, tidegauge._parse_moment,
         tidegauge._parse_notes, tidegauge._past, tidegauge._progress, tidegauge._reading, tidegauge._records_of_run,

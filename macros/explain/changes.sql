@@ -77,6 +77,7 @@
     {% set factor = now / then if now and then else 0 %}
     {% set how = "" if factor <= 0 or (factor - 1) | abs < 0.005
         else "; " ~ tidegauge._number_name(tidegauge._significant(factor, 2)) ~ " times as large" if factor >= 1.995
+        else "; 1/" ~ tidegauge._number_name(tidegauge._significant(1 / factor, 2)) ~ " of that" if factor <= 0.1005
         else "; " ~ tidegauge._percent((factor - 1) | abs) ~ (" higher" if now > then else " lower") %}
     {% do return(("typically " if summary["count"] > 1 else "") ~ "from " ~ said[0] ~ what ~ " to " ~ said[1] ~ how) %}
 {% endmacro %}

@@ -1,6 +1,7 @@
 {# The finding on a flagged `verdict` of `column_anomaly`. One on a segment has its `slice_column` and `slice_value`. #}
 {% macro _column_finding(verdict, grid, level) %}
-    {% set bucket, metric = tidegauge._named_bucket(grid, verdict.bucket), verdict.metric %}
+    {% set bucket = tidegauge._named_bucket(grid, verdict.bucket) if grid else {"when": "", "start": none} %}
+    {% set metric = verdict.metric %}
     {% set observed = verdict.observed %}
     {% set expected = verdict.expected %}
     {% set rows = tidegauge._counted(verdict.size | int, "row") %}
@@ -49,8 +50,9 @@
         {% do said.append(tidegauge._number_name(tidegauge._significant(number, digits))) %}
     {% endfor %}
     {% do return(
-        "typically " ~ said[0] ~ when ~ ", expected " ~ said[1] ~ "; about " ~ said[2] ~ " times as "
-            ~ ("large." if observed > expected else "small.")
+        "typically " ~ said[0] ~ when ~ ", expected " ~ said[1] ~ "; about "
+            ~ (said[2] ~ " times as large." if observed > expected else "1/" ~ said[2] ~ " of that."
+                if expected >= 9.95 * observed else tidegauge._percent(1 - observed / expected) ~ " lower.")
     ) %}
 {% endmacro %}
 

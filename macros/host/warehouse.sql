@@ -1,6 +1,12 @@
 {% macro _execute(statement) %} {% do adapter.execute(statement) %} {% endmacro %}
 
 
+{# The same, but any error becomes our own `problem`. #}
+{% macro _execute_or_stop(statement, who, problem) %}
+    {% do try_or_compiler_error(who ~ ": " ~ problem ~ ".", tidegauge._execute, statement) %}
+{% endmacro %}
+
+
 {# A query's `rows` as lists, and its column `names`. `begin` opens dbt's transaction. #}
 {% macro _query(query, begin=false) %}
     {% set table = adapter.execute(query, auto_begin=begin, fetch=true)[1] %}

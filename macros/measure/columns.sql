@@ -120,3 +120,25 @@
         limit {{ most_rows }}
     {% endif %}
 {% endmacro %}
+
+
+{# The same for a whole table. Its row has the bucket 0, and is missing if the table is empty. A second row, with the
+   bucket 1, has the newest good value of each item's `series` in the step `history`. #}
+{% macro _whole_columns_sql(sql, source, items, history) %}
+    with {{ history }}
+    {{ tidegauge._columns_sql(sql, "(select *, 0 as tidegauge_bucket from " ~ source ~ ") whole_table", items, [], none,
+        0) }}
+    union all
+    select 1, cast('' as {{ sql.text }}), count(*)
+        {%- for item in items %},
+            max(case when series = {{ tidegauge._text(item.series) }} then observed end)
+        {%- endfor %}
+    from (
+        select series, observed, recorded,
+            max(recorded) over (partition by {{ tidegauge._group_value(sql, 1) }}, measured) as last_recorded,
+            measured, max(measured) over (partition by {{ tidegauge._group_value(sql, 1) }}) as last_measured
+        from history
+        where accepted or level in ('pass', 'learning')
+    ) good_values
+    where measured = last_measured and recorded = last_recorded
+{% endmacro %}

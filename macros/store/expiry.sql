@@ -21,9 +21,10 @@
     {% endset %}
     {% set conditions = {"outcomes": outcomes} %}
 
-    {% for table, keys in [
-        ["measurements", ["history_key", "source_schema", "series"]],
-        ["run_measures", ["history_key", "source_schema"]]
+    {% for table, keys, is_bad in [
+        ["measurements", ["history_key", "source_schema", "series"],
+            "level = 'fail' or level = 'warn' and kind <> 'volume'"],
+        ["run_measures", ["history_key", "source_schema"], "level = 'fail'"]
     ] %}
         {% set condition %}
             measured_at < {{ cutoff }}
@@ -32,8 +33,8 @@
                 from (
                     select
                         {{ keys | join(", ") }},
-                        max(case when level in ('pass', 'learning', 'warn') then measured_at end) as last_good,
-                        max(case when level = 'fail' then measured_at end) as last_failure
+                        max(case when level <> 'excluded' and not ({{ is_bad }}) then measured_at end) as last_good,
+                        max(case when {{ is_bad }} then measured_at end) as last_failure
                     from {{ tables[table] }}
                     group by {{ keys | join(", ") }}
                 ) histories

@@ -4,6 +4,7 @@
 
    country       the calendar of this one
    memo          what the test's previous run left, or else that of another of its key
+   tried         the same, of the last run that tried its expressions
    observations  as store/observations.sql reads them; until there are any, what an earlier release stored
    built         when this node was last built
    partitions    the stored ones of this node #}
@@ -27,6 +28,8 @@
     ) ranked
     where kind in ('snooze', 'accept', 'group_snooze', 'group_accept') or age = 1
     {% if wanted.get("memo") %} union all {{ tidegauge._memo_sql(scope) }} {% endif %}
+    {% if wanted.get("tried") %} union all {{ tidegauge._memo_sql(scope, "memo like '%\"tried\"%'",
+        "tried") }} {% endif %}
     {% if wanted.get("observations") %}
         {% if "observations" in tables %}
             union all {{ tidegauge._observations_sql(scope, wanted.observations) }}
@@ -42,10 +45,10 @@
 
 
 {# A query for the newest memo that meets a `condition`: the test's own, or else that of another of its key. #}
-{% macro _memo_sql(scope, condition="memo is not null") %}
+{% macro _memo_sql(scope, condition="memo is not null", kind="memo") %}
     select *
     from (
-        select cast('memo' as {{ scope.sql.text }}) as kind, cast('' as {{ scope.sql.text }}) as id, memo
+        select cast('{{ kind }}' as {{ scope.sql.text }}) as kind, cast('' as {{ scope.sql.text }}) as id, memo
         from {{ tidegauge._stored(scope.sql, "outcomes") }} outcomes
         where {{ scope.own }} and {{ condition }} and measured_at <= {{ tidegauge._timestamp(scope.sql, scope.now) }}
         order by case when test_id = {{ tidegauge._text(scope.test_id) }} then 0 else 1 end, measured_at desc,

@@ -53,7 +53,7 @@
 {# All that a judge knows of time, as plain lists. Position 0 is the span's oldest period.
 
    blocks      for each walk, the positions [where it begins, the first that is judged, the one after the last]
-   marks       for each period: "holiday", "beside" one, or ""
+   marks       for each period: "holiday", "beside" one, or ""; and for four more
    weekdays    for each period, from 0 to 6; all 0 for weeks and months
    dates       for days, each one's day of the month, or -1 for the last; for months, each one's days
    slots       for each judged bucket, its position; for hours, 24 times its day's position plus its hour
@@ -78,7 +78,7 @@
     {% set has_weekdays = span.periods.name == "day" %}
     {% do return({
         "bucket": span.grid.name, "blocks": blocks, "slots": slots, "splices": splices,
-        "marks": tidegauge._holiday_marks(span.periods, origin, size, holidays),
+        "marks": tidegauge._holiday_marks(span.periods, origin, size + 4, holidays),
         "weekdays": ((range(7) | list if has_weekdays else [0] * 7) * (size // 7 + 1)) | list,
         "dates": tidegauge._dates(span.periods, origin, size)
     }) %}

@@ -1,10 +1,16 @@
-{# How much of each count the calendar explains, beyond its weekday, as a factor by position. Only earlier counts
-   decide a factor. `dates` are the calendar's, and the first `opening` counts are never judged. #}
-{% macro _calendar_factors(bucket, counts, dates, opening) %}
-    {% do return(
-        tidegauge._month_length_factors(counts, dates, opening) if bucket == "month"
-            else tidegauge._month_edge_factors(counts, dates) if dates else {}
-    ) %}
+{# The tuned numbers of a day that stands out each month. #}
+{% macro _monthly_tuning() %} {% do return({"least_at_an_end": 1.1, "least_ratio": 1.5, "noises": 6}) %} {% endmacro %}
+
+
+{# How much of each count the calendar explains, beyond its weekday, as a factor by position. `days` has the calendar's
+   `dates`, `weekdays` and `marks` from the first count on. The first `opening` counts are never judged. #}
+{% macro _calendar_factors(bucket, counts, days, opening) %}
+    {% if bucket == "month" %} {% do return(tidegauge._month_length_factors(counts, days.dates, opening)) %} {% endif %}
+    {% set factors = {} %}
+    {% for date in (tidegauge._dates_to_try(counts, days) if days.dates else []) %}
+        {% do factors.update(tidegauge._monthly_factors(counts, days, date)) %}
+    {% endfor %}
+    {% do return(factors) %}
 {% endmacro %}
 
 
@@ -23,32 +29,88 @@
 {% endmacro %}
 
 
-{# A month's first or last day gets a factor when two or more earlier ones all stood clear of the same weekday in
-   the weeks around them: by a tenth, and by three times what those weeks differ by. The mildest is taken. #}
-{% macro _month_edge_factors(counts, dates) %}
-    {% set factors, size = {}, counts | length %}
-    {% for edge in [1, -1] %}
-        {% set ratios, noises = [], [] %}
-        {% for position, date in zip(range(size), dates) if date == edge %}
-            {% if ratios[1:] %}
-                {% set least = [1.1, 1 + 3 * noises | sum / noises | length] | max %}
-                {% if ratios | min > least or ratios | max < 1 / least %}
-                    {% do factors.update({position: ratios | min if ratios[0] > 1 else ratios | max}) %}
+{# A month's first and last day, and each other date that has twice had half as much again as the weekday before and
+   after it, or has had that on a working day beside it. #}
+{% macro _dates_to_try(counts, days) %}
+    {% set least, busy, peaks, found = tidegauge._monthly_tuning().least_ratio, counts | select | sort, [], [] %}
+    {% if not busy or busy[-1] < least * busy[busy | length // 2] %} {% do return([1, -1]) %} {% endif %}
+    {% for position, count, before, after in zip(range(counts | length), counts, [0] * 7 + counts, counts[7:] + [0] * 7)
+        if count and (before or after) and count > least * (before or 0) and count > least * (after or 0) %}
+        {% do peaks.append(position) %}
+    {% endfor %}
+    {% for position in peaks if peaks[1:] %}
+        {% do found.extend(days.dates[[position - 3, 0] | max:position + 4]) %}
+    {% endfor %}
+    {% set dates = [] %}
+    {% for date in found | unique if date > 1 and found.count(date) > 1 %} {% do dates.append(date) %} {% endfor %}
+    {% do return(dates + [1, -1]) %}
+{% endmacro %}
+
+
+{# The factors of one `date` of the month. Its rows may come on the day, or on the working day before or after it. Each
+   of
+   those three holds if it has stood clear in every earlier month, two at least, and the mildest ratio is the factor.
+   Where they have agreed so far and now fall on different days, the rows may come on any, and are due on the last. #}
+{% macro _monthly_factors(counts, days, date) %}
+    {% set tuned, factors, earlier = tidegauge._monthly_tuning(), {}, {0: [], -1: [], 1: []} %}
+    {% for position in zip(range(counts | length + 4), days.dates) | selectattr("1", "eq", date) | map("first") %}
+        {% set due, moved = {}, {} %}
+        {% for step, seen in earlier.items() %}
+            {% do moved.update({step: tidegauge._working_day(days, position, step) if step else position}) %}
+            {% if seen[1:] %}
+                {% set ratios, is_end = seen | map("first") | list, date in [1, -1] and not step %}
+                {% set least = [
+                    tuned.least_at_an_end if is_end else tuned.least_ratio,
+                    1 + tuned.noises * seen | map("last") | sum / seen | length
+                ] | max %}
+                {% if ratios | min > least %} {% do due.update({moved[step]: ratios | min}) %}
+                {% elif is_end and ratios | max < 1 / least %} {% do due.update({position: ratios | max}) %}
                 {% endif %}
             {% endif %}
-            {% set around = [] %}
-            {% for other in [position - 14, position - 7, position + 7, position + 14]
-                if other >= 0 and other < size and counts[other] and counts[other] > 0 %}
-                {% do around.append(counts[other]) %}
-            {% endfor %}
-            {% if around[1:] and counts[position] and counts[position] > 0 %}
-                {% set usual = around | sum / around | length %}
-                {% do ratios.append(counts[position] / usual) %}
-                {% do noises.append((around | max - around | min) / usual / 2) %}
+        {% endfor %}
+        {% for day, factor in due | dictsort %}
+            {% set own = not loop.last and tidegauge._against_its_weekday(counts[:day + 1], day, 1) %}
+            {% if loop.last or own and own[0] > factor ** 0.5 %}
+                {% do factors.update({day: factor}) %} {% break %}
             {% endif %}
+        {% endfor %}
+        {% set own = tidegauge._against_its_weekday(counts, position, 2) %}
+        {% for step, day in moved.items() %}
+            {% set one = own if day == position else tidegauge._against_its_weekday(counts, day, 2) %}
+            {% do earlier[step].extend([one] if one else []) %}
         {% endfor %}
     {% endfor %}
     {% do return(factors) %}
+{% endmacro %}
+
+
+{# The nearest position that is no weekend or holiday, going by `step`. Day 0 of the week is a Thursday. #}
+{% macro _working_day(days, position, step) %}
+    {% for day in range(position, position + 4 * step, step)
+        if (days.weekdays[0] + day) % 7 not in [2, 3] and (day < 0 or days.marks[day:day + 1] | join != "holiday") %}
+        {% do return(day) %}
+    {% endfor %}
+    {% do return(position + 4 * step) %}
+{% endmacro %}
+
+
+{# A count against its weekday in the two weeks on each side: [its ratio to their median, how far they typically are
+   from
+   that]. The least counts twice, since another may be a peak too. None unless it has rows, and so do the `fewest` of
+   them. #}
+{% macro _against_its_weekday(counts, position, fewest) %}
+    {% set around, misses = [], [] %}
+    {% for other in [position - 14, position - 7, position + 7, position + 14]
+        if other >= 0 and other < counts | length and (counts[other] or 0) > 0 %}
+        {% do around.append(counts[other]) %}
+    {% endfor %}
+    {% if around | length < fewest or position < 0 or position >= counts | length or (counts[position] or 0) <= 0 %}
+        {% do return(none) %}
+    {% endif %}
+    {% do around.append(around | min) %}
+    {% set usual = tidegauge._quantile(around) %}
+    {% for count in around %} {% do misses.append((count / usual - 1) | abs) %} {% endfor %}
+    {% do return([counts[position] / usual, tidegauge._quantile(misses)]) %}
 {% endmacro %}
 
 

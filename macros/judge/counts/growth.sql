@@ -4,7 +4,7 @@
         "loads_read": 60, "loads_to_pace": 3, "days_to_fail_a_load": 7, "days_for_weekdays": 21, "early_or_late": 0.15,
         "total_noises": 4, "load_noises": 5, "young_widening": 3, "fail_stretch": 1.6667, "load_limits": [0.2, 0.4],
         "long_quantile": 0.85, "shortest_pause": 3600, "daily_pause": 72000, "missed_load_share": 0.96,
-        "rows_that_matter": 10
+        "rows_that_matter": 10, "small_loads_to_pace": 7
     }) %}
 {% endmacro %}
 
@@ -15,7 +15,7 @@
 
    That is judged against the loads before its own, so testing an unchanged table again changes nothing. The estimate's
    `cause` says when the load or a pause is what is wrong, and not the total. #}
-{% macro _growth_estimate(loads, now, is_group) %}
+{% macro _growth_estimate(loads, now) %}
     {% set tuned, observed, e = tidegauge._growth_tuning(), now["count"], 2.718281828459045 %}
     {% set is_unchanged = loads and loads[-1]["count"] == observed %}
     {% set own = loads[-1] if is_unchanged else now %}
@@ -52,7 +52,7 @@
             and (observed <= bounds[cause][0] or observed >= bounds[cause][1]) %}
             {% do causes.append(cause) %}
         {% endfor %}
-        {% set slack = tuned.rows_that_matter if is_group and observed else 0 %}
+        {% set slack = tuned.rows_that_matter if observed else 0 %}
         {% do low.append([bounds.values() | map("first") | max, expected - slack] | min) %}
         {% do high.append([bounds.values() | map("last") | min, expected + slack] | max) %}
     {% endfor %}
@@ -99,8 +99,12 @@
     {% endfor %}
     {% set long_wait = tidegauge._quantile(waits, tuned.long_quantile) %}
     {% set long_idle = tidegauge._quantile(steps | map(attribute="idle") | list, tuned.long_quantile) %}
+    {# A table that gains a row now and then, as a lookup table does, has no pace to keep. #}
+    {% set is_loaded = load >= tuned.rows_that_matter or count >= tuned.small_loads_to_pace
+        and long_wait <= 3 * cadence %}
     {% do return({
-        "cadence": cadence, "load": load, "days": days, "is_paced": only_grows and count >= tuned.loads_to_pace,
+        "cadence": cadence, "load": load, "days": days,
+        "is_paced": only_grows and count >= tuned.loads_to_pace and is_loaded,
         "room": tuned.total_noises * misses | sum / count if count >= tuned.loads_to_pace else 0,
         "load_room": tuned.load_noises * ratios | sum / count * (1 + tuned.young_widening / count)
             + (load | abs + 1) ** -0.5,

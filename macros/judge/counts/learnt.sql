@@ -25,9 +25,11 @@
             {% for slot in calendar.restarts %}
                 {% do restarts.append((slot - hour + hours - 1) // hours - start) %}
             {% endfor %}
+            {% set days = {
+                "marks": calendar.marks[start:], "dates": calendar.dates[start:], "weekdays": calendar.weekdays[start:]
+            } %}
             {% for estimate in tidegauge._walked_estimates(
-                own[start:end] | list, calendar.marks[start:end], calendar.dates[start:end], restarts, first - start,
-                calendar.bucket, any_holiday_closes
+                own[start:end] | list, days, restarts, first - start, calendar.bucket, any_holiday_closes
             ) if first < end %}
                 {% set position = first + loop.index0 %}
                 {% do estimates.update({
@@ -41,10 +43,11 @@
 {% endmacro %}
 
 
-{# The estimates of one walk, from the position `first`. #}
-{% macro _walked_estimates(counts, marks, dates, restarts, first, bucket, any_holiday_closes) %}
+{# The estimates of one walk, from the position `first`. `days` are as calendar.sql takes them. #}
+{% macro _walked_estimates(counts, days, restarts, first, bucket, any_holiday_closes) %}
     {% if first >= counts | length %} {% do return([]) %} {% endif %}
     {% set tuned, known, estimates = tidegauge._learnt_tuning(), [], [] %}
+    {% set marks, dates = days.marks, days.dates %}
     {% for count in counts %}
         {% if count is not none %} {% do known.append(loop.index) %} {% endif %}
         {% if known | length == tuned["history_for_rough_bounds"] %} {% break %} {% endif %}
@@ -52,7 +55,7 @@
     {% set opening = [
         tuned.history_to_judge, known[-1] if known | length == tuned.history_for_rough_bounds else counts | length
     ] | max %}
-    {% set factors, adjusted = tidegauge._calendar_factors(bucket, counts, dates, opening), [] %}
+    {% set factors, adjusted = tidegauge._calendar_factors(bucket, counts, days, opening), [] %}
     {% for count in counts if factors %}
         {% do adjusted.append(count and count / factors.get(loop.index0, 1)) %}
     {% endfor %}

@@ -4,7 +4,8 @@
 {% macro _column_tuning() %}
     {% do return({
         "history_to_judge": 7, "rows_for_one_value": 20, "spread_grain": 0.05, "unit_change": 3, "unit_share": 0.65,
-        "segment_rows": 10, "segment_share": 0.01, "most_pairs": 5000
+        "segment_rows": 10, "segment_share": 0.01, "most_pairs": 5000,
+        "few_rows": 20, "gross": {"share": 0.6, "logarithm": 1.609}
     }) %}
 {% endmacro %}
 
@@ -107,7 +108,7 @@
     {% if scale == "share" %}
         {% set low = [low, expected - least] | min if rule.both_ways and low is not none and expected >= least
             else none %}
-        {% set high = high and [high, expected + least] | max %}
+        {% set high = none if high is none else [high, expected + least] | max %}
     {% elif scale == "spread" and not low %}
         {% set low = 0.001
             if expected >= 2 * tuned.spread_grain and not amounts[:-1] | reject("none") | select("lt", 0.001) | list
@@ -123,6 +124,30 @@
         "is_flagged": low is not none and observed <= low * (1 + 1e-9) or high is not none
             and observed >= high * (1 - 1e-9)
     }) %}
+{% endmacro %}
+
+
+{# The verdict on one `metric` of a whole column, from its amounts `now` and `then`, at its last good run. One run shows
+   no noise, so it gets the room of a sample of its size. On few rows only what is gross is flagged. #}
+{% macro _whole_column_verdict(metric, rule, now, then) %}
+    {% set tuned, amounts, sizes = tidegauge._column_tuning(), [then[metric], now[metric]], [] %}
+    {% for own in [then, now] %}
+        {% set left_out = own.items() | selectattr("0", "in", rule.less) | map("last") | select | sum %}
+        {% do sizes.append(((own.rows or 0) * (1 - left_out) + 0.5) | int) %}
+    {% endfor %}
+    {% set earlier, value = tidegauge._on_even_scale(amounts, sizes, rule.scale) %}
+    {% set is_small = sizes | min < tuned.few_rows %}
+    {% if earlier is none or value is none or is_small and rule.scale not in tuned.gross %}
+        {% do return(tidegauge._column_verdict(value, none, amounts, sizes, rule)) %}
+    {% endif %}
+    {% set of_one_row = (then.spread or 0) ** 2 if rule.scale == "logarithm"
+        else 1 + 8 * amounts[0] * (1 - amounts[0]) if rule.scale == "share" else 1 %}
+    {% set variance = 0 if is_small else rule.counting / amounts | max if rule.scale == "variety"
+        else of_one_row / 4 / sizes | min %}
+    {% do return(tidegauge._column_verdict(
+        value, [earlier, variance ** 0.5], amounts, sizes,
+        dict(rule, counting=1, least=tuned.gross[rule.scale] if is_small else rule.least)
+    )) %}
 {% endmacro %}
 
 

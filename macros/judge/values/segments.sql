@@ -1,6 +1,7 @@
-{# The values of one segment column that are off or new, by position, as judge/values/slices.sql weighs them. `values`
+{# The values of one segment column that are off or new, by position, as judge/values/slices.sql weighs them. `counted`
    maps each to its counts, and `calendars` those that are snoozed or accepted to a calendar of their own. #}
-{% macro _segment_slices(values, calendar, positions, calendars, rule) %}
+{% macro _segment_slices(counted, calendar, positions, calendars, rule) %}
+    {% set values, names = tidegauge._with_successors(counted, calendar.totals) %}
     {% set tuned, totals, found = tidegauge._slice_tuning(), calendar.totals, {} %}
     {% for value, off in tidegauge._slices_off(
         values, totals, positions, 7 if calendar.bucket in ["hour", "day"] else 1
@@ -13,9 +14,12 @@
             tidegauge._slice_forecasts(values[value], totals, own, wanted, tuned.fewest_rows) if wanted else {}
         ).items() %}
             {% set one = tidegauge._weighed_slice([part], totals[at], tuned.segments, tuned) %}
+            {% set score = [one.strays, tidegauge._growth_score(part, totals[at], tuned) if one.side > 0 else 0]
+                | max %}
+            {% set successors = names.get(value, []) | selectattr("0", "le", at) | map("last") | list %}
             {% do found.setdefault(at, []).append(dict(
-                one, reason="segment", value=value, is_snoozed=own.teaching[at] is none,
-                strays=one.strays / (tuned.holiday_room if calendar.marks[at] else 1)
+                one, reason="segment", value=(successors or [value])[-1], is_snoozed=own.teaching[at] is none,
+                strays=score / (tuned.holiday_room if calendar.marks[at] else 1)
             )) %}
         {% endfor %}
     {% endfor %}
@@ -29,6 +33,52 @@
         {% endfor %}
     {% endfor %}
     {% do return(found) %}
+{% endmacro %}
+
+
+{# A small value's noise is too wide to show it growing. So it is also held against the share that it has passed in only
+   one bucket of twenty: 1 is twice that. One that is mostly absent, or has gained few rows, scores 0. #}
+{% macro _growth_score(part, total, tuned) %}
+    {% set least = [tuned.rows_that_matter, tuned.segments.least_share * total] | max %}
+    {% set matters = part.amount - part.expected >= least and part.amount ** 0.5 - part.expected ** 0.5 >=
+        tuned.grown_roots %}
+    {% if not matters or part.empty_ever >= tuned.grown_absent_share %} {% do return(0) %} {% endif %}
+    {% set high = tidegauge._quantile(part.earlier_roots | reject("none") | list, tuned.high_quantile) %}
+    {% do return(part.amount / total / high ** 2 / tuned.grown_ratio if high else 0) %}
+{% endmacro %}
+
+
+{# A column such as a month's name hands over from one value to the next. The first handover is news. After it, each
+   value that takes over counts as the one before it. This gives the `values` so joined, and for each that was, the
+   [position, value] of its successors. #}
+{% macro _with_successors(values, totals) %}
+    {% set fewest, ending, beginning, joined, names = tidegauge._slice_tuning().rows_that_matter, {}, [], {}, {} %}
+    {% set busy = zip(range(totals | length), totals) | selectattr("1") | map("first") | list %}
+    {% for value, counts in values.items() if busy and not (counts[busy[0]] and counts[busy[-1]])
+        and counts | max >= fewest %}
+        {% set own = zip(range(counts | length), counts) | selectattr("1") | list %}
+        {% set before = busy | select("lt", own[0][0]) | list %}
+        {% do ending.setdefault(own[-1][0], []).append([value, own[-1][1] / (totals[own[-1][0]] or 1)]) %}
+        {% do beginning.extend([[own[0][0], before[-1], value, own[0][1] / (totals[own[0][0]] or 1)]] if before
+            else []) %}
+    {% endfor %}
+    {% set first_of = {} %}
+    {% for first, before, value, share in beginning | sort(attribute="0") %}
+        {% set ended = ending.get(before, []) %}
+        {% for old, old_share in ended | list if share <= 2 * old_share and old_share <= 2 * share
+            and old | lower != value | lower %}
+            {% do ended.pop(ended.index([old, old_share])) %}
+            {% do first_of.update({value: first_of.get(old, value)}) %}
+            {% if old in first_of %} {% do names.setdefault(first_of[old], []).append([first, value]) %} {% endif %}
+            {% break %}
+        {% endfor %}
+    {% endfor %}
+    {% if not names %} {% do return([values, names]) %} {% endif %}
+    {% for value, counts in values.items() %}
+        {% set own = first_of.get(value, value) %}
+        {% do joined.update({own: zip(joined[own], counts) | map("sum") | list if own in joined else counts}) %}
+    {% endfor %}
+    {% do return([joined, names]) %}
 {% endmacro %}
 
 

@@ -15,6 +15,7 @@
         },
         "neighbour_ratio": 0.8, "moved_spreads": 4, "moved_share": 0.6, "batch_share": 0.5,
         "shift_rows": 50, "shift_distance": 0.15, "shift_gain": 0.6, "batch_hours_share": 0.6,
+        "high_quantile": 0.95, "grown_ratio": 2, "grown_roots": 2, "grown_absent_share": 0.5,
         "plain_new_share": 0.05, "category_values": 150, "category_share": 0.7
     }) %}
 {% endmacro %}
@@ -42,7 +43,9 @@
 
 
 {# One slice at each of some `positions` that it can be judged at: its `amount`, what is `expected` given the total, the
-   `variance` of the root of its share, and how often it has been empty. Counts under `fewest` count as empty. #}
+   `variance` of the root of its share, how often it has been empty, and the `earlier_roots` of its look-back. Counts
+   under
+   `fewest` count as empty. #}
 {% macro _slice_forecasts(counts, totals, calendar, positions, fewest=0) %}
     {% set tuned, roots, found = tidegauge._slice_tuning(), [], {} %}
     {% for count, total, mark in zip(counts, calendar.teaching, calendar.marks) %}
@@ -56,13 +59,13 @@
     }, calendar, positions) %}
     {% set week = 7 if calendar.bucket in ["hour", "day"] else 1 %}
     {% for at in positions if forecasts.get(at) and counts[at] >= 0 %}
-        {% set start = [at - 8 * week, ([at - calendar.look_back, 0] | max) // 14 * 14] | max %}
+        {% set oldest = ([at - calendar.look_back, 0] | max) // 14 * 14 %}
+        {% set start = [at - 8 * week, oldest] | max %}
         {% set same = roots[start + (at - start) % week:at:week] | reject("none") | list %}
-        {% set ever = roots[[at - 42, ([at - calendar.look_back, 0] | max) // 14 * 14] | max:at] | reject("none") | list
-            or [1] %}
+        {% set ever = roots[[at - 42, oldest] | max:at] | reject("none") | list or [1] %}
         {% do found.update({at: {
             "amount": counts[at], "expected": ([forecasts[at][0], 0] | max) ** 2 * totals[at],
-            "variance": forecasts[at][1] ** 2,
+            "variance": forecasts[at][1] ** 2, "earlier_roots": roots[oldest:at],
             "empty_on_weekday": same.count(0) / same | length if same else 1,
             "empty_ever": ever.count(0) / ever | length
         }}) %}

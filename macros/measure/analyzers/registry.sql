@@ -27,6 +27,7 @@
         "correlation": dict(number, analyzer=tidegauge._moment_metric, columns=2),
         "approx_count_distinct": dict(one, analyzer=tidegauge._sketch, scale="count", **{"pass": "whole"}),
         "approx_quantile": dict(number, analyzer=tidegauge._sketch, needs="quantile", **{"pass": "whole"}),
+        "expression": dict(plain, analyzer=tidegauge._expression, needs="sql", **{"pass": "whole"}),
         "count_distinct": dict(grouped, scale="count"), "uniqueness": dict(grouped, scale="share"),
         "distinctness": dict(grouped, scale="share"), "unique_value_ratio": dict(grouped, scale="share"),
         "entropy": grouped, "mutual_information": dict(grouped, columns=2),
