@@ -266,3 +266,20 @@ def test_a_learnt_ratio_that_a_join_doubles_fails():
         f"raw.orders (rows against raw.parent): 70 past days were restated, typically from a ratio of 0.399 to 0.799; 2 times as large.{ACCEPT}"
     ]
     assert reconciled(life, 2, "n % 5 > 2").status == "pass"
+
+
+def test_undoing_a_deploy_is_no_change_to_the_day_that_it_also_spoilt():
+    life = Life(volume=VOLUME)
+    life.on(4, counts(usual, 4))
+    fridays_cut = counts(lambda day: usual(day) * (0.3 if day % 7 == 4 else 1), 5)
+    assert life.on(5, fridays_cut)["volume"].status == "fail"
+    assert life.flagged([6, 7], lambda today: counts(usual, today)) == {"volume": []}
+
+
+def test_changes_that_cancel_out_are_said_to():
+    life = Life(volume=VOLUME)
+    life.on(0, counts(flat, 0))
+    assert life.on(0, counts(lambda day: 650 if day % 2 else 350, 0))["volume"].messages[0] == (
+        "raw.orders: history was rewritten: 35,000 n from 2023-12-25 to 2024-03-03, where an earlier"
+        f" run saw 35,000; some days have more and some fewer.{ACCEPT}"
+    )

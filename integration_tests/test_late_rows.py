@@ -203,3 +203,27 @@ def test_rows_that_were_lost_and_put_back_do_not_teach_a_wait(left):
     cut = life.on(19, table(19, newest=0.3))["volume"]
     assert cut.status == "fail"
     assert any(f"{date(18)}, expected" in message for message in cut.messages)
+
+
+def test_late_rows_that_never_come_are_missed_and_a_straggling_batch_is_no_restatement():
+    life = Life(volume=VOLUME)
+    life.flagged(range(8), filling)
+
+    def mornings(days, share):
+        life.sql("begin")
+        tables = {
+            today: counts(lambda day, t=today: usual(day) * share(day, t), today) for today in days
+        }
+        found = [life.on(today, table)["volume"].reasons for today, table in tables.items()]
+        life.sql("rollback")
+        return found
+
+    def stuck(day, today):
+        return min(filled(today - 1 - day), 0.75 if day == 6 else 1)
+
+    def grown(factor):
+        return lambda day, today: filled(today - 1 - day) * (factor if day == -2 else 1)
+
+    assert mornings(range(8, 13), stuck).count(["too_few"]) == 1
+    assert mornings([8, 9], grown(1.2)) == [["too_many"], []]
+    assert mornings([8, 9], grown(1.3)) == [["changed"], ["changed"]]

@@ -39,6 +39,7 @@
     {% set may_fail = series.rewrites == "fail" and series.kind in ["count", "ratio"] and not is_lost %}
     {% do return({
         "series": series, "count": restated | length, "then": amounts.then, "now": amounts.now, "is_lost": is_lost,
+        "share": share,
         "first": tidegauge._named_bucket(grid, restated[0].bucket), "is_general": changes.is_general,
         "last": tidegauge._named_bucket(grid, restated[-1].bucket),
         "is_unbroken": restated[-1].bucket - restated[0].bucket < restated | length,
@@ -145,8 +146,10 @@
             ~ " that an earlier run saw (" ~ ends ~ ")." %}
     {% elif summary.is_general %}
         {% set reason, sentence = "rewritten", "history was rewritten: " ~ now ~ " " ~ rule.noun ~ " from " ~ ends
-            ~ ", where an earlier run saw " ~ then ~ "; " ~ tidegauge._percent(share)
-            ~ (" fewer." if summary.now < summary.then else " more.") %}
+            ~ ", where an earlier run saw " ~ then ~ "; " ~ (
+                "some " ~ plan.grid.name ~ "s have more and some fewer." if share < summary.share / 2
+                else tidegauge._percent(share) ~ (" fewer." if summary.now < summary.then else " more.")
+            ) %}
     {% else %}
         {% set which = first.name if count == 1 else first.name ~ " to " ~ last.name if summary.is_unbroken
             else tidegauge._counted(count, plan.grid.name) ~ " from " ~ first.name ~ " to " ~ last.name %}

@@ -75,7 +75,8 @@
     ) %}
     {% set changes = tidegauge._changes(test, plan, span, past, history, measured, seen, accepted) %}
     {% set due = tidegauge._due_buckets(kept if plan.waits else [], history, span.oldest, plan.last) %}
-    {% set progress = tidegauge._progress(plan, due, changes.again, past.previous, rhythm, accepted != []) %}
+    {% set again = changes.again + tidegauge._now_whole(past, due[""], span) %}
+    {% set progress = tidegauge._progress(plan, due, again, past.previous, rhythm, accepted != []) %}
     {% set judged = tidegauge._judge_buckets(test, plan, span, measured, progress.buckets_of) %}
 
     {# If history was rewritten, judge the newest buckets against the old amounts too, so that they are not blamed for

@@ -98,6 +98,20 @@
 {% endmacro %}
 
 
+{# The buckets that passed on what they would likely hold, and should be whole by now. They are judged once more, or
+   late rows that never came would not be missed. #}
+{% macro _now_whole(past, due, span) %}
+    {% if not past.previous %} {% do return([]) %} {% endif %}
+    {% set _, judged, whole = past.previous.progress[""] %}
+    {% set found = [] %}
+    {% for bucket in range([whole + 1, span.oldest] | max, [judged, due.whole] | min + 1)
+        if bucket in past.buckets and not past.buckets[bucket][-1].flagged %}
+        {% do found.append(bucket) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
 {# The buckets to judge of one Series, and their shares. #}
 {% macro _judged_buckets(buckets_of, series) %}
     {% do return(buckets_of.get(series["unit"]) or buckets_of.get(series["group"]) or buckets_of[""]) %}

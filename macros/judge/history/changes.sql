@@ -25,7 +25,9 @@
         and large | map(attribute="rows") | sum >= tuned.rows_that_matter %}
 
     {% set found = {"changes": {}, "restated": [], "ended": [], "again": [], "is_general": is_general} %}
-    {% set usual = {} %}
+    {% set usual, references = {}, {} %}
+    {% for one in differences if one["is_standing"] %} {% do references.update({one.bucket: one.then}) %} {% endfor %}
+    {% set known = dict(known, references=references) %}
     {% for one in differences %}
         {% set matters = one["is_large"] and (is_general or one["rows"] >= tuned["rows_that_matter"]) %}
         {% set is_excluded = matters and known.excluded and tidegauge._is_within(one.bucket, known.excluded) %}
@@ -126,9 +128,10 @@
     {% set tuned, history = tidegauge._history_tuning(), known.history %}
     {% set side = 0 if series.kind not in ["count", "ratio"] else 1 if change.now > change.then else -1 %}
     {% if side not in usual %} {% do usual.update({side: tidegauge._usual_steps(series, history, side)}) %} {% endif %}
-    {% set gets_late_rows = series.kind == "count" and side > 0 and usual[side].values() | map("max") | select | list %}
+    {% set is_more_rows = series.kind == "count" and side > 0 %}
+    {% set late_batch = (usual[side].values() | map("max") | list + [0]) | max if is_more_rows else 0 %}
     {% set may_be_repair = change.is_new and not change.is_standing and (change.was_flagged or not is_general) %}
-    {% if may_be_repair and tidegauge._is_repair(series, change, known, gets_late_rows) %}
+    {% if may_be_repair and tidegauge._is_repair(series, change, known, late_batch) %}
         {% do return("repair") %}
     {% endif %}
 
@@ -160,19 +163,27 @@
 {% endmacro %}
 
 
-{# Whether a bucket has moved toward what its weekday has in the weeks around it: halfway, unless it was flagged. A
-   flagged bucket's values may move either way, since they are judged again. In a table that `gets_late_rows`, a bucket
-   that could still be waited for may grow to what that weekday has had. #}
-{% macro _is_repair(series, change, known, gets_late_rows) %}
+{# Whether a bucket has moved toward what its weekday has in the weeks around it, or had before a restatement: halfway,
+   unless it was flagged. A
+   flagged bucket's values may move either way, since they are judged again. In a table that usually gets a
+   `late_batch` of some share, a bucket that could still be waited for may grow to what that weekday has had; or by such
+   a
+   batch, while that is too small to fail. #}
+{% macro _is_repair(series, change, known, late_batch) %}
     {% if change.now is none %} {% do return(false) %} {% endif %}
     {% set at, rhythm, tuned = change.bucket - known.oldest, known.history.rhythm, tidegauge._history_tuning() %}
     {% set reach = tuned.weeks_around * rhythm.week * rhythm.step %}
     {% set first = [at - reach, 0] | max %}
-    {% set others = tidegauge._same_weekdays(known.stored[first:at + reach + 1] | list, at - first, rhythm) %}
+    {% set around = [] %}
+    {% for amount in known.stored[first:at + reach + 1] %}
+        {% do around.append(known["references"].get(known["oldest"] + first + loop.index0, amount)) %}
+    {% endfor %}
+    {% set others = tidegauge._same_weekdays(around, at - first, rhythm) %}
     {% if not others or change.was_flagged and series.kind in ["share", "value"] %}
         {% do return(change.was_flagged) %}
-    {% elif gets_late_rows and change.age < tidegauge._days_in_buckets(rhythm, tuned.longest_wait_days) %}
-        {% do return(change.now <= (1 + tuned.matters_from["count"]) * others | max) %}
+    {% elif late_batch and change.age < tidegauge._days_in_buckets(rhythm, tuned.longest_wait_days) %}
+        {% set is_one_batch = change.now - change.then <= late_batch * change.now and change.share < tuned.fails_from %}
+        {% do return(is_one_batch or change.now <= (1 + tuned.matters_from["count"]) * others | max) %}
     {% endif %}
     {% set forecast = tidegauge._quantile(others) %}
     {% set left = (change.now - forecast) | abs * (1 if change.was_flagged else 2) %}
