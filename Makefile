@@ -67,7 +67,7 @@ format: .venv/ready
 	$(BIN)/ruff format .
 
 bench: .venv/ready chromium $(if $(DATA),bench-detection)
-	set -e; for name in gaps groups wide comparing scale limits runs metrics artifacts overhead history; do \
+	set -e; for name in gaps groups wide comparing scale limits runs metrics artifacts overhead history segment_values; do \
 		$(BENCH) $(BIN)/python -m benchmarks.$$name; done
 
 # DATA holds the folders daily_counts, events and deliveries, or is one of them.

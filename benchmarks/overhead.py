@@ -3,6 +3,8 @@
 Usage: python -m benchmarks.overhead [TABLES], 50 by default.
 """
 
+import datetime as dt
+import itertools
 import sys
 
 from benchmarks.measure import paired, ratio, scratch, shell, show
@@ -11,17 +13,32 @@ from harness.engines import ENGINE
 
 NOT_NULL = {"not_null": {"arguments": {"column_name": "created_at"}}}
 VOLUME = declare("volume", timestamp_column="created_at")
-TOTALS = declare("volume", timestamp_column="created_at", judge_hours=False)
 IS_CLUSTER = ENGINE in ("spark", "trino")
 ROUNDS = 1 if IS_CLUSTER else 3
-TARGET = "at most 3.5; aim 2" if IS_CLUSTER else "at most 1.8; aim 1.3"
+TARGET = "at most 3.5; aim 2" if IS_CLUSTER else "at most 2.3; aim 1.6"
+PAST_RUNS = 30
 
 
-def rows(project, count=200_000):
-    """So many rows, spread evenly over the 120 days before the clock."""
-    step = f"interval '1' second * cast(i * {120 * 86400 / count} as integer)"
-    end = project.engine.cast(f"'{CLOCK}'", "timestamp")  # Spark's literal is in the session's zone
-    return f"select {end} - {step} as created_at from {project.engine.integers(count)}"
+def rows(project, count=200_000, seed=0, days=120):
+    """About so many rows at random times of the `days` that end a week after the clock. They
+    peak at noon, and weekends have two fifths fewer."""
+    engine, midnight = project.engine, CLOCK.replace(hour=0) + dt.timedelta(7)  # a Wednesday
+    n = f"cast(i + {seed * 1009} as bigint)"
+    day, early, late, luck = (
+        f"mod(mod(mod({n} * {n}, {prime}) * {factor} + {n}, {prime}), {size})"
+        for factor, prime, size in [
+            (7919, 1000003, days),
+            (6007, 1000033, 43200),
+            (5003, 1000037, 43200),
+            (4001, 1000039, 5),
+        ]
+    )
+    back = f"interval '1' second * cast(86400 * {day} + {early} + {late} + 1 as integer)"
+    end = engine.cast(f"'{midnight}'", "timestamp")  # Spark's literal is in the session's zone
+    return (
+        f"select {end} - {back} as created_at from {engine.integers(count * 35 // 31)}"
+        f" where mod({day}, 7) not in (2, 3) or {luck} > 1"
+    )
 
 
 def test_job(project, *args):
@@ -32,11 +49,18 @@ def test_job(project, *args):
 
 def volume_against_not_null(tables):
     names = [f"t{i}" for i in range(tables)]
-    with scratch() as ours, scratch() as totals, scratch(package=False) as plain:
-        for project, test in (ours, VOLUME), (totals, TOTALS), (plain, NOT_NULL):
-            project.load(**dict.fromkeys(names, rows(project)))
+    with scratch() as ours, scratch(package=False) as plain:
+        for project, test in (ours, VOLUME), (plain, NOT_NULL):
+            project.load(**{name: rows(project, seed=i) for i, name in enumerate(names)})
             project.test_sources(**{name: [test] for name in names})
-        jobs = {"volume": test_job(ours), "totals": test_job(totals), "not_null": test_job(plain)}
+        mornings = (CLOCK + dt.timedelta(day) for day in itertools.count(-PAST_RUNS))
+        for _ in range(PAST_RUNS):
+            ours.dbt("test", at=next(mornings), code=None)
+        jobs = {
+            "volume": lambda: shell(ours, "dbt", "test", at=next(mornings))(),
+            "not_null": test_job(plain),
+        }
+        jobs["volume"]()
         seconds = paired(jobs, ROUNDS)
         # The last test, because the adapter lists the schema under whichever comes first.
         last = max(names)
@@ -53,7 +77,6 @@ def volume_against_not_null(tables):
             "not_null",
             TARGET,
         ),
-        ratio("The same with judge_hours: false", seconds, "totals", "not_null", ""),
         ["statements per test; scans of its table", f"{len(sent)}; {scans}", "", "3; 1"],
     ]
 
@@ -77,7 +100,7 @@ def installed_and_unused(tables):
                     seconds,
                     "installed",
                     "without",
-                    "at most 1.15",
+                    "at most 1.18; aim 1.05",
                 )
             )
     return found

@@ -18,7 +18,7 @@
         tidegauge._revision_history, tidegauge._revisions, tidegauge._run_pipeline, tidegauge._scope,
         tidegauge._select_tuples, tidegauge._series_changes, tidegauge._series_estimates, tidegauge._setting,
         tidegauge._settings, tidegauge._share_found_again, tidegauge._sightings, tidegauge._slice_series,
-        tidegauge._slice_tuning, tidegauge._slices_of_series, tidegauge._slices_off, tidegauge._span,
+        tidegauge._slice_tuning, tidegauge._slices_of_series, tidegauge._has_hours_off, tidegauge._span,
         tidegauge._standard_dialect, tidegauge._survey, tidegauge._tested_table, tidegauge._time_column,
         tidegauge._time_of_day, tidegauge._time_reading, tidegauge._timed_rows, tidegauge._timing,
         tidegauge._total_verdicts, tidegauge._unconverted_sql, tidegauge._usual_steps, tidegauge._volume_advice,

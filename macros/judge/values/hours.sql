@@ -2,14 +2,9 @@
    as judge/values/slices.sql weighs them, or else one slice that says by how many hours the day is shifted.
    `hours` are 24 lists of counts, by the time `column`. #}
 {% macro _hour_slices(hours, totals, calendar, positions, column) %}
-    {% set tuned, rows_off, wanted, found = tidegauge._slice_tuning(), {}, [], {} %}
-    {% for own in tidegauge._slices_off(dict(zip(range(24), hours)), totals, positions, 7).values() %}
-        {% for at, rows in own.items() %} {% do rows_off.update({at: rows_off.get(at, 0) + rows}) %} {% endfor %}
-    {% endfor %}
-    {% for at, rows in rows_off.items() if rows >= [tuned.rows_that_matter, tuned.near_hours_share * totals[at]]
-        | max %}
-        {% do wanted.append(at) %}
-    {% endfor %}
+    {% set tuned, wanted, found = tidegauge._slice_tuning(), [], {} %}
+    {% for at in positions if tidegauge._has_hours_off(hours, totals, at,
+        tuned) %} {% do wanted.append(at) %} {% endfor %}
     {% set forecasts, changed = [], tidegauge._changed_hours(calendar.span, column) if wanted else {} %}
     {% for counts in hours if wanted %}
         {% do forecasts.append(tidegauge._slice_forecasts(counts, totals, calendar, wanted)) %}
@@ -28,6 +23,28 @@
         {% endif %}
     {% endfor %}
     {% do return(found) %}
+{% endmacro %}
+
+
+{# Whether some hours in a row all lean one way from their recent counts, by rows that matter and by more than chance.
+   Any other day passes without a forecast. #}
+{% macro _has_hours_off(hours, totals, at, tuned) %}
+    {% set least, ratio = [tuned.rows_that_matter, tuned.near_hours_share * totals[at]] | max, tuned.near_hours_ratio %}
+    {% for first, end, factor, roots in tidegauge._recent_spans(totals, at, 7) %}
+        {% set run = namespace(now=(0, 0, 0)) %}
+        {% for counts in hours %}
+            {% set count, usual = counts[at], counts[first:end] | sum * factor %}
+            {% set side = 0 if (count - usual) | abs < ratio * usual else 1 if count > usual else -1 %}
+            {% set leaning, seen, expected = run.now %}
+            {% set seen, expected = (seen + count, expected + usual) if side == leaning else (count, usual) %}
+            {% if side and (seen - expected) | abs >= least
+                and ((seen | abs) ** 0.5 - (expected | abs) ** 0.5) | abs >= roots %}
+                {% do return(true) %}
+            {% endif %}
+            {% set run.now = (side, seen, expected) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(false) %}
 {% endmacro %}
 
 

@@ -3,16 +3,10 @@
 {% macro _segment_slices(counted, calendar, positions, calendars, rule) %}
     {% set values, names = tidegauge._with_successors(counted, calendar.totals) %}
     {% set tuned, totals, found = tidegauge._slice_tuning(), calendar.totals, {} %}
-    {% for value, off in tidegauge._slices_off(
-        values, totals, positions, 7 if calendar.bucket in ["hour", "day"] else 1
-    ).items() %}
-        {% set own, wanted = calendars.get(value, calendar), [] %}
-        {% for at, rows in off.items() if 2 * rows >= tuned["rows_that_matter"] %}
-            {% do wanted.append(at) %}
-        {% endfor %}
-        {% for at, part in (
-            tidegauge._slice_forecasts(values[value], totals, own, wanted, tuned.fewest_rows) if wanted else {}
-        ).items() %}
+    {% set week = 7 if calendar.bucket in ["hour", "day"] else 1 %}
+    {% for value, wanted in tidegauge._values_off(values, totals, positions, week).items() %}
+        {% set own = calendars.get(value, calendar) %}
+        {% for at, part in tidegauge._slice_forecasts(values[value], totals, own, wanted, tuned.fewest_rows).items() %}
             {% set one = tidegauge._weighed_slice([part], totals[at], tuned.segments, tuned) %}
             {% set score = [one.strays, tidegauge._growth_score(part, totals[at], tuned) if one.side > 0 else 0]
                 | max %}
@@ -33,6 +27,32 @@
         {% endfor %}
     {% endfor %}
     {% do return(found) %}
+{% endmacro %}
+
+
+{# For each of the `values`, the `positions` at which it is off its recent counts, by rows that matter and by more than
+   chance. Elsewhere it passes without a forecast. #}
+{% macro _values_off(values, totals, positions, week) %}
+    {% set tuned, found, peaks = tidegauge._slice_tuning(), {}, [] %}
+    {% for value, counts in values.items() %} {% do peaks.append((counts | max, value, counts)) %} {% endfor %}
+    {% set peaks, ratio = peaks | sort(attribute="0", reverse=true), tuned.near_ratio %}
+    {% for at in positions %}
+        {% set least = [tuned.rows_that_matter / 2, tuned.near_share * totals[at]] | max %}
+        {% for first, end, factor, roots in tidegauge._recent_spans(totals, at, week) %}
+            {% set most = [factor * (end - first), 1] | max %}
+            {% for peak, value, counts in peaks %}
+                {% if peak * most < least %} {% break %} {% endif %}
+                {% set count, usual = counts[at], counts[first:end] | sum * factor %}
+                {% if (count - usual) | abs >= least and (count - usual) | abs > ratio * usual
+                    and ((count | abs) ** 0.5 - (usual | abs) ** 0.5) | abs >= roots %}
+                    {% do found.setdefault(value, {}).update({at: true}) %}
+                {% endif %}
+            {% endfor %}
+        {% endfor %}
+    {% endfor %}
+    {% set ordered = {} %}
+    {% for value in values if value in found %} {% do ordered.update({value: found[value] | list}) %} {% endfor %}
+    {% do return(ordered) %}
 {% endmacro %}
 
 

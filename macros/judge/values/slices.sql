@@ -3,7 +3,8 @@
 {% macro _slice_tuning() %}
     {% do return({
         "counting_variance": 0.06, "history_to_judge": 14, "rows_that_matter": 10, "fewest_rows": 3, "holiday_room": 2,
-        "seldom_empty_on_weekday": 0.13, "seldom_empty": 0.1, "near_ratio": 0.15, "near_hours_share": 0.03,
+        "seldom_empty_on_weekday": 0.13, "seldom_empty": 0.1, "chance_roots": 1.2,
+        "near_ratio": 0.15, "near_share": 0.003, "near_hours_ratio": 0.25, "near_hours_share": 0.03,
         "explaining_spreads": 3, "confirming_ratio": 0.8, "accounting_share": 0.5, "least_group_share": 0.01,
         "segments": {
             "low_ratio": 0.65, "high_ratio": 0.7, "low_spreads": 5, "high_spreads": 6, "empty_spreads": 6,
@@ -21,24 +22,16 @@
 {% endmacro %}
 
 
-{# For each of the `slices`, which map names to counts: the `positions` at which it is off its share of both the last
-   two weeks and, if there are weekdays, this one a week ago, by how many rows. Elsewhere it is too near its recent
-   counts to matter, and is not judged. #}
-{% macro _slices_off(slices, totals, positions, week) %}
-    {% set near, found = tidegauge._slice_tuning().near_ratio, {} %}
-    {% for at in positions %}
-        {% set total, lately, then = totals[at], totals[at - 14:at] | sum, totals[at - week] %}
-        {% for name, counts in slices.items() if lately > 0 %}
-            {% set usual, count = counts[at - 14:at] | sum / lately * total, counts[at] %}
-            {% set earlier = counts[at - week] / then * total if then > 0 else usual %}
-            {% set off = [
-                (count - usual) | abs if (count - usual) | abs > near * usual else 0,
-                (count - earlier) | abs if (count - earlier) | abs > near * earlier else 0
-            ] %}
-            {% if off[0] or off[1] %} {% do found.setdefault(name, {}).update({at: off | max}) %} {% endif %}
-        {% endfor %}
+{# What a slice is first held against, to see whether it needs a forecast at the position `at`: the last two weeks, and
+   this weekday a week ago. Each is [its first position, the one after its last, the factor from its rows to this
+   bucket's, the difference of roots that chance seldom gives]. One bucket is noisier than two weeks. #}
+{% macro _recent_spans(totals, at, week) %}
+    {% set roots, spans = tidegauge._slice_tuning().chance_roots, [] %}
+    {% for first, end, noise in [[at - 14, at, 1], [at - week, at - week + 1, 1.4]]
+        if first >= 0 and totals[first:end] | sum > 0 %}
+        {% do spans.append((first, end, totals[at] / totals[first:end] | sum, noise * roots)) %}
     {% endfor %}
-    {% do return(found) %}
+    {% do return(spans) %}
 {% endmacro %}
 
 
