@@ -166,14 +166,11 @@ class _Adapter:
     def dispatch(self, name, _):
         return getattr(macros(), f"duckdb__{name}", None) or getattr(macros(), f"default__{name}")
 
-    def add_query(self, sql, _):
+    def execute(self, sql, **_):
         self.sent.append(sql)
         if made := re.match(r"create (?:table if not exists|or replace view) (\S+)", sql):
             self.tables.add(made[1])
-        return None, self.connection.execute(sql)
-
-    def execute(self, sql, **_):
-        cursor = self.add_query(sql, False)[1]
+        cursor = self.connection.execute(sql)
         names = [column[0] for column in cursor.description or []]
         return None, SimpleNamespace(column_names=names, rows=cursor.fetchall())
 

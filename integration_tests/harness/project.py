@@ -220,6 +220,9 @@ class Project:
             own = r"[^\n]*" if node.startswith("macro_") else own
             heading = rf"-- node_id: {own}\n-- query_id[^\n]*\n-- desc: execute[^\n]*\n"
             found = re.findall(rf"{heading}(.*?);\n(?=-- created_at|\Z)", log, re.S)
+            # On PostgreSQL it logs one by one the settings and the lock that go with a statement.
+            preamble = r"\s*(/\*.*?\*/)?\s*((re)?set |do |select set_config|begin isolation)"
+            found = [sql for sql in found if not re.match(preamble, sql, re.S)]
         bare = [re.sub(r"/\*.*?\*/", "", sql, flags=re.S).strip() for sql in found]
         once = re.compile(r"^cache miss|as unreadable_store_table")  # once an invocation
         return [sql for sql in bare if sql not in ADAPTERS_OWN and not once.search(sql)]

@@ -28,27 +28,15 @@
         part="split({0}, {1})[safe_ordinal({2})]", raise="error({0})",
         approx_count_distinct="approx_count_distinct({0})",
         approx_quantile="approx_quantiles({0}, 1000)[safe_offset(cast(1000 * {1} as int64))]", sessions=false,
-        transactions=false, schema_in_database=true, cluster="cluster by {0}", longest_statement=400000
+        transactions=false, schema_in_database=true, cluster="cluster by {0}", longest_statement=250000
     )) %}
 {% endmacro %}
 
 
-{# A table's types are in the catalog, under a test's `where` too. Those of a query, or of a view, whose entry may be
-   stale, take a job of their own, in the form that dbt sends for `--empty`. The adapter lists a struct's fields in its
-   place. #}
 {% macro bigquery__inspect(source, rows_sql) %}
-    {% set columns = {} %}
-    {% set table = "`([\\w-]+)`[.]`(\\w+)`[.]`([\\w-]+)`" %}
-    {% set names = tidegauge._captures(table, source, 3)
-        or tidegauge._captures(
-            "[(]select [*] from " ~ table ~ " where .*[)] dbt_subquery", source.split() | join(" "), 3
-        ) %}
-    {% set listed = names and tidegauge._flat_columns(names[0], names[1], names[2]) %}
-    {% for name, type in listed
-        or tidegauge._described(tidegauge._sql_header() ~ "select * from " ~ source ~ " where false limit 0") %}
+    {% set found, columns = tidegauge._inspect_by_adapter(source, rows_sql), {} %}
+    {% for name, type in found.columns %}
         {% do columns.setdefault(name.split(".")[0], "struct" if "." in name else type) %}
     {% endfor %}
-    {% do return({
-        "columns": columns.items() | map("list") | list, "rows": tidegauge._fetch(rows_sql) if rows_sql else []
-    }) %}
+    {% do return({"columns": columns.items() | map("list") | list, "rows": found.rows}) %}
 {% endmacro %}

@@ -38,8 +38,43 @@
 {% endmacro %}
 
 
-{# For `inspect`, in one statement: the `rows` of `rows_sql`, and the driver's `description` of the
-   columns of `source`. #}
+{# For `inspect`: a query's rows of the kind `column`, as `columns` without that word, and its other `rows`. #}
+{% macro _columns_and_rows(query) %}
+    {% set found = {"columns": [], "rows": []} %}
+    {% for row in tidegauge._fetch(query) %}
+        {% if row[0] == "column" %} {% do found.columns.append(row[1:] | list) %}
+        {% else %} {% do found.rows.append(row) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
+{# The full name of the table or view that `source` is, or that dbt has put a `where` around; none for any other query. #}
+{% macro _relation_in(source) %}
+    {% set part = '(?:"[^"]+"|`[^`]+`|[\\w$]+)' %}
+    {% set found = tidegauge._captures(
+        "(?:[(]select [*] from )*((?:" ~ part ~ "[.]){1,2}" ~ part ~ ")(?: where .*)?", source | string | replace("\n", " "), 1
+    ) %}
+    {% do return(found and found[0]) %}
+{% endmacro %}
+
+
+{# What `inspect` gives, with the types as the adapter names them: a table's or a view's from the catalog, and a query's
+   from a statement that reads no rows, in the form that dbt sends for `--empty`. #}
+{% macro _inspect_by_adapter(source, rows_sql) %}
+    {% set names = modules.re.sub('["`]', "", tidegauge._relation_in(source) or "").split(".") %}
+    {% set listed = names | length == 3 and tidegauge._catalog_columns(names[0], names[1], names[2]) %}
+    {% set header = "" if tidegauge._dialect().sessions else tidegauge._sql_header() %}
+    {% do return({
+        "columns": listed or tidegauge._described(header ~ "select * from " ~ source ~ " where false limit 0"),
+        "rows": tidegauge._fetch(rows_sql) if rows_sql else []
+    }) %}
+{% endmacro %}
+
+
+{# In one statement, the `rows` of `rows_sql` and the driver's `description` of the columns of `source`. None where dbt
+   gives no cursor. #}
 {% macro _inspect_by_cursor(source, rows_sql) %}
     {% set query %}
         select notes.kind as tidegauge_kind, notes.id as tidegauge_id, notes.body as tidegauge_body, tested.*
@@ -47,6 +82,7 @@
         left join (select * from {{ source }} where 1 = 0) tested on true
     {% endset %}
     {% set answer, rows = tidegauge._query_by_cursor(query), [] %}
+    {% if not answer %} {% do return(none) %} {% endif %}
     {% for row in answer.rows %} {% do rows.append(row[:3]) %} {% endfor %}
     {% do return({"description": answer.description[3:], "rows": rows}) %}
 {% endmacro %}

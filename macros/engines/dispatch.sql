@@ -59,9 +59,8 @@
 {# A query's rows, as lists. #}
 {% macro _fetch(query) %}
     {% set sql = tidegauge._dialect() %}
-    {% if sql.bare_cursor and not tidegauge._has_own_query_comment() %}
-        {% do return(tidegauge._query_by_cursor(query).rows) %}
-    {% endif %}
     {% set header = "" if sql.sessions else tidegauge._sql_header() %}
-    {% do return(tidegauge._query(header ~ sql.before_query ~ query).rows) %}
+    {% set rows = tidegauge._query(header ~ sql.before_query ~ query).rows %}
+    {% if sql.after_query %} {% do tidegauge._execute(sql.after_query) %} {% endif %}
+    {% do return(rows) %}
 {% endmacro %}

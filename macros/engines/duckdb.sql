@@ -1,5 +1,4 @@
 {% macro duckdb__dialect() %}
-    {% set is_core = not tidegauge._is_dbt_2() %}
     {# Hundreds of `count(distinct)`s take minutes to plan, and its own estimate is a tenth off. So up to
        some 40,000 values are counted by the bits that their hashes leave unset. #}
     {% set unset = "(1 - bit_count(bitstring_agg(case when {0} is not null then cast(hash({0}) & 16383 as integer) end, 0, 16383)) / 16384)" %}
@@ -26,8 +25,8 @@
         probe_sparse=true, widest_select=100000, checksum="sum(hash(hash({0})))", square="({0} * {0})",
         hash="cast(hash({0}, " ~ shifted ~ ") >> 40 as integer)",
         checksum_of_distinct="bit_xor(hash(hash({0})))", is_sampled="random() < 0.01",
-        exact_text={"union": "(union_tag({0}) || ' ' || cast({0} as varchar))"}, knows_rights=true, schema_in_database=true, bare_cursor=is_core,
-        transactions=is_core
+        exact_text={"union": "(union_tag({0}) || ' ' || cast({0} as varchar))"}, knows_rights=true,
+        schema_in_database=true, transactions=not tidegauge._is_dbt_2()
     )) %}
 {% endmacro %}
 
@@ -42,13 +41,7 @@
             from ({{ rows_sql }}) stored
         {% endif %}
     {% endset %}
-    {% set found = {"columns": [], "rows": []} %}
-    {% for row in tidegauge._fetch(query) %}
-        {% if row[0] == "column" %} {% do found.columns.append(row[1:]) %}
-        {% else %} {% do found.rows.append(row) %}
-        {% endif %}
-    {% endfor %}
-    {% do return(found) %}
+    {% do return(tidegauge._columns_and_rows(query)) %}
 {% endmacro %}
 
 

@@ -27,8 +27,8 @@
         "approx_count_distinct": "count(distinct {0})",
         "approx_quantile": "percentile_disc({1}) within group (order by {0})", "covariance": "covar_pop({0}, {1})",
         "correlation": none, "decimal_nan": false, "word": none, "probe_sparse": false,
-        "knows_rights": false, "sessions": true, "transactions": true, "bare_cursor": false,
-        "before_query": "", "schema_in_database": false, "cluster": none,
+        "knows_rights": false, "sessions": true, "transactions": true,
+        "before_query": "", "after_query": "", "schema_in_database": false, "cluster": none,
         "after_write": "", "table_suffix": "", "index": none, "longest_statement": 500000, "longest_text": none,
         "checksum": none, "longest_query": 900000, "widest_select": 1600, "square": "power({0}, 2)",
         "is_blank": "trim({0}) = ''", "hash": none, "exact_text": {}, "exact_equality": "{0}", "is_sampled": none

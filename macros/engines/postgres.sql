@@ -1,6 +1,6 @@
 {# The planner guesses that our small steps are huge, and would spend many seconds compiling
-   them to machine code; hence `jit = off`. What a backslash means in a plain string depends on
-   a setting, and in an E string it does not. #}
+   them to machine code; hence `jit = off`. dbt 2 begins no transaction that would end that setting.
+   What a backslash means in a plain string depends on a setting, and in an E string it does not. #}
 {% macro postgres__dialect() %}
     {% set naive = "(timestamp '1970-01-01' + {0} * interval '1 second')" %}
     {% do return(dict(
@@ -11,7 +11,8 @@
         to_utc="date_part('epoch', timezone({1}, " ~ naive ~ "))", series="generate_series({0}, {1})",
         quotient="div({0}, {1})", matches="({0} ~ {1})", first_match="substring({0} from {1})",
         bytewise="case when pg_typeof({0}) in ('text', 'varchar')" ~ ' then cast({0} as text) end collate "C", {0}',
-        decimal_nan=true, before_query="set local jit = off;", after_write="commit", longest_query=50000000,
+        decimal_nan=true, before_query="set jit = off;" if tidegauge._is_dbt_2() else "set local jit = off;",
+        after_query="reset jit" if tidegauge._is_dbt_2() else "", after_write="commit", longest_query=50000000,
         word={
             "size": 32, "number": "({0} >> 5)", "bit": "(cast(1 as bigint) << cast({0} & 31 as integer))",
             "full": "4294967295"
@@ -21,42 +22,66 @@
 {% endmacro %}
 
 
-{# The driver names a type by its id. Any other type is handled as text. #}
-{% macro _postgres_types() %}
-    {% do return({
-        16: "boolean", 20: "bigint", 21: "smallint", 23: "integer", 700: "real", 701: "double precision", 1082: "date",
-        1083: "time", 1114: "timestamp", 1184: "timestamptz", 1700: "numeric", 2950: "uuid"
-    }) %}
+{# The name of the type with this `id`, and its `size` if it has one, such as (10,2). The id of a type that a user made
+   changes whenever it is made again, so those are not told apart. #}
+{% macro _postgres_type(id, size) %}
+    {% set name = {
+        16: "boolean", 17: "bytea", 20: "bigint", 21: "smallint", 23: "integer", 25: "text", 114: "json", 700: "real",
+        701: "double precision", 1007: "integer[]", 1009: "text[]", 1016: "bigint[]", 1042: "char", 1043: "varchar",
+        1082: "date", 1083: "time", 1114: "timestamp", 1184: "timestamptz", 1186: "interval", 1700: "numeric",
+        2950: "uuid", 3802: "jsonb", 4000: "super"
+    }.get(id, "type " ~ id if id < 16384 else "user-defined") %}
+    {% do return(name ~ size if name in ["char", "varchar", "numeric"] else name) %}
 {% endmacro %}
 
 
+{# A table's or a view's types are in the catalog. A query has no entry there, so a first statement gets its columns'
+   names, and their types have no sizes. A domain counts as its base type, and most unusual types are handled as text. #}
 {% macro postgres__inspect(source, rows_sql) %}
-    {% set found, types = tidegauge._inspect_by_cursor(source, rows_sql), tidegauge._postgres_types() %}
-    {% set columns = [] %}
-    {% for column in found.description %}
-        {% do columns.append([column[0], types.get(column[1], "text")]) %}
+    {% set relation = tidegauge._relation_in(source) %}
+    {% set listed %}
+        select attname, attnum, atttypid, atttypmod
+        from pg_attribute
+        where attrelid = cast({{ tidegauge._text(relation) }} as regclass) and attnum > 0 and not attisdropped
+    {% endset %}
+    {% set query %}
+        with recursive typed (name, place, id, size) as (
+            {{ listed if relation else tidegauge._postgres_query_columns(source) }}
+            union all
+            select name, place, typbasetype, typtypmod from typed join pg_type on oid = id and typtype = 'd'
+        )
+        select 'column' as kind, cast(name as text) as id,
+            concat(place, ' ', id, ' ', substring(format_type(id, size) from '[(].*[)]')) as body
+        from typed join pg_type on oid = id and typtype <> 'd'
+        {% if rows_sql %} union all select * from ({{ rows_sql }}) stored {% endif %}
+    {% endset %}
+    {% set found, by_place, columns, declared = tidegauge._columns_and_rows(query), {}, [], [] %}
+    {% for name, body in found.columns %}
+        {% set place, id, size = body.split(" ") %}
+        {% do by_place.update({place | int: [name, tidegauge._postgres_type(id | int, size)]}) %}
     {% endfor %}
-    {% do return({
-        "columns": columns, "declared": tidegauge._postgres_declared(found.description), "rows": found.rows
-    }) %}
+    {% for place in by_place | sort %}
+        {% set name, type = by_place[place] %}
+        {% set is_known = type in ["time", "uuid"] or tidegauge._type_family(type) not in ["text", "other"] %}
+        {% do declared.append([name, type]) %}
+        {% do columns.append([name, type.partition("(")[0] if is_known else "text"]) %}
+    {% endfor %}
+    {% do return({"columns": columns, "declared": declared, "rows": found.rows}) %}
 {% endmacro %}
 
 
-{# The id of a type that a user made changes whenever it is made again, so those are not told apart. #}
-{% macro _postgres_declared(description) %}
-    {% set names, columns = tidegauge._postgres_types(), [] %}
-    {% do names.update({
-        17: "bytea", 25: "text", 114: "json", 1007: "integer[]", 1009: "text[]", 1016: "bigint[]", 1042: "char",
-        1043: "varchar", 1186: "interval", 3802: "jsonb", 4000: "super"
-    }) %}
-    {% for column in description %}
-        {% set id = column[1] | int %}
-        {% set sizes = [column[3]] if id in [1042, 1043] else [column[4], column[5]] if id == 1700 else [none] %}
-        {% set size = "(" ~ sizes | join(",") ~ ")" if sizes[0] and sizes[0] > 0 and (id != 1700 or sizes[0] <= 1000)
-            else "" %}
-        {% do columns.append([column[0], names.get(id, "type " ~ id if id < 16384 else "user-defined") ~ size]) %}
+{# For a query, the rows that pg_attribute has for a table. #}
+{% macro _postgres_query_columns(source) %}
+    {% set nulls = "(select tested.* from (select 1) one left join (select * from " ~ source
+        ~ " where false) tested on true) tidegauge_row" %}
+    {% set columns = [] %}
+    {% for row in tidegauge._fetch("select json_object_keys(to_json(tidegauge_row)) from " ~ nulls) %}
+        {% do columns.append(
+            "(" ~ tidegauge._text(row[0]) ~ ", " ~ loop.index ~ ", cast(pg_typeof(tidegauge_row."
+                ~ tidegauge._identifier(row[0]) ~ ") as oid), -1)"
+        ) %}
     {% endfor %}
-    {% do return(columns) %}
+    {% do return("select listed.* from " ~ nulls ~ ", lateral (values " ~ columns | join(",\n") ~ ") listed") %}
 {% endmacro %}
 
 
@@ -66,22 +91,29 @@
 
    dbt-postgres sends no BEGIN, and its driver sends none after dbt's own COMMIT, so the
    transaction is begun here. Under a stricter isolation level it would not see what the
-   writer before it committed. #}
+   writer before it committed. The block is a string, since dbt 2 cuts a dollar-quoted one at its semicolons. #}
 {% macro postgres__lock_store(schema) %}
     {% set database = tidegauge._store_database() %}
     {% set relations = tidegauge._postgres_store(schema) %}
-    {% set quote = "$q" ~ local_md5(schema) ~ "$" %}
+    {% set waiting %}
+        declare t regclass;
+        begin
+            perform pg_advisory_xact_lock(hashtext('tidegauge'), hashtext({{ tidegauge._text(schema) }}));
+            for t in
+                select c.oid {{ relations }}
+                where c.relkind = 'r' and has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'insert')
+            loop
+                execute format('lock table %s in row exclusive mode', t);
+            end loop;
+            perform set_config('tidegauge.locked', 'yes', true);
+        exception when lock_not_available or deadlock_detected then null;
+        end
+    {% endset %}
     {% set opening = [
         "commit", "begin isolation level read committed",
         "select set_config('lock_timeout', cast(least(min(nullif(cast(setting as integer), 0)), 60000) as text), true)"
             ~ " from pg_settings where name in ('statement_timeout', 'lock_timeout')",
-        "set local statement_timeout = 0",
-        "do " ~ quote ~ " declare t regclass; begin" ~ " perform pg_advisory_xact_lock(hashtext('tidegauge'), hashtext("
-            ~ tidegauge._text(schema) ~ "));" ~ " for t in select c.oid " ~ relations
-            ~ " where c.relkind = 'r' and has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'insert')"
-            ~ " loop execute format('lock table %s in row exclusive mode', t); end loop;"
-            ~ " perform set_config('tidegauge.locked', 'yes', true);"
-            ~ " exception when lock_not_available or deadlock_detected then null; end " ~ quote
+        "set local statement_timeout = 0", "do " ~ tidegauge._text(waiting)
     ] %}
     {% set query %}
         select

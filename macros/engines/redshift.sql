@@ -27,18 +27,26 @@
 {% endmacro %}
 
 
-{# Only SUPER can be serialized, so a TIME is handled as text. #}
+{# The driver names a type by its id, and the adapter as the catalog does. Both become the names that `schema_changes`
+   has on record. Values of a type that is not listed here are handled as text. #}
 {% macro redshift__inspect(source, rows_sql) %}
-    {% set found = tidegauge._inspect_by_cursor(source, rows_sql) %}
-    {% set types = tidegauge._postgres_types() %}
-    {% do types.update({1083: "varchar(65535)", 1700: "decimal(38, 10)", 4000: "super"}) %}
-    {% set columns = [] %}
-    {% for column in found.description %}
-        {% do columns.append([column[0], types.get(column[1] | int, "varchar(65535)")]) %}
+    {% set found = tidegauge._inspect_by_cursor(source, rows_sql) or tidegauge._inspect_by_adapter(source, rows_sql) %}
+    {% set declared, columns = [], [] %}
+    {% for column in found.get("description", []) %}
+        {% set id = column[1] | int %}
+        {% set sizes = [column[4], column[5]] if id == 1700 else [column[3]] %}
+        {% set has_size = sizes[0] and sizes[0] > 0 and (id != 1700 or sizes[0] <= 1000) %}
+        {% do declared.append([column[0], tidegauge._postgres_type(id, "(" ~ sizes | join(",") ~ ")" if has_size else "")]) %}
     {% endfor %}
-    {% do return({
-        "columns": columns, "declared": tidegauge._postgres_declared(found.description), "rows": found.rows
-    }) %}
+    {% do declared.extend(tidegauge._renamed_types(found.get("columns", []), {
+        "character varying": "varchar", "character": "char", "decimal": "numeric", "time without time zone": "time",
+        "timestamp without time zone": "timestamp", "timestamp with time zone": "timestamptz"
+    })) %}
+    {% for name, type in declared %}
+        {% set family = tidegauge._type_family(type) %}
+        {% do columns.append([name, "decimal(38, 10)" if family == "decimal" else type if family not in ["text", "other"] or type == "super" else "varchar(65535)"]) %}
+    {% endfor %}
+    {% do return({"columns": columns, "declared": declared, "rows": found.rows}) %}
 {% endmacro %}
 
 

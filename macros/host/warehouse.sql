@@ -14,17 +14,13 @@
 {% endmacro %}
 
 
-{# The same straight from the driver, which spares dbt's table-building, with the driver's
-   `description` of the columns. #}
+{# The same with the driver's `description` of the columns. None on dbt 2, which gives a macro no cursor. #}
 {% macro _query_by_cursor(query) %}
-    {% set cursor = adapter.add_query(query, false)[1] %}
-    {% do return({"description": cursor.description, "rows": cursor.fetchall() | map("list") | list}) %}
-{% endmacro %}
-
-
-{# dbt adds the `query-comment` only to what does not go straight to the driver. #}
-{% macro _has_own_query_comment() %}
-    {% do return("app='dbt'" not in (tidegauge._private(adapter, "config.query_comment.comment") or "app='dbt'")) %}
+    {% if not tidegauge._is_dbt_2() %}
+        {% set cursor = adapter.add_query(query, false)[1] %}
+        {% do return({"description": cursor.description, "rows": cursor.fetchall() | map("list") | list}) %}
+    {% endif %}
+    {% do return(none) %}
 {% endmacro %}
 
 
@@ -72,12 +68,12 @@
 {% endmacro %}
 
 
-{# The same for a table, from BigQuery's catalog; none for anything else. #}
-{% macro _flat_columns(database, schema, name) %}
+{# The same for a table or a view, from the catalog; empty if it is not found. BigQuery's adapter lists a struct's
+   fields in its place. #}
+{% macro _catalog_columns(database, schema, name) %}
     {% set relation, columns = adapter.get_relation(database, schema, name), [] %}
-    {% if not (relation and relation.is_table) %} {% do return(none) %} {% endif %}
-    {% for column in adapter.get_columns_in_relation(relation) %}
-        {% for field in column.flatten() %}
+    {% for column in (adapter.get_columns_in_relation(relation) if relation else []) %}
+        {% for field in (column.flatten() if column.fields else [column]) %}
             {% do columns.append([field.name, field.data_type]) %}
         {% endfor %}
     {% endfor %}

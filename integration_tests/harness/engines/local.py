@@ -1,6 +1,6 @@
 """The engines that the suite runs on themselves."""
 
-from harness.engines.base import Engine
+from harness.engines.base import DBT_2, Engine
 
 
 class DuckDB(Engine):
@@ -32,7 +32,13 @@ class Postgres(Engine):
         return {"host": "127.0.0.1", "port": self.port, **account}
 
     def connect(self):
-        connection = super().connect()
+        if DBT_2:  # which has no adapter in Python
+            import psycopg2
+
+            names = "host", "port", "user", "password", "dbname"
+            connection = psycopg2.connect(**{name: self.profile()[name] for name in names})
+        else:
+            connection = super().connect()
         connection.autocommit = True
         return connection
 
