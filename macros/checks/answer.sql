@@ -9,10 +9,7 @@
         key=history and history.key, schema=test.place, zone=test.zone, now=test.now,
         groups=test.get("groups", []) | map(attribute="name") | list,
         notes=history and dict(history.notes, bucket=[], partition=[], stale=[], observation=[]),
-        store_problem=test.get("store_problem"),
-        outcome=tidegauge._last_outcome(history, test.id, test.kind)
-                if history and test.task.get("history") and "outcome" not in details
-            else none
+        store_problem=test.get("store_problem"), about=history and tidegauge._about(test)
     ) %}
     {% if test.task.get("progress") and "needs_calendar" not in details and tidegauge._selected_count() > 1 %}
         {% set answered = tidegauge._memory().setdefault("answered", []) %}

@@ -56,10 +56,12 @@
     {% set memo = dict(
         outcome.get("memo") or {}, **({"days": days} if days else {"is_unjudged": true} if is_unjudged else {})
     ) %}
+    {% set about = tidegauge._about(test) %}
+    {% if about.baseline == "fitted" and findings %} {% do memo.update(counts=tidegauge._flagged_counts(findings)) %} {% endif %}
     {% if test.scans %}
         {% do tidegauge._memory().outcomes.update({test.id: {
             "name": test.name, "key": test.history.key, "place": test.place, "findings": told.stored[:20] | list,
-            "days": days,
+            "days": days, "about": about,
             "total": none if outcome.get("is_cut") else findings | length, "notices": named,
             "records": outcome.get("records", {}), "verdicts": outcome.get("verdict_rows", []),
             "observed": none if test.history.notes.get("later_runs") else outcome.get("observed"),

@@ -33,7 +33,9 @@
     {% set column = given.partition_by and tidegauge._column(test, "partition_by", given.partition_by) %}
     {% set rescan_last = tidegauge._number(who, "rescan_last", given.rescan_last, "whole") %}
     {% set memo = tidegauge._try_expressions(test, tidegauge._all_rows(test, given), checks) %}
-    {% if test.task %} {% do return(tidegauge._answer_metrics(test, checks, plan)) %} {% endif %}
+    {% if test.task %}
+        {% do return(tidegauge._run_backtest(test, plan) if plan and checks else tidegauge._answer(test)) %}
+    {% endif %}
 
     {% set outcome = {"query": none, "judged": {}} if not checks else tidegauge._run_pipeline(test, plan) if plan
         else tidegauge._metrics_by_run(
@@ -70,14 +72,4 @@
         records=dict(outcome.get("records", {}), measurements=records),
         needs_history=not plan and declared.checks | selectattr("anomaly") | list != []
     ))) %}
-{% endmacro %}
-
-
-{% macro _answer_metrics(test, checks, plan) %}
-    {% set about = [] %}
-    {% for check in checks %} {% do about.append({"series": check.series}) %} {% endfor %}
-    {% do return(
-        tidegauge._run_backtest(test, plan, {"checks": about}) if plan and checks
-            else tidegauge._answer(test, {"checks": about})
-    ) %}
 {% endmacro %}

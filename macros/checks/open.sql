@@ -11,7 +11,7 @@
 
    columns, expressions  the table's [name, type]s (none unless live); the types of the user's SQL
    declared_columns      the same with the types' own names and sizes
-     groups                the columns of `group_by`
+   groups, given         the columns of `group_by`; the test's arguments
    history               its key and notes, as store/history.sql describes them
    store_problem         why the store could not be read, or none
 
@@ -78,7 +78,7 @@
         ),
         store_problem=tidegauge._survey().problem if reads_store else none
     ) %}
-    {% do return(dict(table, groups=tidegauge._groups(table, "group_by", given.get("group_by")))) %}
+    {% do return(dict(table, groups=tidegauge._groups(table, "group_by", given.get("group_by")), given=given)) %}
 {% endmacro %}
 
 

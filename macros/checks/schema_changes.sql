@@ -10,7 +10,7 @@
             tidegauge._as_written(test.sql, name), type if "<" in type or '"' in type or "'" in type else type | lower
         ]) %}
     {% endfor %}
-    {% if test.task %} {% do return(tidegauge._answer(test, {"columns": present})) %} {% endif %}
+    {% if test.task %} {% do return(tidegauge._answer(test)) %} {% endif %}
     {% do return(tidegauge._compare_columns(
         test, levels, present, tidegauge._key_names(given.exclude_columns), test.history.notes.get("memo", {})
     )) %}
@@ -18,7 +18,7 @@
 
 
 {# The `memo` holds what has been known since the acceptance whose `id` it names, and what was known
-   `before` that one, in case it is undone. #}
+   `before` that one, in case it is undone. Its `new_types`, none for a column that is gone, are for the next acceptance. #}
 {% macro _compare_columns(test, levels, present, excluded, memo) %}
     {% set accepted = (test.history.notes.accept | sort(attribute="made"))[-1:] %}
     {% set id = accepted[0].id if accepted else "" %}
@@ -56,6 +56,7 @@
         "notices": notices, "needs_history": true,
         "memo": none if test.store_problem else {
             "id": id, "columns": found.known + watched.ignored, "seen": found.seen, "missing": found.missing,
+            "new_types": zip(found.changes | map(attribute="column_name") | list, found.changes | map(attribute="new_type") | list) | map("list") | list,
             "before": before if before and before.columns | length <= 500 else none
         }
     })) %}

@@ -3,14 +3,21 @@
    takes one `part`. #}
 {% macro _operate(operation, part=none) %}
     {% if not execute %} {% do return("select 1") %} {% endif %}
-    {% set sql, settings = tidegauge._supported_dialect(), tidegauge._settings() %}
-    {% if settings.clock_problem %} {% do tidegauge._stop("tidegauge", settings.clock_problem) %} {% endif %}
-    {% set given = tidegauge._payload() %}
+    {% set sql, given = tidegauge._open_operation(), tidegauge._payload() %}
     {% if part is none %} {% do return(tidegauge._reply(operation(sql, given))) %} {% endif %}
     {% do log(
         "tidegauge progress [" ~ given[part].progress ~ "] " ~ tidegauge._one_line(given[part].name), info=true
     ) %}
     {% do return(tidegauge._reply(dict(operation(sql, given[part]), part=part))) %}
+{% endmacro %}
+
+
+{# The dialect, unless the clock is wrong or an `unknown` argument was given beside those `allowed`. #}
+{% macro _open_operation(unknown={}, allowed=[]) %}
+    {% set sql, settings = tidegauge._supported_dialect(), tidegauge._settings() %}
+    {% if settings.clock_problem %} {% do tidegauge._stop("tidegauge", settings.clock_problem) %} {% endif %}
+    {% for name in unknown %} {% do tidegauge._refuse("tidegauge", "each argument", tidegauge._either(allowed), name) %} {% endfor %}
+    {% do return(sql) %}
 {% endmacro %}
 
 
@@ -50,16 +57,21 @@
 {% endmacro %}
 
 
-{# Delete history older than `keep`, and answer how many rows went from each table. #}
+{# Delete history older than `keep`, of some `nodes` or all, and say how many rows went from each table. #}
 {% macro _prune(sql, given) %}
     {% set settings = tidegauge._settings() %}
-    {% set before = tidegauge._before("UTC", settings.now, tidegauge._duration("tidegauge", "--keep", given.keep)) %}
+    {% set keep = tidegauge._duration("tidegauge", "keep", "" if given.keep is none else given.keep) %}
+    {% set before = tidegauge._before("UTC", settings.now, keep) %}
     {% set has_store = tidegauge._existing(settings.database, settings.schema, ["tidegauge_format"]) %}
+    {% set removed = tidegauge._write_or_stop({}, tidegauge._expired(sql, settings.schema, before, given.nodes)).deleted
+        if has_store else {} %}
+    {% set parts = [] %}
+    {% for table, count in removed.items() if count %}
+        {% do parts.append(tidegauge._thousands(count) ~ " from tidegauge_" ~ table) %}
+    {% endfor %}
     {% do return({
-        "removed": tidegauge._write_or_stop({}, tidegauge._expired(sql, settings.schema, before, given.nodes)).deleted
-                if has_store
-            else {},
-        "before": tidegauge._stamp(before)[:16]
+        "said": "Removed " ~ tidegauge._counted(removed.values() | sum, "row") ~ " older than "
+            ~ tidegauge._stamp(before)[:16] ~ " UTC" ~ (": " ~ parts | join(", ") if parts else "") ~ "."
     }) %}
 {% endmacro %}
 

@@ -20,7 +20,29 @@
 {% endmacro %}
 
 
-{% macro _is_declared(test_id) %} {% do return(test_id in graph.nodes) %} {% endmacro %}
+{% macro _declared_ids() %} {% do return(graph.nodes) %} {% endmacro %}
+
+
+{# All of our tests in the project, each with the `database` and `schema` of its table. #}
+{% macro _declared_tests() %}
+    {% set tests = [] %}
+    {% for node in graph.nodes.values() if (node.get("test_metadata") or {}).get("namespace") == "tidegauge" %}
+        {% set node_id = tidegauge._tested_node_id(node) %}
+        {% set table = graph.nodes.get(node_id) or graph.sources.get(node_id) or {} %}
+        {% do tests.append({
+            "id": node.unique_id, "name": node.name, "kind": node.test_metadata.name, "node_id": node_id,
+            "database": table.get("database"), "schema": table.get("schema")
+        }) %}
+    {% endfor %}
+    {% do return(tests) %}
+{% endmacro %}
+
+
+{# The ids of its models, seeds, snapshots and sources. #}
+{% macro _table_ids() %}
+    {% set built = graph.nodes.values() | selectattr("resource_type", "in", ["model", "seed", "snapshot"]) %}
+    {% do return(built | map(attribute="unique_id") | list + graph.sources.keys() | list) %}
+{% endmacro %}
 
 
 {# Have dbt fail on a `fail` finding, and only warn on the others. #}

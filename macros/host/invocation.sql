@@ -32,6 +32,9 @@
 {% endmacro %}
 
 
+{% macro _login_name() %} {% do return(env_var("USER", "") or env_var("USERNAME", "") or "someone") %} {% endmacro %}
+
+
 {# One of a test's arguments, as dbt would render it. #}
 {% macro _rendered(text) %} {% do return(render(text)) %} {% endmacro %}
 

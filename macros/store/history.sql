@@ -12,7 +12,8 @@
     {% set whole = decisions | rejectattr("group") | list %}
     {% set snoozed = whole | map(attribute="snoozed") | sum(start=[]) | list %}
     {% do return(dict(
-        scope, all_notes=all_notes, notes=notes, decisions=decisions, of_groups=decisions | selectattr("group") | list,
+        scope, series=series, all_notes=all_notes, notes=notes, decisions=decisions,
+        of_groups=decisions | selectattr("group") | list,
         snoozed=snoozed, is_snoozed=snoozed != [] and tidegauge._is_within(scope.now // 1, snoozed),
         acceptance=([none] + whole | rejectattr("since", "none") | list)[-1]
     )) %}

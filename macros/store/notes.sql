@@ -81,11 +81,11 @@
 
 {# The snoozes or acceptances that are meant for this test, of those under its key. Each names
    its test. Editing a test gives it a new id, so one whose test is gone passes to the tests of
-   that key which measure any of the same `series`. #}
-{% macro _meant_for(notes, test_id, series) %}
+   that key which measure any of the same `series`. The ids that are `declared` are by default dbt's. #}
+{% macro _meant_for(notes, test_id, series, declared=none) %}
     {% set meant = {} %}
     {% for note in notes %}
-        {% set is_heir = note.get("test") != test_id and not (note.get("test") and tidegauge._is_declared(note.test)) %}
+        {% set is_heir = note.get("test") not in (tidegauge._declared_ids() if declared is none else declared) %}
         {% set overlaps = not note.get("series") or note.series | select("in", series) | list %}
         {% if note.get("test") == test_id or is_heir and overlaps and note.id not in meant %}
             {% do meant.update({note.id: note}) %}

@@ -73,7 +73,7 @@
 {# The rows, by table, for an invocation's `tests` and the `outcomes` that they left. Two tests of
    one key measure the same thing, so each of those rows is stored once: with the worse level,
    and with a partition's state if either scanned it. Outcomes come last: where a write is not
-   atomic, a test is then never on record without what it measured. #}
+   atomic, a test is then never on record without what it measured. What checks/about.sql says of it goes among its tags. #}
 {% macro _test_records(tests, outcomes, shared) %}
     {% set unique, rows, observed, judgements = {}, [], [], [] %}
     {% for test in tests %}
@@ -82,9 +82,11 @@
             "history_key": outcome.get("key"), "source_schema": outcome.get("place", tidegauge._target_schema()),
             "node_id": test.node_id
         } %}
+        {% set tags = tojson(dict(fromjson(shared.tags), tidegauge_test=outcome.about), sort_keys=true) if outcome
+            else shared.tags %}
         {% do rows.append(dict(
-            shared, kind=test.kind, test_id=test.id, test_name=test.name, status=test.status, failures=test.failures,
-            findings=tojson(outcome.get("findings", [])),
+            shared, tags=tags, kind=test.kind, test_id=test.id, test_name=test.name, status=test.status,
+            failures=test.failures, findings=tojson(outcome.get("findings", [])),
             notices=tojson([test.message] if test.status == "error" else outcome.get("notices", [])),
             memo=tojson(outcome.memo) if outcome.get("memo") else none, **keyed
         )) %}

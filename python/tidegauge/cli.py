@@ -255,7 +255,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             "select",
         )
         # Imported late, so that `check` does not wait for libraries that it never uses.
-        command = importlib.import_module(f"tidegauge.commands.{args.command}")
+        module = "decisions" if args.command in ("snooze", "accept") else args.command
+        command = importlib.import_module(f"tidegauge.commands.{module}")
         with Project(**{name: given[name] for name in options if name in given}) as project:
             return int(command.run(project, args))
     except BrokenPipeError:

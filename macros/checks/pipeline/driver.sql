@@ -39,10 +39,10 @@
 {% endmacro %}
 
 
-{# A backtest is the same over more buckets, with no history. `details` go to the command as they are. #}
-{% macro _run_backtest(test, plan, details={}) %}
+{# A backtest is the same over more buckets, with no history. #}
+{% macro _run_backtest(test, plan) %}
     {% set replay = tidegauge._replay_of(test, plan) %}
-    {% if not replay.span %} {% do return(tidegauge._answer(test, dict(replay.about, **details))) %} {% endif %}
+    {% if not replay.span %} {% do return(tidegauge._answer(test, replay.about)) %} {% endif %}
     {% set span = replay.span %}
     {% set reading = tidegauge._reading(test, plan, span, tidegauge._no_past(), true) %}
     {% set measured = plan.measure(test, plan, span, reading) %}
@@ -50,7 +50,7 @@
     {% set judged = tidegauge._judge_buckets(test, plan, span, measured, buckets_of) %}
     {% do return(tidegauge._answer(test, dict(
         replay.about, rows=tidegauge._verdict_rows(test, judged.verdicts, tidegauge._span_walls(span)),
-        is_sparse=judged.get("is_sparse"), **details
+        is_sparse=judged.get("is_sparse")
     ))) %}
 {% endmacro %}
 

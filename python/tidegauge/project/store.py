@@ -78,10 +78,7 @@ def new_id() -> str:
 
 
 def write_notes(project: Project, notes: Sequence[Json]) -> None:
-    """Store all of the notes or none. Tests that share a key share a note that names no test."""
-    unique = {
-        (note["history_key"], note["source_schema"], note["kind"], note["body"].get("test")): note
-        for note in notes
-    }
+    """Store all of the notes or none. Tests that share a key share a note."""
+    unique = {(note["history_key"], note["source_schema"], note["kind"]): note for note in notes}
     rows = [{**note, "body": json.dumps(note["body"])} for note in unique.values()]
     operate(project, "store_notes", notes=rows)

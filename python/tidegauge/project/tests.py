@@ -9,7 +9,7 @@ from typing import Any
 
 from tidegauge.judging.calendars import calendar
 from tidegauge.judging.verdicts import Verdict, values_of, worst_of_each
-from tidegauge.project import answers, findings
+from tidegauge.project import answers
 from tidegauge.project.project import Project
 from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun, notify
@@ -38,9 +38,6 @@ class Declared:
         self.notes: Json = answer["notes"]
         self.rule: Json = answer.get("rule", {})
         self.grid: Json | None = answer.get("grid")
-        self.outcome: Json | None = answer.get("outcome")
-        if self.outcome:
-            self.outcome["findings"] = list(map(findings.completed, self.outcome["findings"]))
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
@@ -66,46 +63,13 @@ class Declared:
         """Whether a backtest covers it."""
         return self.kind == "volume" or self.grid is not None
 
-    @property
-    def has_history(self) -> bool:
-        """Whether it can be snoozed and accepted, which a fixed limit on freshness cannot."""
-        return self.kind in DECISION_KINDS and (self.kind != "freshness" or self.is_replayed)
-
-    @property
-    def group_columns(self) -> list[str]:
-        """What `--group` may name."""
-        own = ["column_name"] if self.kind == "column_anomaly" else self.answer["groups"]
-        return [*own, *self.answer.get("segments", [])]
-
-    def group_of(self, finding: Json) -> list[list[str]]:
-        """A finding's own group, segment or column, as [column, value]s."""
-        pairs = [
-            list(pair)
-            for pair in zip(
-                self.answer["groups"], values_of(finding["tidegauge_series"]), strict=False
-            )
-        ]
-        if self.kind == "column_anomaly" and finding.get("column_name"):
-            pairs = [["column_name", finding["column_name"]]]
-        column, value = (
-            finding.get(f"tidegauge_{name}", finding.get(name))
-            for name in ("slice_column", "slice_value")
-        )
-        if column in self.answer.get("segments", []):
-            pairs.append([column, "NULL" if value is None else value])
-        return pairs
-
     def pairs_of(self, series: str) -> list[list[str]]:
-        """The same for a verdict's series, which for `metrics` and `reconcile` begins with what is
-        measured."""
+        """A verdict's group or column, as [column, value]s. For `metrics` and `reconcile` its series
+        begins with what is measured."""
         names = ["column_name"] if self.kind == "column_anomaly" else self.answer["groups"]
         values = values_of(series)
         own = values[1:] if self.kind in ("metrics", "reconcile") else values
         return [list(pair) for pair in zip(names, own, strict=False)]
-
-    def decisions(self, kind: str) -> list[Json]:
-        """Its snoozes or acceptances, with those of single groups."""
-        return [*self.notes[kind], *self.notes[f"group_{kind}"]]
 
     def label(self, verdict: Verdict) -> str:
         """A bucket's start in ISO 8601; a time carries its offset from UTC."""
@@ -131,12 +95,6 @@ class Declared:
             "kind": kind,
             "body": body,
         }
-
-    def decision(self, note_id: str, kind: str, /, **body: Any) -> Json:
-        """A snooze or acceptance, for this test alone of those that share its key."""
-        kind = f"group_{kind}" if body.get("group") else kind
-        series = sorted({check["series"] for check in self.answer.get("checks", [])})
-        return self.note(note_id, kind, **body, test=self.answer["id"], series=series)
 
 
 def declared(
