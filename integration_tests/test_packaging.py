@@ -5,8 +5,10 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from email import message_from_bytes
 
 import pytest
+from packaging.requirements import Requirement
 
 from harness import CLOCK, ONCE, ROOT, Project, Table, daily, declare
 
@@ -82,10 +84,21 @@ def wheel(repository, tmp_path_factory):
 def test_the_demo_runs_from_a_clean_install_of_the_wheel(wheel, tmp_path):
     run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
     wanted = f"dbt-tidegauge[duckdb] @ {wheel.as_uri()}"
-    run(sys.executable, "-m", "uv", "pip", "install", "--python", "env", wanted, cwd=tmp_path)
+    core = "dbt-core<1.12"  # later ones download a parser while they install
+    run(sys.executable, "-m", "uv", "pip", "install", "--python", "env", wanted, core, cwd=tmp_path)
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     assert "61 rows on Sat 2013-02-09" in run(programs / "tidegauge", "demo", cwd=tmp_path)
     assert (tmp_path / "tidegauge-demo/tidegauge-report.html").stat().st_size > 50_000
+
+
+@pytest.mark.packaging
+@pytest.mark.without("dbt2", reason="it does not depend on the version of dbt")
+def test_no_extra_would_downgrade_dbt(wheel):
+    with zipfile.ZipFile(wheel) as files:
+        [name] = [name for name in files.namelist() if name.endswith("/METADATA")]
+        needs = message_from_bytes(files.read(name)).get_all("Requires-Dist")
+    of_dbt = [one for one in map(Requirement, needs) if one.name.startswith("dbt-")]
+    assert {limit.operator for one in of_dbt for limit in one.specifier} == {">="}
 
 
 @pytest.mark.packaging
