@@ -272,5 +272,5 @@ def test_an_unknown_that_is_only_recorded_is_mentioned(result):
     }
 )
 def test_a_wrong_check_is_named(result, given, expected):
-    assert "Compilation Error" in result.error
+    assert result.status == "error"
     assert f"tidegauge.metrics on orders: {expected}" in result.error

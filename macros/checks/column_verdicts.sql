@@ -82,7 +82,8 @@
             bucket=own["oldest"] + at, on_holiday=own["marks"][at] == "holiday",
             is_flagged=verdict["is_flagged"] and not (is_excluded or is_clump), is_odd=verdict["is_odd"]
                 and not is_excluded,
-            level="excluded" if is_excluded else "learning" if verdict.get("expected", 0) is none else "pass",
+            level="excluded" if is_excluded else "learning" if "expected" in verdict and verdict.expected is none
+                else "pass",
             **({"slice_column": about["segment"], "slice_value": about["value"]} if slice else {})
         )) %}
     {% endfor %}

@@ -65,7 +65,7 @@
     {% set now, wall = (test.now // 1) | int, tidegauge._wall(test.zone, test.now // 1) %}
     {% set is_excluded = test.history.is_snoozed or tidegauge._is_within(now, excluded) %}
     {% for series in totals | select | sort(case_sensitive=true) or [""] %}
-        {% set observed = totals.get(series, 0) %}
+        {% set observed = totals[series] if series in totals else 0 %}
         {% set present = {
             "count": observed, "arrived": test.now + 0.001, "good": false, "weekday": wall // 86400 % 7
         } %}

@@ -93,7 +93,7 @@
                 {% endfor %}
                 {% for one in tidegauge._telling_slices(
                     alike | selectattr("reason", "in", ["hours", "segment"]) | list, verdict, needed, sides
-                ) if one.get("value", 1) not in named and not one.get("is_snoozed") %}
+                ) if not ("value" in one and one.value in named) and not one.get("is_snoozed") %}
                     {% do telling.append(one) %}
                 {% endfor %}
             {% endfor %}
