@@ -37,7 +37,7 @@ OWN_MACROS = """
     to_utc="epoch(timezone({1}, make_timestamp(cast({0} as bigint) * 1000000)))",
     timestamp_text="strftime({0}, '%Y-%m-%d %H:%M:%S')", quotient="({0} // {1})",
     thousands="printf('%,.0f', cast({0} as double))", matches="regexp_matches({0}, {1})",
-    first_match="nullif(regexp_extract({0}, {1}), '')", once="materialized",
+    first_match="nullif(regexp_extract({0}, {1}), '')",
     series="unnest(generate_series({0}, {1}))",
 )) %}{% endmacro %}
 {% macro pond__inspect(source, rows_sql) %}
@@ -97,3 +97,16 @@ def test_a_users_own_macros_serve_every_test_and_the_store(pond):
     assert pond.rows("select count(*) from {schema}.tidegauge_outcomes") == [(len(VARIANTS) + 2,)]
     pond.tidegauge("prune", "--keep", "1 day")
     assert pond.rows("select count(*) from {schema}.tidegauge_outcomes") == [(0,)]
+
+
+def test_a_misspelt_entry_is_refused(pond):
+    pond.write("macros/pond.sql", OWN_MACROS.replace("quotient=", "qoutient="))
+    pond.configure(
+        dispatch=[{"macro_namespace": "tidegauge", "search_order": ["shop", "tidegauge"]}]
+    )
+    pond.models(orders=daily([5]))
+    pond.test_models(orders=[declare("volume", "whole")])
+    run = pond.dbt("build", code=1)
+    problem = "yours has qoutient, which docs/new-adapter.md does not list"
+    assert run.statuses == {"orders": "success", "whole": "error"}
+    assert problem in run.results["whole"]["message"] and problem in run.said[0]

@@ -20,6 +20,7 @@ pytestmark = pytest.mark.only("duckdb", reason="it needs no engine")
         ("redshift", "select sum(a) over (order by b) from t", "an ordered window without a frame"),
         ("redshift", "select sum(a) over w from t window w as (partition by b)", "a named window"),
         ("snowflake", "select to_char(a, '9.99EEEE') from t", "a format of nines"),
+        ("snowflake", "select regexp_substr(a, 'x') from t", "a regular expression on text that may be collated"),
         ("redshift", "with a as (select cast('' as varchar) as s, n from t) select max(n) over (partition by s) from (select * from a) b", "a constant in a window"),
         ("redshift", "with a as (select '' as s) select * from a", "a text without a type"),
         ("redshift", "with a as materialized (select 1) select * from a", "a materialized step"),

@@ -79,6 +79,7 @@ def test_an_acceptance_covers_only_what_was_seen_and_can_be_undone(project):
     project.test_sources(orders=[declare("schema_changes", "shape")])
     project.dbt("test", at=CLOCK)
     load(project, email=None)
+    project.dbt("test", at=CLOCK, code=1)
     note = project.tidegauge("accept", "-s", "shape", at=CLOCK).stdout.split()[-1]
     load(project, email=None, day=None)
     assert findings(project, "shape") == [("fail", "day", "dropped")]

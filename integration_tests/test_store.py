@@ -40,8 +40,7 @@ def test_only_commands_that_ran_something_are_recorded(project):
     assert project.engine.tables(project.schema) == []
 
     project.dbt("build", "--empty")
-    if not DBT_2:  # which does not tell macros of it
-        project.dbt("build", "--sample", "3 days")
+    project.dbt("build", "--sample", "3 days")
     project.dbt("run", tidegauge_record=False)
     assert project.engine.tables(project.schema) == ["features", "history", "orders"]
 

@@ -14,6 +14,69 @@ macros:
         type: integer
         description: How many earlier runs `duration_z` compares with. Default 30.
 
+  - name: snooze
+    description: >
+      For `dbt run-operation`: makes tests neither judge nor learn from some days. It goes by each
+      test's last recorded run in this target, so one that has never run is refused.
+    arguments:
+      - &select
+        name: select
+        type: any
+        description: The name of a test or of a table, or a list of them. By default, every test.
+      - name: from
+        type: string
+        description: The first day, in each test's own time zone.
+      - name: to
+        type: string
+        description: The last day, which is included.
+      - &decided_group
+        name: group
+        type: any
+        description: >
+          Only this group or segment, as `{country: DE}` or `country=DE`. `column_name` names one
+          column of `column_anomaly`.
+      - &reason
+        name: reason
+        type: string
+        description: Why, for whoever reads it later.
+      - &by
+        name: by
+        type: string
+        description: Who decided. By default, the login name.
+      - &list
+        name: list
+        type: boolean
+        description: Show those that are in force, and store nothing.
+      - &undo
+        name: undo
+        type: string
+        description: Take one back, by its id. Put the id in quotes, or YAML may read it as a number.
+
+  - name: accept
+    description: >
+      For `dbt run-operation`: takes what each test flagged at its last recorded run in this target
+      for normal. With neither `select` nor `from`, it touches only tests that warned or failed.
+    arguments:
+      - *select
+      - name: from
+        type: string
+        description: The first day of the new level. By default, the first that was flagged.
+      - *decided_group
+      - *reason
+      - *by
+      - *list
+      - *undo
+
+  - name: prune
+    description: "For `dbt run-operation`: deletes old history, but nothing that is in force."
+    arguments:
+      - name: keep
+        type: string
+        description: How much to keep, such as `400 days`.
+      - name: select
+        type: any
+        description: The name of a table, or a list of them. By default, all.
+
   - name: test_volume
     description: >
       Says when a table has too few rows or too many, per bucket of time or from run to run.

@@ -1,4 +1,5 @@
-"""Fail on a call against the order of the layers, and on dbt's internals outside macros/host.
+"""Fail on a call against the order of the layers, on dbt's internals outside macros/host, and on
+what dbt 2 lacks or gets wrong.
 
 Usage: python -m tools.layers [ROOT]
 """
@@ -35,6 +36,12 @@ PLAIN = {
 }
 PLAIN |= {"dict", "range", "namespace", "loop", "kwargs"}
 ALSO = {"engines": {"adapter", "dbt"}, "models": {"config"}}
+# The adapter's methods that give a macro the same on dbt 2, as read in its crates/dbt-adapter.
+# Check there before adding one: `add_query`, for one, exists and returns no cursor.
+ON_BOTH_DBTS = {
+    *("check_schema_exists", "commit", "dispatch", "execute", "get_column_schema_from_query"),
+    *("get_columns_in_relation", "get_relation", "type"),
+}
 
 
 def macro_faults(root: Path) -> Iterator[str]:
@@ -67,6 +74,9 @@ def macro_faults(root: Path) -> Iterator[str]:
             ):
                 yield f"{path}:{found.lineno}: {layer} uses adapter.{found.attr}"
         yield from (f"{path}:{node.lineno}: dbt 2 gets {what} wrong" for node, what in _traps(tree))
+        for found in _adapter_uses(tree):
+            if found.attr not in ON_BOTH_DBTS:
+                yield f"{path}:{found.lineno}: dbt 2 lacks adapter.{found.attr}"
         foreign = (
             {name for part in tree.body for name in _unbound(part)} - PLAIN - ALSO.get(layer, set())
         )
@@ -75,13 +85,30 @@ def macro_faults(root: Path) -> Iterator[str]:
 
 
 def _traps(tree: nodes.Node) -> Iterator[tuple[nodes.Node, str]]:
-    for found in tree.find_all((nodes.Compare, nodes.Slice)):
+    for found in tree.find_all((nodes.Compare, nodes.Slice, nodes.Test)):
+        match found:
+            case nodes.Test(
+                name="none", node=nodes.Call(node=nodes.Getattr(attr="get"), args=[_, _])
+            ):
+                yield found, "a none from `get` with a default"
         if isinstance(found, nodes.Compare) and found.ops[1:]:
             yield found, "a chain of comparisons"
         start = found.start if isinstance(found, nodes.Slice) else None
         # [-1:] can pass the start of nothing but an empty list.
         if isinstance(start, nodes.Neg) and getattr(start.node, "value", None) != 1:
             yield found, "a slice from a negative start"
+
+
+def _adapter_uses(node: nodes.Node) -> Iterator[nodes.Getattr]:
+    """Those that dbt 2 can reach, which is all but under `if not tidegauge._is_dbt_2()`."""
+    children = node.iter_child_nodes()
+    match node:
+        case nodes.Getattr(node=nodes.Name(name="adapter")):
+            yield node
+        case nodes.If(test=nodes.Not(node=nodes.Call(node=nodes.Getattr(attr="_is_dbt_2")))):
+            children = node.iter_child_nodes(exclude=["body"])
+    for child in children:
+        yield from _adapter_uses(child)
 
 
 def _unbound(part: nodes.Node) -> set[str]:

@@ -24,7 +24,7 @@ TableAlias Union Var Where Window WindowSpec With Properties GroupingSets Tuple 
 LISTS = {
     "snowflake": {
         "functions": """approx_count_distinct approx_percentile covar_pop date_from_parts date_part
-        regexp_instr regexp_replace reverse hash to_json""",
+        regexp_instr regexp_replace reverse hash to_json collate""",
         "types": """BIGINT BOOLEAN DATE DECIMAL DOUBLE INT SMALLINT TIMESTAMPNTZ TIMESTAMPTZ
         TIMESTAMPLTZ VARCHAR VARIANT""",
         "constructs": "All Values JSONPath JSONPathKey JSONPathRoot Semicolon TransientProperty",
@@ -38,7 +38,7 @@ LISTS = {
     },
     "redshift": {
         "functions": """current_database has_schema_privilege has_table_privilege json_serialize
-        percentile_disc farmfingerprint64""",
+        percentile_disc farmfingerprint64 st_asewkt to_hex""",
         "types": """BIGINT BOOLEAN DATE DECIMAL DOUBLE FLOAT INT SMALLINT TIMESTAMP TIMESTAMPTZ
         VARCHAR""",
         "constructs": "AtTimeZone Interval WithinGroup",
@@ -68,6 +68,10 @@ def faults(sql, dialect):
     found |= {"a format of nines" for token in tokens if re.fullmatch(r"9\.9+EEEE", token.text)}
     found |= {"an exponent of two digits" for t in tokens if re.fullmatch(r"0\.0+EEEE", t.text)}
     found |= {"the operator %" for token in tokens if token.token_type.name == "MOD"}
+    for token, _, argument in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        is_regex = token.text.lower() in ("regexp_instr", "regexp_substr")
+        if dialect == "snowflake" and is_regex and argument.text.lower() != "collate":
+            found.add("a regular expression on text that may be collated")
     [tree] = sqlglot.parse(sql, dialect)
     for node in tree.walk():
         kind = type(node).__name__

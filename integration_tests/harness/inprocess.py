@@ -109,6 +109,7 @@ def macros():
         "exceptions": SimpleNamespace(raise_compiler_error=_refuse),
         "api": SimpleNamespace(Relation=_Relation),
         "builtins": {},
+        "env_var": lambda name, default: default,
         "dbt_version": "1.11.0",
         "project_name": "shop",
         "invocation_args_dict": {},
@@ -216,8 +217,26 @@ class Warehouse:
     def declare(self, name, kind, table="orders", **arguments):
         self.tests[name] = kind, table, arguments
 
-    def run(self, at, *names, target="prod", **variables):
-        """Run the named tests, or all, and the hook. It gives each one's Outcome."""
+    def run(self, at, *names, target="prod", reported=None, **variables):
+        """Run the named tests, or all, and the hook. It gives each one's Outcome. `reported` are
+        the statuses that dbt gives some tests instead, whether it has run them or not."""
+        nodes, outcomes, results = self._begin("test", at, target, variables), {}, {}
+        for name in names or self.tests:
+            outcomes[name] = found = self._test(name, nodes[name])
+            results[name] = {"status": found.status, "failures": len(found.findings)}
+        results |= {name: {"status": status} for name, status in (reported or {}).items()}
+        macros()._on_run_end([{"node": nodes[n], "message": None, **r} for n, r in results.items()])
+        assert not [line for line in self.said if "nothing was recorded" in line], self.said
+        return outcomes
+
+    def operate(self, macro, at, arguments, target="prod", **variables):
+        """What `dbt run-operation` of one of our macros prints."""
+        self._begin("run-operation", at, target, variables)
+        getattr(macros(), macro)(**arguments)
+        return [line.removeprefix("tidegauge: ") for line in self.said]
+
+    def _begin(self, command, at, target, variables):
+        """Begin an invocation, and give each test's node."""
         variables = {"tidegauge_as_of": str(at), "tidegauge_schema": "store", **variables}
         nodes = {name: self._node(name) for name in self.tests}
         sources = {
@@ -230,20 +249,14 @@ class Warehouse:
             "adapter": self.adapter,
             "graph": {"nodes": {n["unique_id"]: n for n in nodes.values()}, "sources": sources},
             "target": {"type": "duckdb", "schema": target, "database": "memory"},
-            "flags": {"WHICH": "test"},
+            "flags": {"WHICH": command},
             "var": variables.get,
             "log": lambda text, info: self.said.append(text),
             "run_started_at": dt.datetime.now(dt.timezone.utc),
             "invocation_id": uuid.uuid4().hex,
         }
-        self.said, outcomes, results = [], {}, []
-        for name in names or self.tests:
-            outcomes[name] = found = self._test(name, nodes[name])
-            status = {"status": found.status, "failures": len(found.findings), "message": None}
-            results.append({"node": nodes[name], **status})
-        macros()._on_run_end(results)
-        assert not [line for line in self.said if "nothing was recorded" in line], self.said
-        return outcomes
+        self.said = []
+        return nodes
 
     def decide(self, name, kind, at, **body):
         """Store a snooze or an acceptance for a test that has run, as the command would."""

@@ -91,7 +91,9 @@ class Handler(BaseHTTPRequestHandler):
                 return {}
             case _, ["datasets", dataset, "tables", table]:
                 name = f"{dataset}.{table}"
-                return self.table(name) | described(*warehouse.read(name))
+                columns, rows = warehouse.read(name)
+                shown = [column for column in columns if not warehouse.is_hidden(column)]
+                return self.table(name) | described(shown, rows)
         raise KeyError(self.path)
 
     def table(self, name):

@@ -64,6 +64,10 @@ class Warehouse:
     def call(self, method, request, response):
         return self.client.call_grpc_func(f"ZetaSqlLocalService_{method}", request, response)
 
+    def is_hidden(self, column):
+        """A test gives a table its times of ingestion as columns of these names."""
+        return column.name in ("_PARTITIONTIME", "_PARTITIONDATE")
+
     def read(self, name):
         found = self.tables[name]
         return self.query(found) if isinstance(found, str) else found
@@ -86,7 +90,8 @@ class Warehouse:
             columns, rows = self.read(name)
             table = catalog.table.add(name=name)
             for column in columns:
-                table.column.add(name=column.name).type.CopyFrom(column.type)
+                added = table.column.add(name=column.name, is_pseudo_column=self.is_hidden(column))
+                added.type.CopyFrom(column.type)
             request.table_content[name].table_data.SetInParent()
             request.table_content[name].table_data.row.extend(rows)
         answer = self.call("EvaluateQuery", request, service.EvaluateQueryResponse)

@@ -161,8 +161,25 @@
 
 {% macro _partition_filter(table, value) %}
     {% if value is none %} {% do return(none) %} {% endif %}
-    {% set column = tidegauge._column(table, "partition_filter_on", value, ["date", "timestamp", "instant"]) %}
+    {% set column = tidegauge._ingestion_time(table, value | string | trim | upper)
+        or tidegauge._column(table, "partition_filter_on", value, ["date", "timestamp", "instant"]) %}
     {% do return(dict(column, held=column.family, is_date=column.family == "date", zone="UTC")) %}
+{% endmacro %}
+
+
+{# The hidden column of this `name` by which an engine partitions rows as they arrive, or none. No subquery passes it
+   on. #}
+{% macro _ingestion_time(table, name) %}
+    {% set type = table.sql.ingestion_times.get(name) %}
+    {% if type and table.scans and table.source.startswith("(") %}
+        {% do tidegauge._stop(
+            table.who, "partition_filter_on cannot reach " ~ name
+                ~ " through a `where` or an ephemeral model; leave it out, and put a bound on " ~ name ~ " there"
+        ) %}
+    {% endif %}
+    {% do return(
+        type and {"name": name, "sql": name, "type": type, "family": tidegauge._type_family(type), "is_sql": true}
+    ) %}
 {% endmacro %}
 
 

@@ -57,7 +57,9 @@
         outcome.get("memo") or {}, **({"days": days} if days else {"is_unjudged": true} if is_unjudged else {})
     ) %}
     {% set about = tidegauge._about(test) %}
-    {% if about.baseline == "fitted" and findings %} {% do memo.update(counts=tidegauge._flagged_counts(findings)) %} {% endif %}
+    {% if about.baseline == "fitted" and findings %}
+        {% do memo.update(counts=tidegauge._flagged_counts(findings)) %}
+    {% endif %}
     {% if test.scans %}
         {% do tidegauge._memory().outcomes.update({test.id: {
             "name": test.name, "key": test.history.key, "place": test.place, "findings": told.stored[:20] | list,

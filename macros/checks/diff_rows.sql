@@ -137,7 +137,7 @@
     {% for column, ends in zip(segments, changes.ends) if changed >= 3 and changed == changes.changed %}
         {% set is_unchanged = not column.change and not changes.by_column.get(column.name) %}
         {% set is_one_value = ends[0] == ends[1] and ends[2] | int in [0, changed] %}
-        {% set text = tidegauge._as_text(sql, column.after.sql, column.after.family) %}
+        {% set text = tidegauge._as_text(sql, column.after.sql, column.after) %}
         {% set has_another = text ~ " is not null" if ends[0] is none
             else "coalesce(" ~ text ~ " <> " ~ tidegauge._text(ends[0]) ~ ", true)" %}
         {% if is_unchanged and is_one_value and tidegauge._count(changes.matching.sources[1], has_another) %}

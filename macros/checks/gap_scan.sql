@@ -8,7 +8,9 @@
     {% set texts = dict(explanation.ends) %}
     {% do texts.update(series="series", sentence=explanation.sentence) %}
     {% for name, type, value in explanation.columns %}
-        {% do texts.update({name: tidegauge._as_text(sql, value, tidegauge._type_family(type))}) %}
+        {% do texts.update({
+            name: tidegauge._as_text(sql, value, {"type": type, "family": tidegauge._type_family(type)})
+        }) %}
     {% endfor %}
     {% for name, text in texts.items() %}
         {% do selected.update({name: "case when level = 'fail' then " ~ text ~ " end"}) %}

@@ -17,8 +17,8 @@
 {% endmacro %}
 
 
-{# The `memo` holds what has been known since the acceptance whose `id` it names, and what was known
-   `before` that one, in case it is undone. Its `new_types`, none for a column that is gone, are for the next acceptance. #}
+{# The `memo` holds what has been known since the acceptance whose `id` it names, and what was known `before` that one,
+   in case it is undone. Its `new_types`, none for a column that is gone, are for the next acceptance. #}
 {% macro _compare_columns(test, levels, present, excluded, memo) %}
     {% set accepted = (test.history.notes.accept | sort(attribute="made"))[-1:] %}
     {% set id = accepted[0].id if accepted else "" %}
@@ -37,7 +37,10 @@
     ) %}
 
     {% set before = memo.get("before") if memo.get("id") == id else dict(memo, before=none) if memo else none %}
-    {% set notices = [] %}
+    {% set notices, new_types = [], [] %}
+    {% for one in found.changes if one.change != "added" %}
+        {% do new_types.append([one.column_name, one.new_type]) %}
+    {% endfor %}
     {% if test.history.is_snoozed %}
         {% do notices.append("snoozed, so its columns were not judged.") %}
     {% elif not (earlier or accepted or test.store_problem) %}
@@ -56,7 +59,7 @@
         "notices": notices, "needs_history": true,
         "memo": none if test.store_problem else {
             "id": id, "columns": found.known + watched.ignored, "seen": found.seen, "missing": found.missing,
-            "new_types": zip(found.changes | map(attribute="column_name") | list, found.changes | map(attribute="new_type") | list) | map("list") | list,
+            "new_types": new_types,
             "before": before if before and before.columns | length <= 500 else none
         }
     })) %}

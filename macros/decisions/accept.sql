@@ -17,18 +17,23 @@
         {% set findings = tidegauge._findings_of_group(test) %}
         {% if findings or request.is_selected or request.first %}
             {% do accepted.append(test) %}
-            {% do notes.append(tidegauge._decision_row(test, "accept", request, tidegauge._acceptance(test, findings, request))) %}
+            {% do notes.append(tidegauge._decision_row(
+                test, "accept", request, tidegauge._acceptance(test, findings, request)
+            )) %}
             {% set medians = tidegauge._new_medians(test, baselines) if test.about.baseline == "fitted" else none %}
             {% if medians %}
-                {% do new_baselines.update({test.key: tidegauge._note_row(test, request.id, "baseline", {"medians": medians})}) %}
+                {% do new_baselines.update({
+                    test.key: tidegauge._note_row(test, request.id, "baseline", {"medians": medians})
+                }) %}
             {% endif %}
             {% do notices.extend(tidegauge._acceptance_notices(test, findings)) %}
         {% endif %}
     {% endfor %}
     {% do return({
         "notes": notes + new_baselines.values() | list, "notices": notices,
-        "said": ["Accepted the new level for " ~ tidegauge._tests_in_words(accepted) ~ ".", "Limits set in YAML still apply."]
-            if accepted else ["Nothing to accept: no test last warned or failed. Select one to accept it anyway."]
+        "said": [
+            "Accepted the new level for " ~ tidegauge._tests_in_words(accepted) ~ ".", "Limits set in YAML still apply."
+        ] if accepted else ["Nothing to accept: no test last warned or failed. Select one to accept it anyway."]
     }) %}
 {% endmacro %}
 
@@ -58,8 +63,8 @@
 {% endmacro %}
 
 
-{# `since` when the new level holds, `from` in words, and when the acceptance falls `due`. Without a `first` day, that is
-   the earliest bucket or row that a finding names, or else the flagged run. A changed past moves no level, and one
+{# `since` when the new level holds, `from` in words, and when the acceptance falls `due`. Without a `first` day, that
+   is the earliest bucket or row that a finding names, or else the flagged run. A changed past moves no level, and one
    stale group does not move the others'. #}
 {% macro _new_level_start(test, findings, first) %}
     {% set zone, by_bucket, measured = test.about.zone, test.about.by_bucket, test.outcome.measured %}
@@ -87,17 +92,19 @@
 {% endmacro %}
 
 
-{# The columns that `schema_changes` saw at its last run: those that it knew, with the changes that it found. A memo from
-   before 0.4.0 leaves those to the findings. #}
+{# The columns that `schema_changes` saw at its last run: those that it knew, with the changes that it found. A memo
+   from before 0.4.0 leaves those to the findings. #}
 {% macro _columns_last_seen(test) %}
     {% set memo, new_types, columns = test.outcome.memo, {}, [] %}
     {% if "columns" not in memo %}
-        {% do tidegauge._stop("tidegauge", "the last run of " ~ test.name ~ " recorded no columns; run `dbt test` first") %}
+        {% do tidegauge._stop(
+            "tidegauge", "the last run of " ~ test.name ~ " recorded no columns; run `dbt test` first"
+        ) %}
     {% endif %}
     {% for one in test.outcome.findings %} {% do new_types.update({one.column_name: one.new_type}) %} {% endfor %}
     {% do new_types.update(dict(memo.get("new_types", []))) %}
-    {% for name, type in memo.columns if new_types.get(name, type) is not none %}
-        {% do columns.append([name, new_types.get(name, type)]) %}
+    {% for name, type in memo.columns if name not in new_types or new_types[name] %}
+        {% do columns.append([name, new_types.get(name) or type]) %}
     {% endfor %}
     {% do return(columns) %}
 {% endmacro %}
@@ -128,7 +135,7 @@
         {% do notices.append(test.table ~ " has its baseline in YAML, which always wins; change it there") %}
     {% elif test.about.baseline == "fitted" and (passing or not findings) and not test.outcome.memo.get("counts") %}
         {% do notices.append(
-            test.table ~ " keeps its fitted baseline, since its last run left no flagged count; `tidegauge refit` moves it"
+            test.table ~ " keeps its fitted baseline, as no flagged count is on record; `tidegauge refit` moves it"
         ) %}
     {% endif %}
     {% if "empty_table" in reasons %}

@@ -14,7 +14,9 @@
         {% endif %}
     {% endfor %}
     {% if pairs | map("first") | map("lower") | unique | list | length < pairs | length %}
-        {% do tidegauge._refuse("tidegauge", "group", "one value for each column", pairs | map("join", "=") | join(", ")) %}
+        {% do tidegauge._refuse(
+            "tidegauge", "group", "one value for each column", pairs | map("join", "=") | join(", ")
+        ) %}
     {% endif %}
     {% do return(pairs) %}
 {% endmacro %}
@@ -27,7 +29,8 @@
     {% set wanted, found, notices, known = {}, [], [], [] %}
     {% for column, value in pairs %} {% do wanted.update({column | lower: value}) %} {% endfor %}
     {% for test in tests %}
-        {% set columns = (["column_name"] if test.kind == "column_anomaly" else test.about.groups) + test.about.segments %}
+        {% set own = ["column_name"] if test.kind == "column_anomaly" else test.about.groups %}
+        {% set columns = (own + test.about.segments) | list %}
         {% do known.extend(columns) %}
         {% if not wanted.keys() | reject("in", columns | map("lower") | list) | list %}
             {% set group = [] %}
@@ -70,8 +73,11 @@
     {% if test.kind == "column_anomaly" and finding.get("column_name") %}
         {% do pairs.append(["column_name", finding.column_name]) %}
     {% endif %}
-    {% set column, value = tidegauge._own_field(finding, "slice_column"), tidegauge._own_field(finding, "slice_value") %}
-    {% if column in test.about.segments %} {% do pairs.append([column, "NULL" if value is none else value]) %} {% endif %}
+    {% set column = tidegauge._own_field(finding, "slice_column") %}
+    {% set value = tidegauge._own_field(finding, "slice_value") %}
+    {% if column in test.about.segments %}
+        {% do pairs.append([column, "NULL" if value is none else value]) %}
+    {% endif %}
     {% do return(pairs) %}
 {% endmacro %}
 

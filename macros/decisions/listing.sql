@@ -1,11 +1,13 @@
-{# Each snooze or acceptance, by `kind`, that one of the `tests` heeds, as [that test, the note's body with its id]. A test
-   that has never run has no known key, and is found by its id. #}
+{# Each snooze or acceptance, by `kind`, that one of the `tests` heeds, as [that test, the note's body with its id]. A
+   test that has never run has no known key, and is found by its id. #}
 {% macro _decisions_in_force(sql, kind, tests, declared_ids) %}
     {% set notes, found = tidegauge._standing_notes(sql, [kind, "group_" ~ kind]), [] %}
     {% for given in tests if notes %}
         {% set own = notes | selectattr("body.test", "eq", given.id) | map(attribute="history_key") | list %}
         {% set test, bodies = dict(given, key=given.key or (own + [none])[0]), [] %}
-        {% for note in tidegauge._notes_of(test, notes) %} {% do bodies.append(dict(note.body, id=note.note_id)) %} {% endfor %}
+        {% for note in tidegauge._notes_of(test, notes) %}
+            {% do bodies.append(dict(note.body, id=note.note_id)) %}
+        {% endfor %}
         {% for body in tidegauge._meant_for(bodies, test.id, test.about.series if test.about else [], declared_ids) %}
             {% do found.append([test, body]) %}
         {% endfor %}
@@ -23,9 +25,8 @@
             note.get("to", ""), note.get("reason") or "", note.get("by", ""), test.key
         ]) %}
     {% endfor %}
-    {% do return(
-        {"rows": rows} if in_force else {"said": ["No " ~ ("snooze" if kind == "snooze" else "acceptance") ~ " is in force."]}
-    ) %}
+    {% set noun = "snooze" if kind == "snooze" else "acceptance" %}
+    {% do return({"rows": rows} if in_force else {"said": ["No " ~ noun ~ " is in force."]}) %}
 {% endmacro %}
 
 

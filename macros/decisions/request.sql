@@ -10,7 +10,9 @@
     {% set days = {} %}
     {% for end in ["from", "to"] if given.get(end) is not none %}
         {% set moment = tidegauge._moment("tidegauge", end, given[end]) %}
-        {% if not moment.is_date %} {% do tidegauge._refuse("tidegauge", end, "a date without a time", given[end]) %} {% endif %}
+        {% if not moment.is_date %}
+            {% do tidegauge._refuse("tidegauge", end, "a date without a time", given[end]) %}
+        {% endif %}
         {% do days.update({end: tidegauge._stamp(moment.wall)[:10]}) %}
     {% endfor %}
     {% set is_list = tidegauge._flag("tidegauge", "list", given.get("list") or false) %}
@@ -26,6 +28,7 @@
         "last": days.get("to"), "group": tidegauge._group_pairs(given.get("group")),
         "reason": none if given.get("reason") is none else given.reason | string,
         "by": (given.get("by") or "") | string | trim or tidegauge._login_name(),
-        "is_selected": given.get("select") is not none or given.get("is_selected", false), "is_list": is_list, "undo": undo
+        "is_selected": given.get("select") is not none or given.get("is_selected", false),
+        "is_list": is_list, "undo": undo
     }) %}
 {% endmacro %}

@@ -8,10 +8,13 @@
     {% endfor %}
     {% set grouped, notes = tidegauge._tests_with_group(able, request.group), [] %}
     {% for test in grouped.tests %}
-        {% do notes.append(tidegauge._decision_row(test, "snooze", request, {"from": request.first, "to": request.last})) %}
+        {% do notes.append(tidegauge._decision_row(
+            test, "snooze", request, {"from": request.first, "to": request.last}
+        )) %}
     {% endfor %}
     {% do return({
         "notes": notes, "notices": found.notices + grouped.notices,
-        "said": ["Snoozed " ~ request.first ~ " to " ~ request.last ~ " for " ~ tidegauge._tests_in_words(grouped.tests) ~ "."]
+        "said": ["Snoozed " ~ request.first ~ " to " ~ request.last ~ " for "
+            ~ tidegauge._tests_in_words(grouped.tests) ~ "."]
     }) %}
 {% endmacro %}

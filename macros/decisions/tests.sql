@@ -59,7 +59,8 @@
     {% endfor %}
     {% for test in tests %}
         {% set answer, own = asked.get(test.id, {}), tidegauge._place(test.database, test.schema) %}
-        {% set place = answer.get("place") or (tidegauge._target_place() if test.node_id.startswith("source.") else own) %}
+        {% set is_source = test.node_id.startswith("source.") %}
+        {% set place = answer.get("place") or (tidegauge._target_place() if is_source else own) %}
         {% set places = none if tidegauge._settings().reads_any_schema else [place, own, none] %}
         {% set of_key = by_key.get(answer.key ~ " " ~ test.kind, []) if answer else by_id.get(test.id, []) %}
         {% set rows = of_key if places is none else of_key | selectattr("source_schema", "in", places) | list %}
@@ -78,8 +79,8 @@
 {% endmacro %}
 
 
-{# The `tests` that are `ready` for a decision, which `needs` each one's "about" or its "outcome" too, and a notice on the
-   others. It stops if none is ready, or if one of the others was asked for by name. #}
+{# The `tests` that are `ready` for a decision, which `needs` each one's "about" or its "outcome" too, and a notice on
+   the others. It stops if none is ready, or if one of the others was asked for by name. #}
 {% macro _ready_tests(tests, needs) %}
     {% set ready, others = [], [] %}
     {% for test in tests %} {% do (ready if test.about and test[needs] else others).append(test) %} {% endfor %}
@@ -93,7 +94,8 @@
     {% endif %}
     {% do return({
         "ready": ready,
-        "notices": ["left out, since no run is on record: " ~ tidegauge._some_names(others | map(attribute="name") | list)]
+        "notices": ["left out, since no run is on record: "
+            ~ tidegauge._some_names(others | map(attribute="name") | list)]
             if others else []
     }) %}
 {% endmacro %}

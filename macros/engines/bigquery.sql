@@ -28,7 +28,8 @@
         part="split({0}, {1})[safe_ordinal({2})]", raise="error({0})",
         approx_count_distinct="approx_count_distinct({0})",
         approx_quantile="approx_quantiles({0}, 1000)[safe_offset(cast(1000 * {1} as int64))]", sessions=false,
-        transactions=false, schema_in_database=true, cluster="cluster by {0}", longest_statement=250000
+        transactions=false, schema_in_database=true, cluster="cluster by {0}", longest_statement=250000,
+        ingestion_times={"_PARTITIONTIME": "timestamp", "_PARTITIONDATE": "date"}
     )) %}
 {% endmacro %}
 

@@ -50,12 +50,11 @@
 {% endmacro %}
 
 
-{# The full name of the table or view that `source` is, or that dbt has put a `where` around; none for any other query. #}
+{# The full name of the table or view that `source` is, or that dbt has put a `where` around; else none. #}
 {% macro _relation_in(source) %}
     {% set part = '(?:"[^"]+"|`[^`]+`|[\\w$]+)' %}
-    {% set found = tidegauge._captures(
-        "(?:[(]select [*] from )*((?:" ~ part ~ "[.]){1,2}" ~ part ~ ")(?: where .*)?", source | string | replace("\n", " "), 1
-    ) %}
+    {% set pattern = "(?:[(]select [*] from )*((?:" ~ part ~ "[.]){1,2}" ~ part ~ ")(?: where .*)?" %}
+    {% set found = tidegauge._captures(pattern, source | string | replace("\n", " "), 1) %}
     {% do return(found and found[0]) %}
 {% endmacro %}
 
@@ -70,6 +69,19 @@
         "columns": listed or tidegauge._described(header ~ "select * from " ~ source ~ " where false limit 0"),
         "rows": tidegauge._fetch(rows_sql) if rows_sql else []
     }) %}
+{% endmacro %}
+
+
+{# Those `columns` with their types in lower case, under any other of these `names`. Only the `sized` ones keep their
+   sizes. #}
+{% macro _renamed_types(columns, names, sized) %}
+    {% set renamed = [] %}
+    {% for name, type in columns %}
+        {% set base, bracket, size = (type | lower).partition("(") %}
+        {% set own = names.get(base, base) %}
+        {% do renamed.append([name, own ~ (bracket ~ size | replace(" ", "") if own in sized else "")]) %}
+    {% endfor %}
+    {% do return(renamed) %}
 {% endmacro %}
 
 

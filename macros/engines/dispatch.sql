@@ -1,22 +1,28 @@
 {# How this engine spells types and functions: a table of templates, built once an invocation.
    docs/new-adapter.md says what each entry must do. None where the adapter has no dialect of its
-   own: a parent's, or the default, might run and give wrong verdicts. #}
+   own, or one with an unknown entry: a parent's, or the default, might run and give wrong verdicts. #}
 {% macro _dialect() %}
     {% set memory = tidegauge._memory() %}
     {% if "dialect" not in memory %}
         {% set found = adapter.dispatch("dialect", "tidegauge") %}
-        {% do memory.update(
-            dialect=tidegauge._completed(found()) if tidegauge._is_adapters_own(found, "dialect") else none
-        ) %}
+        {% set given = found() if tidegauge._is_adapters_own(found, "dialect") else {} %}
+        {% set known = tidegauge._standard_dialect() | list + tidegauge._other_dialect_entries() %}
+        {% do memory.update(unknown_entries=given | reject("in", known) | list) %}
+        {% do memory.update(dialect=tidegauge._completed(given) if given and not memory.unknown_entries else none) %}
     {% endif %}
     {% do return(memory.dialect) %}
 {% endmacro %}
 
 
+{# Why there is none. #}
 {% macro _unsupported(adapter_name) %}
+    {% set unknown = tidegauge._memory().unknown_entries %}
     {% do return(
-        "there is no dialect for the " ~ adapter_name
-            ~ " adapter; docs/adapters.md lists the engines, and docs/new-adapter.md how to add one"
+        "there is no dialect for the " ~ adapter_name ~ " adapter" ~ (
+            " that can be used: yours has " ~ unknown | join(" and ") ~ ", which docs/new-adapter.md does not list"
+                if unknown
+                else "; docs/adapters.md lists the engines, and docs/new-adapter.md how to add one"
+        )
     ) %}
 {% endmacro %}
 

@@ -31,8 +31,17 @@
         "before_query": "", "after_query": "", "schema_in_database": false, "cluster": none,
         "after_write": "", "table_suffix": "", "index": none, "longest_statement": 500000, "longest_text": none,
         "checksum": none, "longest_query": 900000, "widest_select": 1600, "square": "power({0}, 2)",
-        "is_blank": "trim({0}) = ''", "hash": none, "exact_text": {}, "exact_equality": "{0}", "is_sampled": none
+        "is_blank": "trim({0}) = ''", "hash": none, "exact_text": {}, "exact_equality": "{0}", "is_sampled": none,
+        "ingestion_times": {}
     }) %}
+{% endmacro %}
+
+
+{# The names of the others, which an engine gives itself or does without. #}
+{% macro _other_dialect_entries() %}
+    {% set names = "text timestamp quote_in_name epoch timestamp_at date_at epoch_of_date epoch_of_timestamp"
+        ~ " epoch_of_instant epoch_of_any naive parse_naive nth_number checksum_of_distinct rough_count_distinct variance" %}
+    {% do return(names.split()) %}
 {% endmacro %}
 
 

@@ -36,7 +36,7 @@
 
 
 {# A table's or a view's types are in the catalog. A query has no entry there, so a first statement gets its columns'
-   names, and their types have no sizes. A domain counts as its base type, and most unusual types are handled as text. #}
+   names, and their types have no sizes. A domain counts as its base type, and unusual types are handled as text. #}
 {% macro postgres__inspect(source, rows_sql) %}
     {% set relation = tidegauge._relation_in(source) %}
     {% set listed %}

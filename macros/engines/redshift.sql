@@ -8,7 +8,10 @@
     {% set variance = "var_pop(cast({0} as double precision))" %}
     {% do return(dict(
         tidegauge._standard_dialect(), text="varchar(65535)", knows_rights=true, timestamp="timestamp",
-        as_text={"boolean": "case when {0} then 'true' when not {0} then 'false' end", "other": "json_serialize({0})"},
+        as_text={
+            "boolean": "case when {0} then 'true' when not {0} then 'false' end", "super": "json_serialize({0})",
+            "geometry": "st_asewkt({0})", "geography": "st_asewkt({0})", "varbyte": "to_hex({0})"
+        },
         escapes=[["'", "''"], ["\\", "\\134"]], values=none, epoch=epoch.format("cast({0} as timestamp)"),
         epoch_of_instant=epoch.format("({0} at time zone 'UTC')"), epoch_of_any="extract(epoch from {0})",
         timestamp_at=naive, date_at="(date '1970-01-01' + cast({0} as integer))",
@@ -27,24 +30,30 @@
 {% endmacro %}
 
 
-{# The driver names a type by its id, and the adapter as the catalog does. Both become the names that `schema_changes`
-   has on record. Values of a type that is not listed here are handled as text. #}
+{# The driver names a type by its id, and the adapter as the catalog does; both become the names that `schema_changes`
+   has on record, which have no sizes. Values of a type that has no family here, and no text of its own, are cast to
+   text. #}
 {% macro redshift__inspect(source, rows_sql) %}
     {% set found = tidegauge._inspect_by_cursor(source, rows_sql) or tidegauge._inspect_by_adapter(source, rows_sql) %}
-    {% set declared, columns = [], [] %}
-    {% for column in found.get("description", []) %}
-        {% set id = column[1] | int %}
-        {% set sizes = [column[4], column[5]] if id == 1700 else [column[3]] %}
-        {% set has_size = sizes[0] and sizes[0] > 0 and (id != 1700 or sizes[0] <= 1000) %}
-        {% do declared.append([column[0], tidegauge._postgres_type(id, "(" ~ sizes | join(",") ~ ")" if has_size else "")]) %}
-    {% endfor %}
-    {% do declared.extend(tidegauge._renamed_types(found.get("columns", []), {
+    {% set declared = tidegauge._renamed_types(found.get("columns", []), {
         "character varying": "varchar", "character": "char", "decimal": "numeric", "time without time zone": "time",
-        "timestamp without time zone": "timestamp", "timestamp with time zone": "timestamptz"
-    })) %}
+        "timestamp without time zone": "timestamp", "timestamp with time zone": "timestamptz",
+        "time with time zone": "type 1266", "geometry": "type 3000", "geography": "type 3001",
+        "binary varying": "type 6551", "varbyte": "type 6551", "hllsketch": "type 2935"
+    }, []) %}
+    {% for column in found.get("description", []) %}
+        {% do declared.append([column[0], tidegauge._postgres_type(column[1] | int, "")]) %}
+    {% endfor %}
+    {% set opaque = {
+        "super": "super", "type 3000": "geometry", "type 3999": "geometry", "type 3001": "geography",
+        "type 6551": "varbyte", "type 2935": "hllsketch"
+    } %}
+    {% set columns = [] %}
     {% for name, type in declared %}
         {% set family = tidegauge._type_family(type) %}
-        {% do columns.append([name, "decimal(38, 10)" if family == "decimal" else type if family not in ["text", "other"] or type == "super" else "varchar(65535)"]) %}
+        {% set plain = "decimal(38, 10)" if family == "decimal" else "varchar(65535)" if family in ["text", "other"]
+            else type %}
+        {% do columns.append([name, opaque.get(type, plain)]) %}
     {% endfor %}
     {% do return({"columns": columns, "declared": declared, "rows": found.rows}) %}
 {% endmacro %}

@@ -10,9 +10,8 @@
         tidegauge._standard_dialect(), text="varchar", float="double", tiny="integer", timestamp="timestamp(6)",
         as_text={
             "float": "nullif(format('%s', {0}), 'null')",
-            "timestamp": trimmed, "other": "json_format(cast({0} as json))"
+            "timestamp": trimmed, "other": "json_format(cast({0} as json))", "varbinary": "to_hex({0})"
         },
-        exact_text={"varbinary": "to_hex({0})"},
         escapes=[["'", "''"], ["\\", "' || chr(92) || '"]], nul="chr(0)", naive="timestamp '{0}'",
         instant="timestamp '{0} UTC'", parse_naive="cast(replace({0}, 'T', ' ') as timestamp(6))",
         parse_instant="from_iso8601_timestamp_nanos(regexp_replace(replace({0}, ' ', 'T'), '([-+][0-9][0-9])([0-9][0-9])$', '$1:$2'))",

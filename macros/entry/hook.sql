@@ -18,6 +18,13 @@
     {% set ran, settings = tidegauge._plain_results(results), tidegauge._settings() %}
     {% set outcomes = tidegauge._memory().outcomes %}
     {% if ran.tests %} {% do tidegauge._print_closing(ran, outcomes) %} {% endif %}
+    {% if ran.reused %}
+        {% do log(
+            "tidegauge WARN dbt reused " ~ tidegauge._counted(ran.reused | length, "test") ~ ", which judged nothing: "
+                ~ tidegauge._some_names(ran.reused) ~ ". A stalled feed looks unchanged, so run `dbt test` too.",
+            info=true
+        ) %}
+    {% endif %}
     {% if not settings.recording %} {% do return("") %} {% endif %}
     {# A role that runs only others' tests may have no right to write, so that must be known beforehand.
        Their passes matter only to a store that has seen them fail. #}

@@ -16,7 +16,9 @@
 {% macro _open_operation(unknown={}, allowed=[]) %}
     {% set sql, settings = tidegauge._supported_dialect(), tidegauge._settings() %}
     {% if settings.clock_problem %} {% do tidegauge._stop("tidegauge", settings.clock_problem) %} {% endif %}
-    {% for name in unknown %} {% do tidegauge._refuse("tidegauge", "each argument", tidegauge._either(allowed), name) %} {% endfor %}
+    {% for name in unknown %}
+        {% do tidegauge._refuse("tidegauge", "each argument", tidegauge._either(allowed), name) %}
+    {% endfor %}
     {% do return(sql) %}
 {% endmacro %}
 

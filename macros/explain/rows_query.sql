@@ -30,8 +30,8 @@
         {% do conditions.append(
             own.sql ~ " is null" if value is none
                 else (
-                    tidegauge._as_text(sql, own.sql, "text") if is_plain
-                        else tidegauge._label_sql(sql, own.sql, own.family)
+                    tidegauge._as_text(sql, own.sql, own) if is_plain
+                        else tidegauge._label_sql(sql, own.sql, own)
                 ) ~ " = " ~ tidegauge._text(value)
         ) %}
     {% endfor %}

@@ -35,7 +35,7 @@
     {% set dependencies = builtins.ref.model.depends_on.nodes %}
     {% do dependencies.extend(node.depends_on.nodes) %}
     {% do context.update(
-        this=api.Relation.create_from(adapter.config, real), model=node,
+        this=api.Relation.create_from(tidegauge._private(adapter, "config"), real), model=node,
         config=namespace(
             get=real.config.get, require=real.config.get, meta_get=real.config.meta.get,
             meta_require=real.config.meta.get

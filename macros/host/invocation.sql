@@ -8,13 +8,17 @@
 {% endmacro %}
 
 
-{# `partial_data` is true under --empty and --sample. `task` is what the tidegauge command asks
-   of the tests, if it is the caller. #}
+{# `partial_data` is true under --empty and --sample, which dbt 2 shows only in its command line. `task` is what the
+   tidegauge command asks of the tests, if it is the caller. #}
 {% macro _invocation() %}
+    {% set is_sampled = invocation_args_dict.get("sample") or tidegauge._is_dbt_2() and (
+        env_var("DBT_SAMPLE", "") or env_var("DBT_ENGINE_SAMPLE", "")
+            or modules.re.search(" --sample[ =]", invocation_args_dict.get("invocation_command", ""))
+    ) %}
     {% do return({
         "id": invocation_id, "command": flags.WHICH, "adapter": target.type, "started": run_started_at.timestamp(),
         "full_refresh": true if flags.FULL_REFRESH else false,
-        "partial_data": true if invocation_args_dict.get("empty") or invocation_args_dict.get("sample") else false,
+        "partial_data": true if invocation_args_dict.get("empty") or is_sampled else false,
         "task": fromjson(env_var("TIDEGAUGE_TASK", "null")) if flags.WHICH == "compile" else none
     }) %}
 {% endmacro %}

@@ -1,12 +1,19 @@
 {# The hook's `results` as plain values: the `builds` of models, seeds and snapshots, our `tests`, and the
-   `others`, with all that was skipped. It `has_trouble` if any did not pass. #}
+   `others`, with all that was skipped. It `has_trouble` if any did not pass.
+
+   dbt may reuse a test's last result. If it compiled the test first, that judged the table, and its own findings
+   stand. If not, the test is no pass: it is only named in `reused`. #}
 {% macro _plain_results(results) %}
-    {% set found = {"builds": [], "tests": [], "others": [], "has_trouble": false} %}
-    {% for result in results if result.status | string | lower not in ["no-op", "reused"] %}
-        {% set node, status = result.node, result.status | string | lower %}
+    {% set found = {"builds": [], "tests": [], "others": [], "reused": [], "has_trouble": false} %}
+    {% for result in results %}
+        {% set node = result.node %}
+        {% set is_ours = node.test_metadata and node.test_metadata.namespace == "tidegauge" %}
+        {% set status = tidegauge._judged_status(result) if is_ours else result.status | string | lower %}
+        {% if status in ["no-op", "reused"] %}
+            {% do found.reused.extend([node.name] if is_ours else []) %} {% continue %}
+        {% endif %}
         {% set message = result.message | string | truncate(4000, true, leeway=0) if result.message else none %}
         {% set is_built = node.resource_type in ["model", "seed", "snapshot"] %}
-        {% set is_ours = node.test_metadata and node.test_metadata.namespace == "tidegauge" %}
         {% set is_aside = node.resource_type in ["operation", "exposure", "saved_query"]
             or is_built and (node.config.materialized == "ephemeral" or node.package_name == "tidegauge") %}
         {% set plain = {
@@ -46,6 +53,15 @@
         {% endif %}
     {% endfor %}
     {% do return(found) %}
+{% endmacro %}
+
+
+{% macro _judged_status(result) %}
+    {% set status, outcome = result.status | string | lower, tidegauge._memory().outcomes.get(result.node.unique_id) %}
+    {% if status in ["no-op", "reused"] and outcome %}
+        {% do return(outcome.findings[0].level if outcome.findings else "pass") %}
+    {% endif %}
+    {% do return("reused" if status == "pass" and not outcome else status) %}
 {% endmacro %}
 
 

@@ -41,7 +41,7 @@
 {# SQL for a column as something that every engine can group by. #}
 {% macro _groupable(sql, column) %}
     {% do return(
-        tidegauge._as_text(sql, column.sql, column.family) if column.family in ["text", "other", "float"]
+        tidegauge._as_text(sql, column.sql, column) if column.family in ["text", "other", "float"]
             else column.sql
     ) %}
 {% endmacro %}
@@ -54,7 +54,7 @@
     {% for segment in segments %}
         {% set name, is_own = "segment_" ~ loop.index, "when grouping(segment_" ~ loop.index ~ ") = 0 then " %}
         {% set label = tidegauge._label_sql(
-            sql, name, "text" if segment.family in ["other", "float"] else segment.family
+            sql, name, {"family": "text"} if segment.family in ["other", "float"] else segment
         ) %}
         {% do numbers.append(is_own ~ loop.index) %}
         {% do values.append(is_own ~ "coalesce('=' || " ~ label ~ ", '')") %}

@@ -66,7 +66,7 @@
         {% set has_nans = column.family == "float" or column.family == "decimal" and sql.decimal_nan %}
         {% set is_sized = value ~ " <> 0" ~ (" and " ~ sql.finite.format(float) if has_nans else "") %}
         {% set forms = [
-            value, tidegauge._as_text(sql, value, column.family), float,
+            value, tidegauge._as_text(sql, value, column), float,
             "ln(case when " ~ is_sized ~ " then abs(" ~ float ~ ") end)"
         ] %}
         {% set kinds = ["any", watch, "nans" if has_nans and watch == "number" else none,

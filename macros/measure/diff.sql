@@ -188,7 +188,7 @@
         {%- endfor %}
         {%- for column in segments %}
             {%- set label = "case when " ~ both ~ " then "
-                ~ tidegauge._as_text(sql, "b." ~ column.after.sql, column.after.family) ~ " end" %},
+                ~ tidegauge._as_text(sql, "b." ~ column.after.sql, column.after) ~ " end" %},
             min({{ label }}) as least_{{ loop.index }},
             max({{ label }}) as greatest_{{ loop.index }},
             count({{ label }}) as filled_{{ loop.index }}
@@ -203,11 +203,11 @@
     {% set cells, order = [], ["2"] %}
     {% for column in columns %}
         {% for side, prefix in [[column.before, "a."], [column.after, "b."]] %}
-            {# A type with a text of its own may have no cast to text. #}
-            {% set template = side and sql.exact_text.get((side.type | lower).partition("(")[0]) %}
-            {% set shown = side and dict(
-                side, sql=(template or "{0}").format(prefix ~ side.sql), family="text" if template else side.family
-            ) %}
+            {# A whole family's exact text is made to be compared, not read. #}
+            {% set shown = side and {
+                "sql": tidegauge._as_text(sql, prefix ~ side.sql, side, exact=side.family not in sql.exact_text),
+                "family": "text"
+            } %}
             {% do cells.append(tidegauge._key_text(sql, [shown]) if side else "chr(31)") %}
         {% endfor %}
     {% endfor %}

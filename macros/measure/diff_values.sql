@@ -14,9 +14,7 @@
             {% do found.append(dict(side, sql=tidegauge._epoch(sql, value, side.family), family="float")) %}
         {% elif kind in ["number", "time", "boolean"] %} {% do found.append(dict(side, sql=value)) %}
         {% else %}
-            {% set template = sql.exact_text.get((side.type | lower).partition("(")[0])
-                or sql.exact_text.get(side.family) %}
-            {% set text = template.format(value) if template else tidegauge._as_text(sql, value, side.family) %}
+            {% set text = tidegauge._as_text(sql, value, side, exact=true) %}
             {% do found.append(dict(side, sql=sql.exact_equality.format(text), family="text")) %}
         {% endif %}
     {% endfor %}
@@ -86,7 +84,7 @@
         {% set own = tidegauge._comparable(sql, column)[side] %}
         {% set is_wide = own.family == "decimal" and tidegauge._type_sizes(own.type, "decimal") | sum > 18 %}
         {% set is_retyped = column.before.declared != column.after.declared %}
-        {% set text = own.sql if own.family == "text" else tidegauge._as_text(sql, own.sql, own.family) %}
+        {% set text = own.sql if own.family == "text" else tidegauge._as_text(sql, own.sql, own) %}
         {% do values.extend(
             [text, "case when bit_length(" ~ text ~ ") > 64 then '....' || " ~ text ~ " end"]
                 if own.family == "text" or is_wide or is_retyped else [own.sql]

@@ -56,7 +56,7 @@
                     case
                         when {{ is_bin }}
                         then
-                            substring({{ tidegauge._label_sql(sql, "key_1", pass.columns[0].family) }}, 1, 1000)
+                            substring({{ tidegauge._label_sql(sql, "key_1", pass.columns[0]) }}, 1, 1000)
                     end as label
                 from {{ counted }}
             ) labelled

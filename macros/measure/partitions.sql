@@ -31,7 +31,7 @@
         group by {{ column.sql }}
     ),
     partition_states as (
-        select false as is_first, {{ tidegauge._label_sql(sql, "partition_key", column.family) }} as label, {{ names
+        select false as is_first, {{ tidegauge._label_sql(sql, "partition_key", column) }} as label, {{ names
             | join(", ") }}
         from fresh
         union all
@@ -103,7 +103,7 @@
         {% endfor %}
         or {{ column.sql }} > {{ values[-1] }}
     {% elif column.family in ["text", "other", "boolean"] %}
-        or {{ tidegauge._label_sql(sql, column.sql, column.family) }}
+        or {{ tidegauge._label_sql(sql, column.sql, column) }}
         not in ({{ tidegauge._texts(kept) }})
     {% else %} or {{ column.sql }} not in ({{ values | join(", ") }})
     {% endif %}

@@ -208,7 +208,7 @@
     {% endif %}
     {% for group, value in zip(side.groups, tidegauge._series_values(series)) %}
         {% do conditions.append(
-            tidegauge._label_sql(sql, group.sql, group.family)
+            tidegauge._label_sql(sql, group.sql, group)
                 ~ (" is null" if value is none else " = " ~ tidegauge._text(value))
         ) %}
     {% endfor %}

@@ -58,7 +58,7 @@
             {% set own = dict(column, sql="cast(" ~ column.sql ~ " as " ~ sql.float ~ ")", family="float") %}
         {% else %} {% set own = column %}
         {% endif %}
-        {% set text = tidegauge._as_text(sql, own.sql, own.family) %}
+        {% set text = tidegauge._as_text(sql, own.sql, own) %}
         {% set has_zeros = own.family == "decimal" or own.family == "float" and families[1:] %}
         {% set label = tidegauge._without_trailing_zeros(sql, text) if has_zeros else text %}
         {% set is_text = kind == "mixed" or kind == "number" and (families[1:] or has_zeros) %}

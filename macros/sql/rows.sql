@@ -44,9 +44,16 @@
 {% endmacro %}
 
 
-{# SQL for a value of some family of types as text. #}
-{% macro _as_text(sql, value, family) %}
-    {% do return(sql.as_text.get(family, "cast({0} as " ~ sql.text ~ ")").format(value)) %}
+{# SQL for a `value` as text, by the `family` of its `column`; or by its `type`, if that is of no family. An `exact`
+   text keeps all of it. #}
+{% macro _as_text(sql, value, column, exact=false) %}
+    {% set type = column.type.partition("(")[0] | lower if column.family == "other" else "" %}
+    {% for templates in ([sql.exact_text] if exact else []) + [sql.as_text] %}
+        {% for name in [type, column.family] if name in templates %}
+            {% do return(templates[name].format(value)) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return("cast(" ~ value ~ " as " ~ sql.text ~ ")") %}
 {% endmacro %}
 
 

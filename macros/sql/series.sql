@@ -5,7 +5,7 @@
     {% set parts = [] %}
     {% for group in groups %}
         {% set text = tidegauge._label_sql(
-            sql, values[loop.index0] if values else "group_" ~ loop.index, group.family
+            sql, values[loop.index0] if values else "group_" ~ loop.index, group
         ) %}
         {% do parts.append("chr(31) || coalesce('=' || " ~ text ~ ", '')") %}
     {% endfor %}
@@ -15,9 +15,9 @@
 
 {# SQL for a value as text that can be stored and written back as a literal. The unit separator
    and NUL give way to their pictures, U+241F and U+2400. #}
-{% macro _label_sql(sql, value, family) %}
-    {% set text = tidegauge._as_text(sql, value, family) %}
-    {% if family not in ["text", "other"] %} {% do return(text) %} {% endif %}
+{% macro _label_sql(sql, value, column) %}
+    {% set text = tidegauge._as_text(sql, value, column) %}
+    {% if column.family not in ["text", "other"] %} {% do return(text) %} {% endif %}
     {% set text = "replace(" ~ text ~ ", chr(31), '\u241f')" %}
     {% do return("replace(" ~ text ~ ", " ~ sql.nul ~ ", '\u2400')" if sql.nul else text) %}
 {% endmacro %}

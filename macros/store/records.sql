@@ -70,10 +70,10 @@
 {% endmacro %}
 
 
-{# The rows, by table, for an invocation's `tests` and the `outcomes` that they left. Two tests of
-   one key measure the same thing, so each of those rows is stored once: with the worse level,
-   and with a partition's state if either scanned it. Outcomes come last: where a write is not
-   atomic, a test is then never on record without what it measured. What checks/about.sql says of it goes among its tags. #}
+{# The rows, by table, for an invocation's `tests` and the `outcomes` that they left. Two tests of one key measure the
+   same thing, so each of those rows is stored once: with the worse level, and with a partition's state if either
+   scanned it. Outcomes come last: where a write is not atomic, a test is then never on record without what it measured.
+   What checks/about.sql says of it goes among its tags. #}
 {% macro _test_records(tests, outcomes, shared) %}
     {% set unique, rows, observed, judgements = {}, [], [], [] %}
     {% for test in tests %}

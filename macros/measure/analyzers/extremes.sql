@@ -5,7 +5,7 @@
     {% set found = {"spoilt": none, "left_out": none} %}
     {% if check.metric.endswith("length") %}
         {% set aggregate = pick ~ "("
-            ~ tidegauge._where(check, "length(" ~ tidegauge._as_text(sql, column.sql, column.family) ~ ")") ~ ")" %}
+            ~ tidegauge._where(check, "length(" ~ tidegauge._as_text(sql, column.sql, column) ~ ")") ~ ")" %}
     {% elif column.family in ["date", "timestamp", "instant"] %}
         {% set placeholder = tidegauge._time_reading(sql, dict(column, held=column.family), "UTC").placeholder %}
         {% set aggregate = tidegauge._epoch(

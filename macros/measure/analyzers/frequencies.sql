@@ -13,7 +13,7 @@
     {% if check.metric == "mutual_information" %}
         {% for column in columns %}
             {% set key = "key_" ~ loop.index %}
-            {% set key = key if column.family != "float" else tidegauge._as_text(sql, key, "float") %}
+            {% set key = key if column.family != "float" else tidegauge._as_text(sql, key, column) %}
             {% do found.margins.update({n ~ "_by_" ~ loop.index: key}) %}
         {% endfor %}
         {% set weights = tidegauge._state("sum(" ~ n ~ " * ln(" ~ n ~ " / " ~ n ~ "_by_1 / " ~ n ~ "_by_2))") %}

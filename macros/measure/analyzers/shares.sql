@@ -10,7 +10,7 @@
     {% elif check.metric == "compliance" %}
         {% set part = tidegauge._rows_where(check, check.condition) %}
     {% else %}
-        {% set text = tidegauge._as_text(sql, check.columns[0].sql, check.columns[0].family) %}
+        {% set text = tidegauge._as_text(sql, check.columns[0].sql, check.columns[0]) %}
         {% set part = tidegauge._rows_where(check, sql.matches.format(text, tidegauge._text(check.pattern))) %}
     {% endif %}
     {% set rows = tidegauge._rows_where(check) %}

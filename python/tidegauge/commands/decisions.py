@@ -56,7 +56,7 @@ def _tests(project: Project) -> Json:
         document = read_beside(folder / "run_results.json", "manifest")
         if not document:
             raise
-        notify(f"going by {folder / 'manifest.json'}, since dbt could not read the project: {failure}")
+        notify(f"going by the manifest in {folder}, since dbt failed in the project: {failure}")
         return {"declared": _listed(document), "asked": None, "select": project.selectors or None}
     asked = {
         one["id"]: {"key": one["key"], "place": one["schema"], "about": one["about"]}

@@ -64,8 +64,8 @@ class Declared:
         return self.kind == "volume" or self.grid is not None
 
     def pairs_of(self, series: str) -> list[list[str]]:
-        """A verdict's group or column, as [column, value]s. For `metrics` and `reconcile` its series
-        begins with what is measured."""
+        """A verdict's group or column, as [column, value]s. For `metrics` and `reconcile` its
+        series begins with what is measured."""
         names = ["column_name"] if self.kind == "column_anomaly" else self.answer["groups"]
         values = values_of(series)
         own = values[1:] if self.kind in ("metrics", "reconcile") else values
