@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from harness import CLOCK, ONCE, ROOT, Project
+from harness.inprocess import macros
 
 pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 
@@ -78,7 +79,13 @@ def test_every_public_macro_and_argument_is_documented(built):
         for macro in manifest(built[0])["macros"].values()
         if macro["package_name"] == "tidegauge" and not re.search("^_|__", macro["name"])
     }
-    assert set(public) == {"run_features", *(f"test_{name}" for name in TESTS)}
+    assert set(public) == {
+        "run_features",
+        "snooze",
+        "accept",
+        "prune",
+        *(f"test_{n}" for n in TESTS),
+    }
     for name, macro in public.items():
         signature = re.search(r"\((.*?)\)", macro["macro_sql"], re.S)[1]
         arguments = re.findall(r"(?:^|,)\s*(\w+)", signature)
@@ -87,6 +94,12 @@ def test_every_public_macro_and_argument_is_documented(built):
         if name.startswith("test_"):
             page = (ROOT / f"docs/tests/{name.removeprefix('test_')}.md").read_text()
             assert {one for one in arguments if f"`{one}`" not in page} <= {"model", "column_name"}
+
+
+def test_the_entries_that_a_dialect_may_have_are_those_documented():
+    page = (ROOT / "docs/new-adapter.md").read_text().partition("## Types and literals")[2]
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| ([^|]*)", page, re.M)))
+    assert {*listed} == {*macros()._standard_dialect(), *macros()._other_dialect_entries()}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
