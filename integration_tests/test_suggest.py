@@ -11,6 +11,7 @@ from harness import CLOCK, ONCE, Table
 from tidegauge.project.properties import CannotAdd, with_tests
 
 once = pytest.mark.only("duckdb", reason=ONCE)
+WRITE = "suggest", "--write", "--select", "shop"
 COLUMNS = "id bigint, shop text, amount double, sold_at timestamp, updated_at timestamp, loaded_at timestamp"
 
 
@@ -44,20 +45,18 @@ def test_a_project_is_adopted_in_one_command(project):
     file.write_bytes(sources.encode())
     project.models(
         stg="{{ config(materialized='view') }} select * from {{ source('raw', 'orders') }}",
-        mart="select sold_at, count(*) as n from {{ ref('stg') }} group by sold_at",
+        mart="select sold_at, count(*) as n, sum(amount) as revenue from {{ ref('stg') }} group by sold_at",
         empty=Table("i integer", []),
     )
     project.dbt("run")
     project.models(unbuilt="select 1 as i")
 
     done = project.tidegauge("suggest", "--write", at=CLOCK)
-    for left_out in (
-        "stg is left out: it only passes on the rows of raw.orders, so a test there covers it",
-        "empty is left",
-        "unbuilt is left",
-    ):
-        assert left_out in done.stderr
-    assert "[1/" in done.stderr and "Added 10 tests to 2 files." in done.stdout
+    assert done.stderr.splitlines()[-2:] == [
+        "tidegauge: 4 tables got no test: empty or not built (2); only passes rows on (1); static (1).",
+        "tidegauge: --format json names each of them, and says why.",
+    ]
+    assert "[1/" in done.stderr and done.stdout.startswith("Added 8 tests to 2 files.")
     text = file.read_bytes().decode()
     assert text.count("\n") == text.count("\r\n") and "\r\n\r\n  # old\r\n  - name: stale" in text
     assert suggested(yaml.safe_load(text)["sources"][0]["tables"][0]) == {
@@ -72,16 +71,8 @@ def test_a_project_is_adopted_in_one_command(project):
         "has_no_sequence_gaps": {"column_name": "id"},
         "unique": {"column_name": "id"},
     }
-    assert set(suggested(yaml.safe_load(text)["sources"][0]["tables"][1])) == {
-        "volume",
-        "metrics",
-        "schema_changes",
-    }
     [mart] = yaml.safe_load((project.folder / "models/schema.yml").read_text())["models"]
-    assert (mart["name"], suggested(mart)) == (
-        "mart",
-        {"reconcile": {"to": "ref('stg')", "timestamp_column": "sold_at"}},
-    )
+    assert (mart["name"], set(suggested(mart))) == ("mart", {"reconcile", "metrics"})
 
     run = project.dbt("test", at=CLOCK)
     assert set(run.statuses.values()) == {"pass"}
@@ -90,31 +81,55 @@ def test_a_project_is_adopted_in_one_command(project):
     assert "no test to add" in again.stderr and file.read_bytes().decode() == text
 
 
+@pytest.mark.only("bigquery", reason="no other engine demands a filter")
+def test_a_table_that_demands_a_filter_gets_one(project):
+    config = "{{ config(partition_by={'field': 'sold_at', 'data_type': 'datetime'}, require_partition_filter=true) }}"
+    project.models(made=config + project.engine.select(orders(20)))
+    project.dbt("run")
+    project.test_sources(made=[])
+    found = json.loads(project.tidegauge("suggest", "--format", "json", at=CLOCK).stdout)
+    assert {
+        one["node_id"]
+        for one in found["tests"]
+        if one["arguments"].get("partition_filter_on") == "sold_at" and "volume" in one["test"]
+    } == {"model.shop.made", "source.shop.raw.made"}
+
+
 @once
-def test_what_would_have_alarmed_is_widened(project):
+def test_what_would_have_alarmed_is_widened_and_a_noisy_count_gets_a_check_for_repeats(project):
     rng = random.Random(1)
     rows = [
         (CLOCK - dt.timedelta(back), shop, 100 if back % 9 == 4 else 1, rng.random() + 1)
         for back in range(1, 100)
         for shop in ("abcd" * 4).replace("abcd"[back // 10 % 4], "e", 3 * (back % 10 == 5))
     ]
+    rng = random.Random(2)
+    noisy = [
+        (CLOCK - dt.timedelta(back, rng.randrange(36000)), rng.random())
+        for back in range(1, 60)
+        for _ in range(int(25 * 4 ** rng.random()))
+    ]
     project.load(
-        orders=Table("seen timestamp, shop text, wild double, calm double", rows, [60] * len(rows))
+        orders=Table("seen timestamp, shop text, wild double, calm double", rows, [60] * len(rows)),
+        noisy=Table("sold_at timestamp, price double", noisy),
     )
-    project.test_sources(orders=[])
+    project.test_sources(orders=[], noisy=[])
+    project.models(mart="select seen, wild, calm from {{ source('raw', 'orders') }}")
+    project.dbt("run")
     before = (project.folder / "models/sources.yml").read_text()
-    [source] = yaml.safe_load(
-        project.tidegauge("suggest", at=CLOCK - dt.timedelta(hours=1)).stdout
-    )["sources"]
-    found = suggested(source["tables"][0])
-    assert "segments" not in found["volume"]
-    assert "wild" in found["column_anomaly"]["exclude_columns"]
-    assert "calm" not in found["column_anomaly"]["exclude_columns"]
-
-    diff = project.tidegauge("suggest", "--dry-run", at=CLOCK).stdout
-    assert diff.startswith("--- a/models/sources.yml\n") and re.search(
-        r"\n\+ +- tidegauge.schema_changes:", diff
+    done = project.tidegauge(
+        "suggest", "--dry-run", "--format", "json", at=CLOCK - dt.timedelta(hours=1)
     )
+    answer = json.loads(done.stdout)
+    found = {one["name"]: one["arguments"] for one in answer["tests"]}
+    assert "segments" not in found["orders_volume"]
+    assert found["orders_columns"]["exclude_columns"] == ["wild"]
+    rules = {check["column"]: check["anomaly"] for check in found["mart_metrics"]["checks"]}
+    assert rules["calm"] == "auto" != rules.get("wild")
+    assert found["noisy_metrics"]["checks"][0]["columns"] == ["sold_at", "price"]
+
+    assert "--- a/models/sources.yml\n" in answer["diff"]
+    assert re.search(r"\n\+ +- tidegauge.schema_changes:", answer["diff"])
     assert (project.folder / "models/sources.yml").read_text() == before
 
 
@@ -137,32 +152,13 @@ def test_holidays_are_set_only_where_a_calendar_explains_the_empty_days(project)
 
 
 @once
-def test_a_table_too_noisy_to_show_a_doubled_load_is_watched_for_repeated_rows(project):
-    rng = random.Random(2)
-    times = [
-        CLOCK - dt.timedelta(back, rng.randrange(36000))
-        for back in range(1, 60)
-        for _ in range(int(25 * 4 ** rng.random()))
-    ]
-    rows = [(one, rng.random()) for one in times]
-    project.load(orders=Table("sold_at timestamp, price double", rows))
-    project.test_sources(orders=[])
-    project.tidegauge("suggest", "--write", at=CLOCK)
-    again = [row for row in rows if row[0].date() == CLOCK.date() - dt.timedelta(1)]
-    project.load(orders=Table("sold_at timestamp, price double", rows + again))
-    assert project.dbt("test", "--select", "test_name:metrics", at=CLOCK).said == [
-        "WARN raw.orders: distinctness of rows (which a doubled load halves) is 0.5 on Tue 2024-03-12, under min (0.75)."
-    ]
-
-
-@once
 @pytest.mark.without("dbt2", reason="the macro that breaks the parse here does not break its own")
 def test_nothing_is_written_unless_the_project_still_parses(project):
     project.models(one="select 1 as i")
     project.write("models/more/two.sql", "select 2 as i")
     project.dbt("run")
     (project.folder / "models/more/schema.yml").mkdir()
-    assert "schema.yml" in project.tidegauge("suggest", "--write", code=2).stderr
+    assert "schema.yml" in project.tidegauge(*WRITE, code=2).stderr
     (project.folder / "models/more/schema.yml").rmdir()
 
     own = project.write("models/more/schema.yml", "models:\n  - name: two\n")
@@ -171,7 +167,7 @@ def test_nothing_is_written_unless_the_project_still_parses(project):
         "{% macro generate_alias_name(custom, node) %}{{ exceptions.raise_compiler_error('picky')"
         " if node.name == 'two_volume' and var('tidegauge_record', true) else node.name }}{% endmacro %}",
     )
-    assert "no file was changed" in project.tidegauge("suggest", "--write", code=2).stderr
+    assert "no file was changed" in project.tidegauge(*WRITE, code=2).stderr
     assert own.read_text() == "models:\n  - name: two\n"
     assert not (project.folder / "models/schema.yml").exists()
 
@@ -218,7 +214,7 @@ def test_tests_go_where_they_earn_their_place(project):
     project.write("models/fact.yml", {"models": [{"name": "fact"}]})
     project.dbt("run")
     done = project.tidegauge("suggest", "--write", at=CLOCK)
-    assert "raw.missing is left out: it could not be read" in done.stderr.splitlines()[-1]
+    assert "raw.missing has no new test: it could not be read" in done.stderr
 
     def entry(name):
         return suggested(
@@ -226,14 +222,10 @@ def test_tests_go_where_they_earn_their_place(project):
         )
 
     [source] = yaml.safe_load((project.folder / "models/sources.yml").read_text())["sources"]
-    tables = {table["name"]: suggested(table) for table in source["tables"]} | {
-        "calendar": entry("calendar")
-    }
-    for name in "people", "shops", "calendar":
-        assert (
-            set(tables[name]) == {"volume", "metrics", "schema_changes"}
-            and not tables[name]["volume"]
-        )
+    tables = {table["name"]: suggested(table) for table in source["tables"] if table["data_tests"]}
+    assert tables["people"] == dict.fromkeys(["volume", "column_anomaly", "schema_changes"])
+    assert tables["shops"] == {"volume": None}
+    assert not (project.folder / "models/calendar.yml").exists()
     assert tables["gappy"]["volume"] == {"timestamp_column": "created_at", "bucket": "week"}
     assert entry("fact") == {
         "reconcile": {
@@ -248,7 +240,6 @@ def test_tests_go_where_they_earn_their_place(project):
             "columns": ["region"],
             "segments": ["region"],
         },
-        "unique": {"column_name": "sale_id"},
     }
     assert entry("some")["reconcile"] == {
         "to": "ref('fact')",
@@ -262,7 +253,14 @@ def test_tests_go_where_they_earn_their_place(project):
         "to_columns": {"day": "sold_on", "revenue": "amount"},
         "rows": False,
     }
-    assert entry("taxed")["volume"] == {"timestamp_column": "day", "count_column": "gross_revenue"}
+    assert entry("taxed") == {
+        "metrics": {
+            "timestamp_column": "day",
+            "checks": [
+                {"metric": "mean", "column": "gross_revenue", "anomaly": "auto", "level": "warn"}
+            ],
+        }
+    }
     run = project.dbt("build", at=CLOCK)
     assert set(run.statuses.values()) <= {"pass", "success", "no-op"} and "sparse" not in run.output
 
@@ -273,7 +271,7 @@ def test_files_are_put_back_when_the_command_is_ended(project):
     project.models(one="select 1 as i")
     project.dbt("run")
     own = project.write("models/schema.yml", "models:\n  - name: one\n")
-    process = project.start("tidegauge", "suggest", "--write")
+    process = project.start("tidegauge", *WRITE)
     while process.poll() is None and own.read_text() == "models:\n  - name: one\n":
         time.sleep(0.02)
     time.sleep(0.1)
@@ -334,6 +332,28 @@ def test_what_shares_an_anchor_gains_nothing(before):
     after = with_tests(f"# kept\n{before}", [(ORDERS, NEW)])
     tests = {model["name"]: model["data_tests"] for model in yaml.safe_load(after)["models"]}
     assert tests == {"orders": ["old", "new"], "b": ["old"]} and after.startswith("# kept\n")
+
+
+@once
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "models:\n-   name: b\n    tests: &t [old]  # both\n-   name: orders\n    tests: *t\n",
+            "models:\n-   name: b\n    tests: &t [old]  # both\n-   name: orders\n    tests:\n      - old\n      - new\n",
+        ),
+        (
+            "models:\n- name: orders\n  tests: &t\n  - old\n- name: b\n  tests: *t\n- name: c\n  tests: *t\n",
+            "models:\n- name: orders\n  tests:\n  - old\n  - new\n- name: b\n  tests: &t\n    - old\n- name: c\n  tests: *t\n",
+        ),
+        (
+            "models:\n- name: orders\r\n  tests:\n  - old\n",
+            "models:\n- name: orders\r\n  tests:\n  - old\n  - new\n",
+        ),
+    ],
+)
+def test_an_anchor_or_one_odd_line_ending_changes_no_other_line(before, after):
+    assert with_tests(before, [(ORDERS, NEW)]) == after
 
 
 @once

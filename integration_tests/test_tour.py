@@ -98,10 +98,7 @@ def test_runs_and_metrics_and_their_commands(project):
     assert project.rows("select count(*) from {schema}.tidegauge_outcomes") == [(3,)]
 
     [model] = yaml.safe_load(project.tidegauge("suggest").stdout)["models"]
-    assert model["data_tests"] == [
-        {"tidegauge.schema_changes": {"name": "items_schema"}},
-        {"unique": {"name": "items_id_unique", "arguments": {"column_name": "id"}}},
-    ]
+    assert model["data_tests"] == [{"tidegauge.column_anomaly": {"name": "items_columns"}}]
 
 
 def nightly(last_day, price):

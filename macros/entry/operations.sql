@@ -96,7 +96,7 @@
     {% set local = tidegauge._wall(tidegauge._zone("tidegauge", "timezone", none), now) %}
     {% set stored = tidegauge._wall(tidegauge._zone("tidegauge", "stored_timezone", none), now) %}
     {% set exists = table.is_source or tidegauge._existing(table.database, table.schema, [table.identifier]) %}
-    {% set profile = tidegauge._table_profile(sql, table.relation, now) if exists else {"values": none} %}
+    {% set profile = tidegauge._table_profile(sql, table, now) if exists else {"values": none} %}
     {% do return(dict(profile, now=now, offsets={"instant": local - now, "timestamp": local - stored})) %}
 {% endmacro %}
 

@@ -1,8 +1,10 @@
-{# What `tidegauge suggest` wants to know of a table at the instant `now`: its first 250 `columns`, each
+{# What `tidegauge suggest` wants to know of a `table` at the instant `now`: its first 250 `columns`, each
    with the names of its measures, and the `values` of them all after the count of rows. #}
-{% macro _table_profile(sql, source, now) %}
+{% macro _table_profile(sql, table, now) %}
     {% set profiles, values, times = [], ["cast(count(*) as " ~ sql.float ~ ") as row_count"], {} %}
-    {% set columns = tidegauge._inspect(source, none).columns[:250] %}
+    {% set columns = tidegauge._inspect(table.relation, none).columns %}
+    {% set source, is_whole = tidegauge._profiled_rows(sql, table, columns, now) %}
+    {% set columns = columns[:250] %}
     {% for name, type in columns if tidegauge._type_family(type) in ["timestamp", "instant", "date"] %}
         {% if loop.index <= 8 %}
             {% do times.update({
@@ -27,7 +29,33 @@
     ) %}
         {% do numbers.append(number if number is not none and number | abs < 1e308 else none) %}
     {% endfor %}
-    {% do return({"columns": profiles, "values": numbers}) %}
+    {% do return({"columns": profiles, "values": numbers, "is_whole": is_whole}) %}
+{% endmacro %}
+
+
+{# What to select from, and whether that is the whole table. Of one with over `most_rows` it is the last four weeks, or
+   if those are empty that many rows. Days begin at midnight, so that a model and its parent give the same rows. #}
+{% macro _profiled_rows(sql, table, columns, now) %}
+    {% set ranked = [] %}
+    {% for name, type in columns + [["_PARTITIONTIME", "timestamptz"]] * (1 if table.partition else 0)
+        if tidegauge._type_family(type) in ["timestamp", "instant", "date"] %}
+        {% set family, is_partition = tidegauge._type_family(type), name | lower == table.partition | lower %}
+        {% set rank = 0 if is_partition else 1 if modules.re.search(table.time_words, name | lower) else 2 %}
+        {% do ranked.append([rank, loop.index, {
+            "sql": name if name == "_PARTITIONTIME" else tidegauge._identifier(name), "family": family,
+            "held": family, "is_date": family == "date", "zone": "UTC"
+        }]) %}
+    {% endfor %}
+    {% set rank, _, time = (ranked | sort)[0] if ranked else [none, none, none] %}
+    {% set whole = tidegauge._whole_source(sql, table.relation, time if rank == 0 else none) %}
+    {% set limit = " limit " ~ table.most_rows ~ ") first_rows" %}
+    {% if tidegauge._count("(select 1 as one from " ~ whole ~ limit) < table.most_rows %}
+        {% do return([whole, true]) %}
+    {% endif %}
+    {% set recent = time and "(select * from " ~ table.relation ~ " where "
+        ~ tidegauge._time_between(sql, time, time.sql, "UTC", (now // 86400 - 28) * 86400, none) ~ ") recent" %}
+    {% set is_alive = time and tidegauge._count("(select 1 as one from " ~ recent ~ limit) %}
+    {% do return([recent if is_alive else "(select * from " ~ whole ~ limit, false]) %}
 {% endmacro %}
 
 
@@ -38,8 +66,11 @@
         {% do measures.append(["distinct", sql.rough_count_distinct.format(text if family == "text" else column)]) %}
     {% endif %}
     {% if family == "text" %}
-        {% set id = sql.matches.format(text, tidegauge._text("^[^0-9 ]{0,12}([0-9]{1,4}[-/])?[0-9]+$")) %}
-        {% do measures.append(["ids", "count(case when " ~ id ~ " then 1 end)"]) %}
+        {% for name, pattern in [
+            ["ids", "^[^0-9 ]{0,12}([0-9]{1,4}[-/])?[0-9]+$"], ["codes", "^([a-z0-9_-]*|[A-Z0-9_-]*)$"], ["emails", "@"]
+        ] %}
+            {% do measures.append([name, sql.count_if.format(sql.matches.format(text, tidegauge._text(pattern)))]) %}
+        {% endfor %}
         {% set prefix = sql.first_match.format(text, tidegauge._text("^[^0-9]+")) %}
         {% do measures.append(["prefixes", sql.rough_count_distinct.format(prefix)]) %}
     {% elif family not in ["other", "boolean"] %}

@@ -132,6 +132,13 @@ def _parser() -> Parser:
     sub = command("suggest", "profile tables and propose a few tests that would have been quiet")
     sub.add_argument("--write", action="store_true", help="add them to the project's own YAML")
     sub.add_argument("--dry-run", action="store_true", help="print what --write would change")
+    sub.add_argument(
+        "--format",
+        type=str.lower,
+        choices=["text", "json"],
+        default="text",
+        help="json also says why each table or test was left out",
+    )
 
     sub = command("backtest", "show what each test would have said on past buckets")
     days(sub, "the first day (default: 90 buckets back)", "the last day (default: the newest)")

@@ -1,6 +1,8 @@
 """The tests for a model: that it agrees with the table it is made from, and what it adds."""
 
+import itertools
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 from tidegauge.calibrating import suggestions
@@ -8,46 +10,45 @@ from tidegauge.calibrating.profiles import DAY, Column, Profile
 from tidegauge.calibrating.suggestions import Suggestion
 from tidegauge.text import Json
 
-MOST_SUMS = 5
+MOST_SUMS, MOST_LISTED = 5, 10
+FILTERING = r"where|having|qualify|select\s+distinct|except|intersect"
+GROUPING = r"group\s+by"
+RESHAPING = rf"{FILTERING}|{GROUPING}|join|union|unnest|explode|flatten|pivot"
 
 
-def for_model(
-    node: Json, profile: Profile, parents: Sequence[tuple[Json, Profile]], is_exposed: bool
+def only_passes_rows(node: Json) -> bool:
+    keeps_rows = (
+        node["config"].get("materialized") == "incremental" or node.get("language") == "python"
+    )
+    has_one_parent = len(set(node.get("depends_on", {}).get("nodes", []))) == 1
+    is_plain = node["resource_type"] == "model" and not (keeps_rows or does(node, RESHAPING))
+    return has_one_parent and is_plain
+
+
+def does(node: Json, words: str) -> bool:
+    """Whether a model's SQL has such words, outside its comments and its incremental filter."""
+    unread = r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|is_incremental\(\).*?endif"
+    code = re.sub(unread, "", node.get("raw_code") or "", flags=re.S)
+    return bool(re.search(rf"\b({words})\b", code, re.I))
+
+
+def against_parent(
+    node: Json, profile: Profile, parents: Sequence[tuple[Json, Profile]], last: Suggestion | None
 ) -> Iterator[Suggestion]:
-    """`parents` are the nearest tables above it. One `is_exposed` if an exposure reads it."""
-    money = next(iter(profile.money), None) if is_exposed else None
-    last = _money(profile, money) if money else suggestions.volume(profile, {})
-    if not parents:
-        yield last
-        return
+    """`parents` are the nearest tables above it. `last` is tried if it agrees with none."""
     parent, theirs = max(parents, key=lambda one: _likeness(profile, one[1]))
-    tried = list(_comparisons(profile, theirs, parent))
-    for one, following in zip(tried, [*tried[1:], last], strict=False):
+    tried = [*_comparisons(node, profile, theirs, parent), *filter(None, [last])]
+    for one, following in itertools.pairwise(tried):
         one.otherwise = following
-    yield (tried or [last])[0]
+    yield from tried[:1]
 
-    if money and tried and any(money.name not in one.arguments.get("sums", []) for one in tried):
-        yield _money(profile, money)
     known = {c.name.lower() for c in theirs.columns} | {
         c.name.lower() for c, _ in _equal_sums(profile, theirs)
     }
     added = [c for c in profile.columns if c.name.lower() not in known and not c.hours and c.filled]
-    if added and suggestions.does(node, r"\bjoin\b"):
-        yield (
-            suggestions.columns(profile, [c.name for c in added], "the columns that it adds")
-            if profile.counted
-            else suggestions.completeness(added)
-        )
-
-
-def _money(profile: Profile, column: Column) -> Suggestion:
-    reason = f"an exposure reads its {column.name}"
-    check = {"metric": "sum", "column": column.name, "anomaly": "auto", "level": "warn"}
-    whole = Suggestion("metrics", {"checks": [check]}, reason)
-    if not profile.counted:
-        return whole
-    arguments = suggestions.timing(profile, profile.counted[0]) | {"count_column": column.name}
-    return Suggestion("volume", arguments, reason, otherwise=whole)
+    if added and does(node, "join") and profile.rows >= suggestions.FEWEST_ROWS:
+        names = None if added[MOST_LISTED:] else [c.name for c in added]
+        yield suggestions.columns(profile, names, "the columns that its joins add")
 
 
 def _likeness(own: Profile, theirs: Profile) -> tuple[int, bool, float]:
@@ -56,10 +57,12 @@ def _likeness(own: Profile, theirs: Profile) -> tuple[int, bool, float]:
 
 
 def _equal_sums(own: Profile, theirs: Profile) -> list[tuple[Column, Column]]:
-    """Each amount whose sum one of theirs has, whatever that is called."""
-    pairs = []
+    """Each amount whose sum one of theirs has, whatever that is called, or that counts their
+    rows."""
+    pairs, counted = [], [Column("count(*)", "integer", total=theirs.rows)]
+    amounts = theirs.amounts + counted * (own.rows != theirs.rows)
     for column in own.amounts:
-        equal = [c for c in theirs.amounts if math.isclose(c.total, column.total, rel_tol=1e-9)]
+        equal = [c for c in amounts if math.isclose(c.total, column.total, rel_tol=1e-9)]
         pairs += [(column, max(equal, key=column.is_namesake))] if equal else []
     return pairs[:MOST_SUMS]
 
@@ -76,22 +79,25 @@ def _same_time(own: Profile, theirs: Profile) -> tuple[Column, Column] | None:
     return max(pairs, key=lambda pair: pair[0].is_namesake(pair[1]), default=None)
 
 
-def _comparisons(own: Profile, theirs: Profile, parent: Json) -> Iterator[Suggestion]:
+def _comparisons(node: Json, own: Profile, theirs: Profile, parent: Json) -> Iterator[Suggestion]:
     """What to try, the strictest first. An incremental model may agree on each finished day
-    although its totals do not."""
+    although its totals do not. A filter that drops nothing today may do so tomorrow."""
     time, sums = _same_time(own, theirs), _equal_sums(own, theirs)
     namesakes = [(c, o) for c in own.amounts for o in theirs.amounts if c.is_namesake(o)]
+    keys = {c.name.lower() for c in theirs.columns if c.is_key and theirs.seems_unique(c)}
+    key = next(
+        (c.name for c in own.columns if c.name.lower() in keys and own.seems_unique(c)), None
+    )
     keeps_rows = 0.02 * theirs.rows < own.rows and not (sums and own.rows != theirs.rows)
 
     def suggestion(
-        rows: bool, summed: Sequence[tuple[Column, Column]], reason: str, **more: str
+        rows: bool, summed: Sequence[tuple[Column, Column]], reason: str, **more: object
     ) -> Suggestion:
         pairs = [*([time] if time else []), *summed[:MOST_SUMS]]
         renamed = {c.name: other.name for c, other in pairs if not c.is_namesake(other)}
-        has_key = rows and not more and own.key and theirs.key and own.key.is_namesake(theirs.key)
         arguments = {
             "timestamp_column": time and time[0].name,
-            "key": own.key and has_key and own.key.name,
+            "key": rows and "baseline" not in more and key,
             "sums": [c.name for c, _ in summed[:MOST_SUMS]],
             "to_columns": renamed,
         }
@@ -100,10 +106,16 @@ def _comparisons(own: Profile, theirs: Profile, parent: Json) -> Iterator[Sugges
             "reconcile", given | ({} if rows else {"rows": False}) | more, reason, to=parent
         )
 
-    if own.rows == theirs.rows or sums:
-        yield suggestion(own.rows == theirs.rows, sums, "they agree today")
-    elif time and (keeps_rows or namesakes):
-        yield suggestion(keeps_rows, namesakes, "they agree on each finished day")
-    if time and (keeps_rows or namesakes):
-        reason = "it keeps a steady share; state its filter in to_where to compare exactly"
-        yield suggestion(keeps_rows, [] if keeps_rows else namesakes, reason, baseline="auto")
+    agree, filters = own.rows == theirs.rows or sums, does(node, FILTERING)
+    hint = "state its filter in to_where to compare exactly"
+    # An incremental model keeps the odd row that its parent has since changed or deleted.
+    room = {"warn": 0.01} if node["config"].get("materialized") == "incremental" else {}
+    if agree and not filters:
+        yield suggestion(own.rows == theirs.rows, sums, "they agree today", **room)
+    elif time and (keeps_rows or namesakes) and not filters:
+        yield suggestion(keeps_rows, namesakes, "they agree on each finished day", **room)
+    if time and (keeps_rows or sums or namesakes):
+        summed = [] if keeps_rows else sums or namesakes
+        yield suggestion(keeps_rows, summed, f"it keeps a steady share; {hint}", baseline="auto")
+    elif agree and filters:
+        yield suggestion(own.rows == theirs.rows, sums, f"they agree today; {hint}", warn=0.1)

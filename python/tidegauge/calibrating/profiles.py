@@ -1,7 +1,8 @@
-"""A table's profile, and what each of its times seems to mean."""
+"""A table's profile, and what each of its columns seems to mean."""
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,11 +15,15 @@ DAY = 86400
 LOAD_WORDS = r"load|ingest|sync|extract|insert|import|etl|batch|emitted|received"
 UPDATE_WORDS = r"updat|modif|chang|edit|valid_|(^|_)last_"
 NO_ARRIVAL_WORDS = r"birth|born|(^|_)dob($|_)|expir|deadline|(^|_)due($|_)"
+EVENT_WORDS = r"creat|event|occur|order|sent|invoice"
 MONEY_WORDS = (
     r"amount|revenue|sales|price|cost|total|profit|spend|paid|payment|fee|value|gmv|[am]rr"
+    r"|income|gross|(^|_)net($|_)"
 )
-FEWEST_DAYS, FEWEST_ROWS = 3, 10
-EVENT_WORDS = r"creat|event|occur|order|sent|invoice"
+RATIO_WORDS = r"(^|_)(avg|average|mean|rate|ratio|margin|pct|percent|percentage|share|per|aov)($|_)"
+COUNT_WORDS = r"(^|_)(count|n|qty|quantity)($|_)"
+POSITION_WORDS = r"(^|_)(index|rank|year|quarter|month|week|day|hour|code|zip)$"
+FEWEST_DAYS, FEWEST_TIMES, MOST_PROFILED = 3, 10, 1_000_000
 
 
 @dataclass
@@ -32,6 +37,8 @@ class Column:
     filled: float = 0
     distinct: float = 0
     ids: float = 0
+    codes: float = 0
+    emails: float = 0
     prefixes: float = 0
     total: float = math.nan
     future: float = 0
@@ -72,11 +79,16 @@ class Column:
 
 @dataclass
 class Profile:
+    """Unless it `is_whole`, its figures are of part of the table. No rows arrive in one that
+    `is_fixed`. `partition` is the column on which the warehouse wants a filter."""
+
     rows: float
     columns: list[Column]
     now: float
     hour: int
+    is_whole: bool = True
     is_fixed: bool = False
+    partition: str | None = None
 
     @classmethod
     def parse(cls, answer: Json) -> "Profile":
@@ -97,7 +109,7 @@ class Profile:
                     setattr(column, kind, next(values))
             columns.append(column)
         hour = int(answer["now"] + answer["offsets"]["instant"]) % DAY // 3600
-        return cls(rows, columns, answer["now"], hour)
+        return cls(rows, columns, answer["now"], hour, answer["is_whole"])
 
     @cached_property
     def times(self) -> list[Column]:
@@ -107,7 +119,7 @@ class Profile:
             c
             for c in self.columns
             if c.hours
-            and c.filled >= max(0.9 * self.rows, FEWEST_ROWS)
+            and c.filled >= max(0.9 * self.rows, FEWEST_TIMES)
             and c.days >= FEWEST_DAYS - 2 * c.is_called(f"{LOAD_WORDS}|{UPDATE_WORDS}")
             and c.high >= self.now - 62 * DAY
             and c.future <= 0.01 * self.rows
@@ -143,45 +155,91 @@ class Profile:
         ]
 
     @cached_property
-    def key(self) -> Column | None:
-        """The first that is named like a key, and seems to be unique."""
-        keys = [c for c in self.columns if c.is_key and c.filled == self.rows > 1]
-        return next((c for c in keys if c.distinct >= 0.85 * self.rows), None)
+    def has_stopped(self) -> bool:
+        """Whether its rows have times, and none of them is from the last two months."""
+        times = [c for c in self.columns if c.hours and not c.is_called(NO_ARRIVAL_WORDS)]
+        newest = max((c.high for c in times if c.filled), default=self.now)
+        return self.is_whole and newest < self.now - 62 * DAY
+
+    def seems_unique(self, column: Column) -> bool:
+        """Counts of distinct values are estimates, so a trial has the last word."""
+        return column.filled == self.rows and column.distinct >= 0.75 * self.rows
+
+    def key(self, table: str) -> Column | None:
+        """A unique column that is called `id`, or after the table: `refund_id` in `raw_refunds`,
+        and not `customer_id`."""
+        for column in self.columns:
+            noun = re.sub(r"[_ ]?[a-z]+$", "", column.name.lower()).removesuffix("y")
+            is_own = re.search(rf"{re.escape(noun)}(y|ies|e?s)?$", table.lower())
+            if column.is_key and is_own and self.seems_unique(column):
+                return column
+        return None
 
     @cached_property
     def amounts(self) -> list[Column]:
         """The numbers whose sums mean something, money first."""
-        summed = [c for c in self.columns if c.total and math.isfinite(c.total) and not c.is_key]
+        summed = [
+            c
+            for c in self.columns
+            if c.total and math.isfinite(c.total) and not (c.is_key or c.is_called(POSITION_WORDS))
+        ]
         return sorted(summed, key=lambda c: (not c.is_called(MONEY_WORDS), c.family == "integer"))
 
     @cached_property
+    def ratios(self) -> list[Column]:
+        return [
+            c
+            for c in self.columns
+            if c.total and math.isfinite(c.total) and c.is_called(RATIO_WORDS) and not c.is_key
+        ]
+
+    @cached_property
     def money(self) -> list[Column]:
-        return [c for c in self.amounts if c.is_called(MONEY_WORDS) or c.family != "integer"]
+        return [
+            c
+            for c in self.amounts
+            if (c.is_called(MONEY_WORDS) or c.family != "integer")
+            and not c.is_called(f"{RATIO_WORDS}|{COUNT_WORDS}")
+        ]
 
 
-def profiles_of(project: Project, nodes: list[Json]) -> tuple[dict[str, Profile], dict[str, str]]:
-    """Each table's profile by its id, and why the others have none."""
-    tables = [
-        {
-            "name": f"profiling {name_of(node['unique_id'])}",
-            "relation": node["relation_name"],
-            "is_source": node["resource_type"] == "source",
-            "database": node.get("database"),
-            "schema": node["schema"],
-            "identifier": node.get("alias") or node["identifier"],
-        }
-        for node in nodes
-    ]
-    profiles, problems = {}, {}
+def request(node: Json, partition: str | None) -> Json:
+    """What the macro _profile is told of a table."""
+    return {
+        "name": f"profiling {name_of(node['unique_id'])}",
+        "relation": node["relation_name"],
+        "is_source": node["resource_type"] == "source",
+        "database": node.get("database"),
+        "schema": node["schema"],
+        "identifier": node.get("alias") or node["identifier"],
+        "partition": partition,
+        "time_words": f"{EVENT_WORDS}|{LOAD_WORDS}",
+        "most_rows": MOST_PROFILED,
+    }
+
+
+def profiles_of(
+    project: Project, nodes: list[Json], partitions: Mapping[str, str | None]
+) -> tuple[dict[str, Profile], dict[str, str]]:
+    """Each table's profile by its id, and the errors of those that could not be read. An empty
+    table has neither."""
+    tables = [request(node, partitions.get(node["unique_id"])) for node in nodes]
+    profiles, errors, demanded = {}, {}, {}
     for node, answer in zip(nodes, store.operate_on_each(project, "profile", tables), strict=True):
+        id_ = node["unique_id"]
         if isinstance(answer, str):
-            problems[node["unique_id"]] = f"it could not be read: {answer}"
+            errors[id_] = answer
+            if (column := demanded_filter(answer)) and not partitions.get(id_):
+                demanded[id_] = column
         elif answer["values"] and (profile := Profile.parse(answer)).rows:
-            # No rows arrive in a seed, nor in a model that makes up one for each day.
-            is_made_up = node["resource_type"] == "model" and not node["depends_on"]["nodes"]
-            is_calendar = is_made_up and any(c.days >= 0.9 * profile.rows for c in profile.columns)
-            profile.is_fixed = is_calendar or node["resource_type"] == "seed"
-            profiles[node["unique_id"]] = profile
-        else:
-            problems[node["unique_id"]] = "it is empty or has not been built"
-    return profiles, problems
+            profile.partition, profiles[id_] = partitions.get(id_), profile
+    if not demanded:
+        return profiles, errors
+    more, lasting = profiles_of(project, [n for n in nodes if n["unique_id"] in demanded], demanded)
+    return profiles | more, {id_: errors[id_] for id_ in errors if id_ not in demanded} | lasting
+
+
+def demanded_filter(error: str) -> str | None:
+    """The column that BigQuery names when it refuses a query. dbt does not know a source's."""
+    named = re.search(r"without a filter over (?:column\(s\) )?\W*(\w+)", error)
+    return named and ("_PARTITIONTIME" if named[1].startswith("_PARTITION") else named[1])

@@ -1,18 +1,22 @@
-"""Which tables deserve tests, and from a table's profile the few that it might be given."""
+"""A suggested test, and those for a table where data enters."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tidegauge.calibrating.profiles import DAY, Column, Profile
 from tidegauge.text import Json
 
-FEWEST_IN_A_COUNTER, MOST_PREFIXES, ROWS_A_BUCKET = 100, 5, 10
-MOST_SEGMENTS, MOST_VALUES, MOST_CHECKS, MOST_TELLING = 3, 200, 10, 6
-RESHAPING = (
-    r"\b(join|group\s+by|union|distinct|unnest|explode|flatten|qualify|pivot|except|intersect"
-    r"|where|having)\b"
+FEWEST_ROWS, MOST_PREFIXES, ROWS_A_BUCKET, LONGEST_DELAY = 100, 5, 10, 14
+MOST_SEGMENTS, MOST_VALUES, MOST_TELLING = 3, 200, 6
+UNIT_WORDS = r"currency|(^|_)(ccy|unit|uom)(_code)?$"
+CATEGORY_WORDS = (
+    rf"{UNIT_WORDS}|(status|state|type|kind|category|channel|source|medium|method|country|region"
+    r"|area|market|segment|tier|plan|platform|brand|shop|store|department|reason)(_code|_name)?$"
+)
+PERSON_WORDS = (
+    r"name|mail|phone|mobile|address|login|user|customer|client|person|patient|member|contact"
+    r"|owner|author|agent|assign|manager|employee|driver|(^|_)(rep|by|ip|ssn)($|_)"
 )
 
 
@@ -27,57 +31,52 @@ class Suggestion:
     stands_in_for_volume: bool = False
     otherwise: "Suggestion | None" = None
     to: Json | None = None
-    config: Json = field(default_factory=dict)
+
+    @property
+    def config(self) -> Json:
+        """What was only seen to hold today may not fail a build. `column_anomaly` warns by itself,
+        and each check of `metrics` has its own level."""
+        is_of_today = self.test in ("unique", "reconcile", "has_no_sequence_gaps") or (
+            self.test == "volume" and "timestamp_column" not in self.arguments
+        )
+        return {"severity": "warn"} if is_of_today else {}
 
     @property
     def column(self) -> str | None:
-        return self.arguments.get("column_name") or self.arguments.get("count_column")
+        return self.arguments.get("column_name")
 
     @property
     def full_name(self) -> str:
         return self.test if self.test == "unique" else f"tidegauge.{self.test}"
 
 
-def role_of(node: Json) -> str:
-    """Whether data `enters` at a node, is `reshaped` there, or only `passes`."""
-    parents = set(node.get("depends_on", {}).get("nodes", []))
-    if node["resource_type"] != "model" or not parents:
-        return "reshaped" if parents else "enters"
-    keeps_rows = (
-        node["config"].get("materialized") == "incremental" or node.get("language") == "python"
-    )
-    return "reshaped" if len(parents) > 1 or keeps_rows or does(node, RESHAPING) else "passes"
+def whole_table_check(profile: Profile) -> Suggestion:
+    """The one test for a table that is too small, or too still, to infer more from."""
+    if profile.money or profile.ratios:
+        return Suggestion("column_anomaly", {}, "its numbers and NULLs, from run to run")
+    return Suggestion("volume", {}, "its count of rows, from run to run")
 
 
-def does(node: Json, words: str) -> bool:
-    """Whether a model's SQL has such words, outside its comments."""
-    code = re.sub(r"--.*|/\*[\s\S]*?\*/|\{#[\s\S]*?#\}", "", node.get("raw_code") or "")
-    return bool(re.search(words, code, re.I))
-
-
-def where_data_enters(profile: Profile) -> Iterator[Suggestion]:
-    counted, segments = profile.counted, _segments(profile)
-    yield volume(profile, segments)
+def where_data_enters(profile: Profile, key: Column | None) -> Iterator[Suggestion]:
+    yield volume(profile, _segments(profile, with_units=True))
     if arrival := next(filter(None, [profile.loaded, *profile.updated, profile.happened]), None):
-        yield Suggestion(
-            "freshness", {"timestamp_column": arrival.name}, "learns how long it usually pauses"
-        )
-    if counted and profile.columns[1:]:
+        arguments = {"timestamp_column": arrival.name}
+        if late := _days_late(profile, arrival):
+            limit = {"warn_after": f"{late + 1} days"}
+            yield Suggestion("freshness", arguments | limit, f"its newest rows are {late} days old")
+        else:
+            yield Suggestion("freshness", arguments, "learns how long it usually pauses")
+    if profile.columns[1:]:
         yield columns(profile, None, "NULLs, blanks, signs, units and variety")
-        if facts := _telling_columns(profile):
-            check = {"metric": "distinctness", "columns": facts, "min": 0.75, "level": "warn"}
-            check["name"] = "rows (which a doubled load halves)"
-            arguments = timing(profile, counted[-1]) | {"checks": [check]}
-            yield Suggestion(
-                "metrics", arguments, "its count is too noisy to show a doubled load", True
-            )
-    elif not counted and (filled := [c for c in profile.columns if c.filled >= profile.rows / 2]):
-        yield completeness(filled)
+    if profile.counted and (facts := _telling_columns(profile, key)):
+        check = {"metric": "distinctness", "columns": facts, "min": 0.75, "level": "warn"}
+        check["name"] = "rows (which a doubled load halves)"
+        arguments = timing(profile, profile.counted[-1]) | {"checks": [check]}
+        yield Suggestion("metrics", arguments, "its count would not show a doubled load", True)
     yield Suggestion("schema_changes", {}, "dropped, retyped and added columns")
     for column in profile.columns:
         if _is_counter(column, profile.rows):
-            arguments, config = {"column_name": column.name}, {"severity": "warn"}
-            yield Suggestion("has_no_sequence_gaps", arguments, "it counts up", config=config)
+            yield Suggestion("has_no_sequence_gaps", {"column_name": column.name}, "it counts up")
 
 
 def volume(profile: Profile, segments: Json) -> Suggestion:
@@ -93,69 +92,80 @@ def volume(profile: Profile, segments: Json) -> Suggestion:
 
 def columns(profile: Profile, names: Sequence[str] | None, reason: str) -> Suggestion:
     named = {"columns": list(names)} if names else {}
-    return Suggestion(
-        "column_anomaly", timing(profile, profile.counted[-1]) | named | _segments(profile), reason
-    )
-
-
-def completeness(filled: Sequence[Column]) -> Suggestion:
-    checks = [{"metric": "completeness", "column": c.name, "anomaly": "auto"} for c in filled]
-    return Suggestion("metrics", {"checks": checks[:MOST_CHECKS]}, "NULLs, from run to run")
-
-
-def unique(profile: Profile) -> Iterator[Suggestion]:
-    if key := profile.key:
-        yield Suggestion("unique", {"column_name": key.name}, "it is unique today")
+    whole = Suggestion("column_anomaly", named, reason)
+    if not profile.counted:
+        return whole
+    arguments = timing(profile, profile.counted[-1]) | named | _segments(profile)
+    return Suggestion("column_anomaly", arguments, reason, otherwise=whole)
 
 
 def timing(profile: Profile, column: Column, fewest_rows: int = 0) -> Json:
     """A bucket that is seldom empty. A batch that comes once a day is judged that day, three hours
     on or as soon as now is."""
     arguments: Json = {"timestamp_column": column.name}
-    days = max((min(column.high, profile.now) - column.low) / DAY, 1)
+    days = _span(profile, column)
     busy, rows = column.days / days, profile.rows / days
     if busy < 0.5 or rows < fewest_rows:
         is_weekly = busy >= 0.125 and 7 * rows >= fewest_rows
         return arguments | {"bucket": "week" if is_weekly else "month"}
+    if late := _days_late(profile, column):
+        return arguments | {"delay": f"{late} days"}
     if column is profile.loaded and (hour := column.batch_hour) is not None:
         ends = (hour + min((profile.hour - hour) % 24 or 3, 3)) % 24
         arguments |= {"day_ends": f"{ends:02}:00"} if ends else {}
     return arguments
 
 
-def _segments(profile: Profile) -> Json:
-    """Texts, and whole numbers that are keys, with a few values that each have many rows."""
+def _span(profile: Profile, column: Column) -> float:
+    return max((min(column.high, profile.now) - column.low) / DAY, 1)
+
+
+def _days_late(profile: Profile, column: Column) -> int:
+    """How many days old a daily table's newest rows are, if it lacks a day that it would usually
+    have by now; else 0."""
+    newest, today = (int((at + column.offset) // DAY) for at in (column.high, profile.now))
+    busy = column.days / _span(profile, column)
+    lacks_workday = any((day + 3) % 7 < 5 for day in range(newest + 1, today))
+    is_late = busy >= 0.5 and lacks_workday if busy < 0.85 else newest + 1 < today
+    return today - newest if is_late and today - newest <= LONGEST_DELAY else 0
+
+
+def _segments(profile: Profile, with_units: bool = False) -> Json:
+    """Columns with a few values that each have many rows. A currency may have only one so far."""
     most = min(MOST_VALUES, profile.rows / 100)
-    few = [
-        c
-        for c in profile.columns
-        if (c.family == "text" or c.is_key)
-        and 2 <= c.distinct <= most
-        and c.filled >= 0.9 * profile.rows
-    ]
-    names = [c.name for c in sorted(few, key=lambda c: c.distinct)[:MOST_SEGMENTS]]
+    safe = [c for c in profile.columns if c.filled >= 0.9 * profile.rows and _is_printable(c)]
+    few = sorted((c for c in safe if 2 <= c.distinct <= most), key=lambda c: c.distinct)
+    units = [c for c in safe if with_units and c.is_called(UNIT_WORDS) and c.distinct <= most]
+    names = list(dict.fromkeys(c.name for c in few[:MOST_SEGMENTS] + units))
     return {"segments": names} if names else {}
 
 
-def _telling_columns(profile: Profile) -> list[str]:
-    """Those that best tell rows apart, and that a second load of a row would give it again."""
-    own = [
-        c
-        for c in profile.columns
-        if c.family != "other"
-        and c is not profile.loaded
-        and c not in profile.updated
-        and not _is_counter(c, profile.rows)
-        and c.filled
-    ]
+def _is_printable(column: Column) -> bool:
+    """A segment's values are printed, so they must not be people. Unless its name says that it is a
+    category, each value must be a code, such as `web` or `GB`, which `Ann Lee` is not."""
+    if column.family != "text":
+        return column.is_key and not column.is_called(PERSON_WORDS)
+    if column.is_called(f"(^|[_ ])({CATEGORY_WORDS})"):
+        return not column.emails
+    return column.codes == column.filled and not column.is_called(PERSON_WORDS)
+
+
+def _telling_columns(profile: Profile, key: Column | None) -> list[str]:
+    """Those that best tell rows apart, and that a second load of a row would give it again. It may
+    give new ids, but keeps those that point to another table."""
+    ids = [c for c in profile.columns if profile.seems_unique(c) and c not in profile.money]
+    pointers = [c for c in ids[1:] if c.is_called(r"_id$") and c is not key]
+    new = [profile.loaded, *profile.updated, *(c for c in ids if c not in pointers)]
+    own = [c for c in profile.columns if c.family != "other" and c.filled and c not in new]
+    own = [c for c in own if c.distinct != 1]
     return [c.name for c in sorted(own, key=lambda c: (not c.hours, -c.distinct))[:MOST_TELLING]]
 
 
 def _is_counter(column: Column, rows: float) -> bool:
     """Counts of distinct values are estimates, so the trial has the last word."""
-    is_unique = column.distinct >= max(0.8 * column.filled, FEWEST_IN_A_COUNTER)
+    is_unique = column.distinct >= max(0.8 * column.filled, FEWEST_ROWS)
     span = column.high - column.low + 1
-    counts_up = math.isfinite(span) and column.distinct >= max(0.8 * span, FEWEST_IN_A_COUNTER)
+    counts_up = math.isfinite(span) and column.distinct >= max(0.8 * span, FEWEST_ROWS)
     if column.family == "integer":
         return counts_up and (is_unique or (column.is_key and column.distinct >= rows / 20))
     return is_unique and column.ids == column.filled and column.prefixes <= MOST_PREFIXES

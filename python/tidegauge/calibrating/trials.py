@@ -22,6 +22,7 @@ from tidegauge.text import Json
 from tidegauge.text.errors import notify
 
 BUCKETS, ROUNDS = 90, 5
+WIDENED = "; widened, since "
 WITH_HOLIDAYS = "volume", "freshness", "column_anomaly"
 
 
@@ -29,16 +30,22 @@ WITH_HOLIDAYS = "volume", "freshness", "column_anomaly"
 class Trial:
     node: Json
     suggestion: Suggestion
+    partition: str | None = None
+    why_dropped: str | None = None
+
+    @property
+    def arguments(self) -> Json:
+        one = self.suggestion
+        takes_filter = self.partition and one.test not in ("unique", "schema_changes")
+        return one.arguments | ({"partition_filter_on": self.partition} if takes_filter else {})
 
     def instead(self, reason: str) -> list["Trial"]:
         """What to try now that this did not hold."""
-        one = self.suggestion
-        if one.otherwise:
-            return [Trial(self.node, one.otherwise)]
-        column = one.column or one.arguments.get("timestamp_column")
-        subject = name_of(self.node["unique_id"]) + (f".{column}" if column else "")
-        notify(f"{one.test} on {subject} is left out: {reason}")
-        return []
+        if not (other := self.suggestion.otherwise):
+            self.why_dropped = reason
+            return []
+        self.suggestion = other
+        return [self]
 
 
 def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
@@ -94,8 +101,9 @@ def _backtested(
                 others += trial.instead("it could not be backtested")
                 continue
             share, is_sparse = alarm_share(test), test.answer.get("is_sparse")
-            is_blind = test.kind == "volume" and (share > MOST_ALARMS or misses_doubling(test))
-            if is_blind and (other := spare.pop(trial.node["unique_id"], None)):
+            is_blind = share > MOST_ALARMS or "bucket" in one.arguments or misses_doubling(test)
+            needs_spare = test.kind == "volume" and is_blind
+            if needs_spare and (other := spare.pop(trial.node["unique_id"], None)):
                 others.append(other)
             if share <= MOST_ALARMS and not is_sparse:
                 continue
@@ -105,7 +113,8 @@ def _backtested(
                 else f"it would have alarmed on {share:.0%} of days"
             )
             if rounds_left and (wider := widened(test, one.arguments)):
-                one.arguments, one.reason = wider, f"widened, since {why}"
+                one.arguments = wider
+                one.reason = f"{one.reason.partition(WIDENED)[0]}{WIDENED}{why}"
                 waiting.append(trial)
             else:
                 kept.remove(trial)
@@ -144,7 +153,7 @@ def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, lis
         to = {"to": f"ref('{model_of(one.to)['name']}')"} if one.to else {}
         names.append(f"{one.test}_{len(names)}")
         model["data_tests"].append(
-            {one.full_name: {"name": names[-1], "arguments": one.arguments | to}}
+            {one.full_name: {"name": names[-1], "arguments": trial.arguments | to}}
         )
     files["models/schema.yml"] = json.dumps({"models": list(models.values())}, ensure_ascii=False)
     variables = scratch.with_vars(project, {"record": False, "read_schema": None})

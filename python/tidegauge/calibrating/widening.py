@@ -54,6 +54,8 @@ def widened(test: Declared, arguments: Json) -> Json | None:
             if is_alive
             else None
         )
+    if test.kind == "metrics":
+        return _wider_checks(test, arguments, flagged)
     if test.kind == "column_anomaly":
         whole = [v for v in flagged if not v.named]
         if alarm_share(test, whole) <= MOST_ALARMS:
@@ -72,6 +74,19 @@ def widened(test: Declared, arguments: Json) -> Json | None:
             else None
         )
     return _wider_volume(test, arguments, flagged) if test.kind == "volume" else None
+
+
+def _wider_checks(test: Declared, arguments: Json, flagged: list[Verdict]) -> Json | None:
+    """A noisy check gets more room, since it still sees a restated past; then it is left out."""
+    noisy = _noisiest(test, [(group_name(v.series), v) for v in flagged], [])
+    names = {label.split(" of ", 1)[-1] for label in noisy}
+    checks = []
+    for check in arguments["checks"]:
+        if check.get("anomaly") and check.get("name", check.get("column")) not in names:
+            checks.append(check)
+        elif check.get("anomaly") == "auto":
+            checks.append(check | {"anomaly": {"deviations": 10}})
+    return arguments | {"checks": checks} if checks else None
 
 
 def _wider_volume(test: Declared, arguments: Json, flagged: list[Verdict]) -> Json | None:

@@ -1,25 +1,26 @@
 """tidegauge suggest: a few quiet tests for a project, printed or written into its YAML."""
 
 import difflib
+import json
 import os
 import re
 from argparse import Namespace
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from tidegauge.artifacts.invocation import name_of
-from tidegauge.calibrating import models, suggestions
-from tidegauge.calibrating.profiles import Profile, profiles_of
-from tidegauge.calibrating.suggestions import Suggestion, role_of
+from tidegauge.calibrating.choosing import Chooser
+from tidegauge.calibrating.profiles import profiles_of
+from tidegauge.calibrating.suggestions import Suggestion
 from tidegauge.calibrating.trials import Trial, quiet_ones
 from tidegauge.project import editing, properties
 from tidegauge.project.declarations import Declarations
 from tidegauge.project.project import Project
 from tidegauge.text import Json
-from tidegauge.text.display import plural
+from tidegauge.text.display import plural, some
 from tidegauge.text.errors import CannotRun, notify
 
+Tests = dict[str, dict[str, Trial]]
 SHORT = {"column_anomaly": "columns", "schema_changes": "schema", "has_no_sequence_gaps": "gaps"}
 
 
@@ -28,7 +29,9 @@ def run(project: Project, args: Namespace) -> int:
     nodes = sorted(
         project.nodes("model", "seed", "snapshot", "source"), key=lambda n: n["unique_id"]
     )
-    declared = Declarations(project.manifest())
+    manifest = project.manifest()
+    chooser = Chooser(manifest, is_selected=bool(project.select))
+    declared = chooser.declared
     # A seed changes only with the project's code, so it must be asked for.
     nodes = [
         node
@@ -42,64 +45,89 @@ def run(project: Project, args: Namespace) -> int:
             )
         )
     ]
-    reasons = {node["unique_id"]: _needless(project, node, declared, edits) for node in nodes}
-    wanted = [node for node in nodes if not reasons[node["unique_id"]]]
+    left_out = {
+        node["unique_id"]: "in an installed package"
+        if edits and not editing.file_of(project, node, declared)
+        else chooser.why_needless(node)
+        for node in nodes
+    }
+    wanted = [node for node in nodes if not left_out[node["unique_id"]]]
     needed = {n["unique_id"]: n for node in wanted for n in [node, *declared.tables_above(node)]}
-    profiles, problems = profiles_of(project, list(needed.values()))
+    is_bigquery = manifest["metadata"].get("adapter_type") == "bigquery"
+    partitions = {id_: declared.partition_of(node) for id_, node in needed.items() if is_bigquery}
+    profiles, errors = profiles_of(project, list(needed.values()), partitions)
     if wanted and not profiles:
-        cause = next(iter(problems.values()))
+        cause = next(iter(errors.values()), "they are empty or have not been built")
         raise CannotRun(f"there is no table with rows to profile; run `dbt build` first ({cause})")
-    trials = [
-        Trial(node, one)
-        for node in wanted
-        if node["unique_id"] in profiles
-        for one in _suggestions(node, profiles, declared)
-        if not _is_present(node, one, declared)
-    ]
-    tests = _as_text(
-        project,
-        [t for t in quiet_ones(project, trials) if not _is_present(t.node, t.suggestion, declared)],
-    )
+    problems = {id_: f"it could not be read: {error}" for id_, error in errors.items()}
 
-    if edits:
-        problems |= _edit(project, needed, tests, args.dry_run)
-    else:
-        additions = [
-            (properties.steps_to(needed[id_]), "\n".join(own.values()))
-            for id_, own in tests.items()
-        ]
-        print(properties.with_tests("", additions), end="")
+    trials, why_none = chooser.choose(wanted, profiles)
+    trials = [t for t in trials if not _is_present(t.node, t.suggestion, declared)]
+    quiet = [
+        t for t in quiet_ones(project, trials) if not _is_present(t.node, t.suggestion, declared)
+    ]
+    tests = _named(project, quiet)
+    old, new = _edited(project, declared, tests, problems) if edits else ({}, {})
+    if new and not args.dry_run:
+        editing.replace_all(project, {file: text.encode() for file, text in new.items()})
+
+    tests = {id_: own for id_, own in tests.items() if id_ not in problems}
+    unwatched = {
+        id_: problems.get(id_) or left_out[id_] or why_none.get(id_) or "had no quiet test"
+        for node in nodes
+        if (id_ := node["unique_id"]) in problems or not (id_ in tests or declared.kinds_on(node))
+    }
+    diff = _diff(project, old, new)
+    if args.format == "json":
+        print(json.dumps(_as_json(project, tests, trials, unwatched) | {"diff": diff}, indent=2))
+        return 0
+    count = plural(sum(map(len, tests.values())), "test")
+    if args.dry_run:
+        print(diff, end="", flush=True)
+    elif new:
+        print(f"Added {count} to {plural(len(new), 'file')}. Next, run `dbt test`.", flush=True)
+    elif not edits:
+        additions = [_addition(project, own) for own in tests.values()]
+        print(properties.with_tests("", additions), end="", flush=True)
     if not tests:
         notify("there is no test to add")
-    for node in nodes:
-        id_, is_watched = node["unique_id"], declared.kinds_on(node)
-        if id_ in problems or not (id_ in tests or is_watched):
-            why = problems.get(id_) or reasons[id_] or "no test of it would have been quiet"
-            notify(f"{name_of(id_)} is left out: {why}")
+    _close(unwatched, problems, sum(bool(trial.why_dropped) for trial in trials))
     return 0
 
 
-def _needless(project: Project, node: Json, declared: Declarations, edits: bool) -> str | None:
-    if edits and not editing.file_of(project, node, declared):
-        return "it belongs to an installed package"
-    if role_of(node) == "passes" and not declared.is_exposed(node):
-        above = [name_of(one["unique_id"]) for one in declared.tables_above(node)]
-        if not project.select or node["config"]["materialized"] == "view":
-            return f"it only passes on the rows of {', '.join(above)}, so a test there covers it"
-    return None
+def _close(unwatched: dict[str, str], problems: dict[str, str], dropped: int) -> None:
+    """A few lines, however large the project."""
+    failed = [id_ for id_ in unwatched if id_ in problems]
+    reasons = Counter(why for id_, why in unwatched.items() if id_ not in problems)
+    if reasons:
+        counts = "; ".join(f"{why} ({count:,})" for why, count in reasons.most_common())
+        notify(f"{plural(reasons.total(), 'table')} got no test: {counts}")
+    if failed:
+        others = f" (nor has {some(list(map(name_of, failed[1:])), 3)})" if failed[1:] else ""
+        notify(f"{name_of(failed[0])} has no new test{others}: {problems[failed[0]]}")
+    if dropped:
+        notify(f"{plural(dropped, 'test')} would not have been quiet, and went unsuggested")
+    if unwatched or dropped:
+        notify("--format json names each of them, and says why")
 
 
-def _suggestions(
-    node: Json, profiles: dict[str, Profile], declared: Declarations
-) -> Iterator[Suggestion]:
-    profile = profiles[node["unique_id"]]
-    if role_of(node) == "enters":
-        yield from suggestions.where_data_enters(profile)
-    else:
-        above = [one for one in declared.tables_above(node) if one["unique_id"] in profiles]
-        parents = [(one, profiles[one["unique_id"]]) for one in above]
-        yield from models.for_model(node, profile, parents, declared.is_exposed(node))
-    yield from suggestions.unique(profile)
+def _as_json(
+    project: Project, tests: Tests, trials: list[Trial], unwatched: dict[str, str]
+) -> Json:
+    def described(trial: Trial) -> Json:
+        return {
+            "node_id": trial.node["unique_id"],
+            "test": trial.suggestion.full_name,
+            "arguments": _arguments(project, trial),
+            "config": trial.suggestion.config,
+            "reason": trial.why_dropped or trial.suggestion.reason,
+        }
+
+    return {
+        "tests": [{"name": n, **described(t)} for own in tests.values() for n, t in own.items()],
+        "dropped": [described(trial) for trial in trials if trial.why_dropped],
+        "left_out": [{"node_id": id_, "reason": why} for id_, why in unwatched.items()],
+    }
 
 
 def _is_present(node: Json, one: Suggestion, declared: Declarations) -> bool:
@@ -107,28 +135,38 @@ def _is_present(node: Json, one: Suggestion, declared: Declarations) -> bool:
     kinds = declared.kinds_on(node)
     if one.test == "has_no_sequence_gaps":
         return f"{one.test} {str(one.column).lower()}" in kinds
-    return one.test in kinds or (one.test == "unique" and bool(declared.key_of(node, tested=True)))
+    return one.test in kinds
 
 
-def _as_text(project: Project, trials: list[Trial]) -> dict[str, dict[str, str]]:
-    """For each node, its tests as YAML, by a name that is free."""
+def _named(project: Project, trials: list[Trial]) -> Tests:
+    """For each node its tests, each by a name that is free."""
     taken = {node["name"] for node in project.manifest_nodes().values()}
-    tests: dict[str, dict[str, str]] = defaultdict(dict)
-    for node, one in ((trial.node, trial.suggestion) for trial in trials):
+    tests: Tests = defaultdict(dict)
+    for trial in trials:
+        node, one = trial.node, trial.suggestion
         version = f"v{node['version']}" if node.get("version") is not None else None
         words = filter(None, [node["name"], version, one.column, SHORT.get(one.test, one.test)])
-        short = re.sub(r"\W+", "_", "_".join(words)).lower()[-50:]
+        short = re.sub(r"\W+", "_", "_".join(words)).lower()
+        short = short[-55:].partition("_")[2].lstrip("_") if short[55:] else short
         names = (f"{short}_{n}" if n > 1 else short for n in range(1, len(taken) + 2))
         taken.add(name := next(name for name in names if name not in taken))
-        tests[node["unique_id"]][name] = _test_text(project, name, one)
+        tests[node["unique_id"]][name] = trial
     return tests
 
 
-def _test_text(project: Project, name: str, one: Suggestion) -> str:
+def _addition(project: Project, own: dict[str, Trial]) -> tuple[list[properties.Step], str]:
+    """One node's tests as YAML, and the way to its entry."""
+    texts = (_test_text(name, t.suggestion, _arguments(project, t)) for name, t in own.items())
+    return properties.steps_to(next(iter(own.values())).node), "\n".join(texts)
+
+
+def _arguments(project: Project, trial: Trial) -> Json:
+    to = trial.suggestion.to
+    return ({"to": _reference(project, to)} if to else {}) | trial.arguments
+
+
+def _test_text(name: str, one: Suggestion, arguments: Json) -> str:
     lines = [f"- {one.full_name}:  # {' '.join(one.reason.split())}", f"    name: {name}"]
-    arguments = (
-        {"to": _reference(project, one.to), **one.arguments} if one.to else dict(one.arguments)
-    )
     if len(properties.flow(arguments)) > 70:
         checks = arguments.pop("checks", [])
         lines += [
@@ -154,43 +192,32 @@ def _reference(project: Project, node: Json) -> str:
     return f"ref({package}{node['name']!r}{version})"
 
 
-def _edit(
-    project: Project, nodes: dict[str, Json], tests: dict[str, dict[str, str]], dry_run: bool
-) -> dict[str, str]:
-    """It gives why each table that could not be given its tests was left."""
-    declared, problems = Declarations(project.manifest()), {}
+def _edited(
+    project: Project, declared: Declarations, tests: Tests, problems: dict[str, str]
+) -> tuple[dict[Path, str], dict[Path, str]]:
+    """Each file's old and new text. A table that cannot be given its tests joins `problems`."""
     old: dict[Path, str] = {}
     new: dict[Path, str] = {}
-    added: dict[Path, list[str]] = defaultdict(list)
     for id_, own in tests.items():
-        file = editing.file_of(project, nodes[id_], declared)
+        file = editing.file_of(project, declared.lineage.nodes[id_], declared)
         assert file
         try:
             text = new.get(file) or old.setdefault(
                 file, file.read_bytes().decode() if file.is_file() else ""
             )
-            mark, addition = (
-                "\ufeff" * text.startswith("\ufeff"),
-                (properties.steps_to(nodes[id_]), "\n".join(own.values())),
-            )
+            mark = "\ufeff" * text.startswith("\ufeff")
             new[file] = mark + properties.with_tests(
-                text.removeprefix(mark), [addition], strict=True
+                text.removeprefix(mark), [_addition(project, own)], strict=True
             )
-            added[file] += own
         except (properties.CannotAdd, UnicodeError) as error:
             problems[id_] = f"in {os.path.relpath(file, project.root)}, {error}"
+    return old, new
 
+
+def _diff(project: Project, old: dict[Path, str], new: dict[Path, str]) -> str:
     said: list[str] = []
     for file in sorted(new):
         name = os.path.relpath(file, project.root)
         lines = old[file].splitlines(), new[file].splitlines()
-        diff = difflib.unified_diff(*lines, f"a/{name}", f"b/{name}", lineterm="")
-        said += diff if dry_run else [f"{name}: {', '.join(added[file])}"]
-    if new and not dry_run:
-        editing.replace_all(project, {file: text.encode() for file, text in new.items()})
-        count = sum(map(len, added.values()))
-        said.append(
-            f"Added {plural(count, 'test')} to {plural(len(new), 'file')}. Next, run `dbt test`."
-        )
-    print("".join(f"{line}\n" for line in said), end="", flush=True)
-    return problems
+        said += difflib.unified_diff(*lines, f"a/{name}", f"b/{name}", lineterm="")
+    return "".join(f"{line}\n" for line in said)

@@ -92,8 +92,15 @@ class Declarations:
 
     def is_exposed(self, node: Json) -> bool:
         """Whether an exposure reads it."""
-        children = self._manifest["child_map"].get(node["unique_id"], [])
-        return any(id_ in self._manifest["exposures"] for id_ in children)
+        return any(id_ in self._manifest["exposures"] for id_ in self._children(node))
+
+    def tables_below(self, node: Json) -> list[Json]:
+        """The models and snapshots that read it."""
+        below = (id_ for id_ in self._children(node) if id_.startswith(("model.", "snapshot.")))
+        return [self._nodes[id_] for id_ in below if id_ in self._nodes]
+
+    def _children(self, node: Json) -> list[str]:
+        return list(self._manifest["child_map"].get(node["unique_id"], []))
 
     def described_files(self, resource_type: str) -> dict[str, list[str]]:
         """The names of the nodes that each YAML file describes."""

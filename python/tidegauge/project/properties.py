@@ -1,17 +1,13 @@
 """Adding tests to a YAML file of properties, and leaving the rest of it as it is."""
 
+import difflib
 import io
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from textwrap import indent
 from typing import Any
 
 import yaml
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedBase, CommentedMap, CommentedSeq
-from ruamel.yaml.error import YAMLError
 
 from tidegauge.text import Json
 
@@ -50,11 +46,20 @@ def with_tests(text: str, additions: Sequence[tuple[list[Step], str]], strict: b
     """`text` with the text of each test after those of its entry, which is made if need be. When
     `strict`, a source's entry must be there. What was written is read back, and must be the old
     content and the new tests, or CannotAdd is raised."""
-    ending = next((one for one in ("\r\n", "\n", "\r") if one in text), "\n")
-    text = io.StringIO(text, newline=None).read()
+    old = io.StringIO(text, newline="").readlines()
+    bare = [line.rstrip("\r\n") for line in old]
+    text = "".join(f"{line}\n" for line in bare)
     for steps, test in additions:
-        text = _with_test(text if text[-1:] in ("", "\n") else f"{text}\n", steps, test, strict)
-    return text.replace("\n", ending)
+        text = _with_test(text, steps, test, strict)
+
+    # Each old line keeps its ending, and new ones get the commonest.
+    endings = [line.removeprefix(same) for line, same in zip(old, bare, strict=True)]
+    usual = max(["\n", "\r\n", "\r"], key=endings.count)
+    new = text.split("\n")[:-1]
+    blocks = difflib.SequenceMatcher(None, bare, new, autojunk=False).get_matching_blocks()
+    kept = {to + step: endings[at + step] for at, to, size in blocks for step in range(size)}
+    whole = "".join(line + (kept.get(at) or usual) for at, line in enumerate(new))
+    return whole.removesuffix(usual) if kept.get(len(new) - 1) == "" else whole
 
 
 def _load(text: str) -> Any:
@@ -63,7 +68,7 @@ def _load(text: str) -> Any:
 
 def _with_test(text: str, steps: list[Step], test: str, strict: bool) -> str:
     try:
-        expected = _unshared(_load(text) or {}, dict, list)
+        expected = _unshared(_load(text) or {})
     except yaml.YAMLError as error:
         raise CannotAdd(f"it cannot be read: {' '.join(str(error).split())}") from None
     path = _locate(expected, steps)
@@ -79,16 +84,19 @@ def _with_test(text: str, steps: list[Step], test: str, strict: bool) -> str:
         inherited = model.get(TESTS) or model.get("tests") or []
         test = _written([*rest, key], "\n".join([*(f"- {flow(one)}" for one in inherited), test]))
 
-    added, node = _load(test), _at(expected, path)
-    if node is None:
-        _at(expected, path[:-1])[path[-1]] = added
-    else:
-        node.extend(added) if isinstance(node, list) else node.update(added)
-    for prepare in str, lambda same: _loosened(same, path):
-        with suppress(yaml.YAMLError, YAMLError, LookupError):
-            if _load(new := _inserted(prepare(text), path, test)) == expected:
+    _extend(expected, path, _load(test))
+    for same in _spellings(text):
+        with suppress(yaml.YAMLError):
+            if _load(new := _inserted(same, path, test)) == expected:
                 return new
     raise CannotAdd("the test could not be added without changing something else")
+
+
+def _extend(whole: Any, path: Path, added: Any) -> None:
+    if (node := _at(whole, path)) is None:
+        _at(whole, path[:-1])[path[-1]] = added
+    else:
+        node.extend(added) if isinstance(node, list) else node.update(added)
 
 
 def _locate(node: Any, steps: Sequence[Step]) -> Path:
@@ -117,12 +125,10 @@ def _at(node: Any, path: Path) -> Any:
     return node
 
 
-def _unshared(value: Any, mapping: Any, sequence: Any) -> Any:
+def _unshared(value: Any) -> Any:
     if isinstance(value, dict):
-        return mapping((key, _unshared(own, mapping, sequence)) for key, own in value.items())
-    if isinstance(value, list):
-        return sequence([_unshared(own, mapping, sequence) for own in value])
-    return value
+        return {key: _unshared(own) for key, own in value.items()}
+    return [_unshared(own) for own in value] if isinstance(value, list) else value
 
 
 def _written(steps: Sequence[Step], tests: str) -> str:
@@ -137,10 +143,15 @@ def _inserted(text: str, path: Path, block: str) -> str:
     node: Any = yaml.compose(text, yaml.CSafeLoader)
     key: Any = None
     parent: Any = None
-    for step in path:
+    for depth, step in enumerate(path):
         pairs = enumerate(node.value) if isinstance(step, int) else node.value
-        parent = node
-        key, node = [pair for pair in pairs if getattr(pair[0], "value", pair[0]) == step][-1]
+        own = [pair for pair in pairs if getattr(pair[0], "value", pair[0]) == step]
+        if not own:  # It comes through `<<`, so the mapping gets a copy of its own.
+            whole = _unshared(_load(text))
+            _extend(whole, path, _load(block))
+            copy = {step: _at(whole, path[: depth + 1])}
+            return _inserted(text, path[:depth], _block(copy))
+        parent, (key, node) = node, own[-1]
     if node is None or not (path or node.value):
         return f"{text}{block}\n"
     start, stop = node.start_mark.index, node.end_mark.index
@@ -153,6 +164,7 @@ def _inserted(text: str, path: Path, block: str) -> str:
     if is_empty and parent and parent.flow_style:
         return f"{text[:start]} {flow(_load(block))}{text[stop:]}"
     if is_empty and key:
+        stop = start + len(text[start:stop].rstrip())
         text, column = text[:start].rstrip(" ") + text[stop:], key.start_mark.column + 2
         end = len(text[: min(start, end)].rstrip(" \n"))
     elif node.flow_style:
@@ -169,28 +181,47 @@ def _inserted(text: str, path: Path, block: str) -> str:
     return f"{text[:line_end]}{indent(block, ' ' * column)}\n{text[line_end:]}"
 
 
-def _collections(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        yield value
-        for own in value.values() if isinstance(value, dict) else value:
-            yield from _collections(own)
+def _block(value: object) -> str:
+    return yaml.safe_dump(value, sort_keys=False, allow_unicode=True, width=1e9).rstrip("\n")
 
 
-def _loosened(text: str, path: Path) -> str:
-    """`text` laid out afresh, so that nothing on the way is shared through an anchor."""
-    editor = YAML()
-    editor.preserve_quotes, editor.width = True, 4096
-    # ruamel would drop the opening comments.
-    head = "".join(re.findall(r"\A(?:(?:#.*)?\n)*(?:--- *(?:#.*)?\n)?", text))
-    offset = 0 if "\n- " in text else 2
-    editor.indent(mapping=2, sequence=offset + 2, offset=offset)
-    root = node = editor.load(text.removeprefix(head))
-    uses = Counter(map(id, _collections(root)))
-    for step in path:
-        is_merged = isinstance(step, str) and step not in dict(node.non_merged_items())
-        is_named = isinstance(node[step], CommentedBase) and node[step].yaml_anchor()
-        if is_merged or is_named or uses[id(node[step])] > 1:
-            node[step] = _unshared(node[step], CommentedMap, CommentedSeq)
-        node = node[step]
-    editor.dump(root, stream := io.StringIO())
-    return head + stream.getvalue()
+def _spellings(text: str) -> Iterator[str]:
+    """`text`; then with one alias written out, which may take over the anchor; then with all of
+    them. So an entry can stop sharing its tests, and the other entries go on sharing theirs."""
+    yield text
+    tokens = list(yaml.scan(text, yaml.CSafeLoader))
+    aliases = [token for token in tokens if isinstance(token, yaml.AliasToken)]
+    anchors = {token.value: token for token in tokens if isinstance(token, yaml.AnchorToken)}
+    nodes = list(_nodes(yaml.compose(text, yaml.CSafeLoader)))
+
+    def value_of(alias: Any) -> Any:
+        node = next(n for n in nodes if n.start_mark.index == anchors[alias.value].start_mark.index)
+        return _unshared(_load(yaml.serialize(node)))
+
+    def replaced(whole: str, token: Any, new: str) -> str:
+        before = whole[: token.start_mark.index]
+        return (
+            (before if new[:1].strip() else before.rstrip(" "))
+            + new
+            + whole[token.end_mark.index :]
+        )
+
+    for alias in aliases:
+        value, anchor = value_of(alias), anchors[alias.value]
+        line = text[alias.start_mark.index - alias.start_mark.column :]
+        depth = len(line) - len(line.lstrip(" -")) + 2
+        for written in "\n" + indent(_block(value), " " * depth), flow(value):
+            yield replaced(text, alias, written)
+            moved = f"&{alias.value} {written}".replace(" \n", "\n", 1)
+            yield replaced(replaced(text, alias, moved), anchor, "")
+    for alias in reversed(aliases):
+        text = replaced(text, alias, flow(value_of(alias)))
+    yield text
+
+
+def _nodes(node: Any) -> Iterator[Any]:
+    """Those under a node, and then itself."""
+    for own in node.value if isinstance(node, yaml.CollectionNode) else []:
+        for one in own if isinstance(own, tuple) else [own]:
+            yield from _nodes(one)
+    yield node
