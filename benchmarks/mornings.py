@@ -1,10 +1,11 @@
-"""Two pipelines adopted by `suggest --write` alone, through clean mornings and planted ones.
+"""Two pipelines adopted by `suggest --write` alone, through clean, edited and faulty mornings.
 
-Usage: python -m benchmarks.mornings FOLDER [TABLE]
+Usage: python -m benchmarks.mornings FOLDER [TABLE [CLEAN_MORNINGS]]
 
-Each has a source of events, two dimensions, a staging view, an incremental fact that joins them,
-and a mart of money by day under an exposure. The key, the load time, the dimensions and a `channel`
-are derived; the flights' distance stands for money.
+Each has a source of events, two dimensions, a price list, customers under a snapshot, a staging
+view that leaves out deleted rows, an incremental fact, and marts of money and of ratios under an
+exposure. The key, the load time, the other sources and a `channel` are derived; the flights'
+distance stands for money.
 """
 
 import re
@@ -38,11 +39,12 @@ SHOPS = [
 ]
 
 
-def models(shop, kept="true", matched="true", copies=1, share=1):
-    """The arguments plant faults: rows that the join drops or cannot match, copies, lost money."""
+def models(shop, kept="true", matched="true", copies=1, share=1, cost=0.6):
+    """The arguments plant faults: rows that the join drops or cannot match, copies, lost money, a
+    wrong margin."""
     return {
         "stg_events": "{{ config(materialized='view') }}"
-        " select * from {{ source('raw', 'events') }}",
+        " select * from {{ source('raw', 'events') }} where not is_deleted",
         "fct_events": f"""{{{{ config(materialized='incremental') }}}}
         select event_id, happened_at, loaded_at, e.{shop.region},
             {shop.price} as amount, family, area
@@ -57,7 +59,18 @@ def models(shop, kept="true", matched="true", copies=1, share=1):
         "daily_totals": "select cast(happened_at as date) as day, area,"
         f" {share} * sum(amount) as revenue"
         " from {{ ref('fct_events') }} group by all",
+        "daily_ratios": "select cast(happened_at as date) as day, avg(amount) as avg_amount,"
+        f" 1 - sum({cost} * abs(amount) + 0.01) / sum(abs(amount)) as margin,"
+        " avg(cast(area = 'area 0' as integer)) as home_rate"
+        " from {{ ref('fct_events') }} group by all",
     }
+
+
+SNAPSHOT = """{% snapshot customer_history %}
+{{ config(target_schema=target.schema, unique_key='customer_id',
+    strategy='check', check_cols='all') }}
+select * from {{ source('raw', 'customers') }}
+{% endsnapshot %}"""
 
 
 class Fault(NamedTuple):
@@ -151,6 +164,27 @@ def subtle_faults(shop, largest, day):
         "the mart loses 3%": Fault(
             "daily_totals", "sum of revenue.* 3.0% lower", planted={"share": 0.97}
         ),
+        "every customer gets a new version": Fault(
+            "customer_history", "versions per key", before="update customers set name = upper(name)"
+        ),
+        "a price list in cents": Fault(
+            "raw.prices.price", "times as large", before="update prices set price = 100 * price"
+        ),
+        "a margin a quarter lower": Fault("daily_ratios", "margin", planted={"cost": 0.7}),
+    }
+
+
+def ordinary_edits():
+    """What a team does to a healthy pipeline. Each stays for the mornings after it. One is SQL to
+    run before the build, or what differs in the models."""
+    oldest = "(select min(event_id) from events where happened_at > '{day}'::date - 9)"
+    return {
+        "a new row in a lookup table": "insert into regions values ('new', 'area 1')",
+        "a renamed customer": "update customers set name = 'Ann Lee' where customer_id = 7",
+        "a first soft delete": f"insert into deleted {oldest}",
+        "a new price": "insert into prices values (61, 12.5)",
+        "a deploy that changes no value": {"kept": "1 = 1", "share": "1.0"},
+        "a new column": "alter table customers add column nickname text",
     }
 
 
@@ -162,8 +196,8 @@ def morning(project, day, last_load=LAST, before=""):
         f" last_load as (select * from all_rows where loaded_at = {loaded})"
         f" select * from all_rows where loaded_at < {loaded} union all {last_load}"
     )
-    if before:
-        project.engine.sql(f"use {project.schema}", before)
+    deletes = "update events set is_deleted = true where event_id in (from deleted)"
+    project.engine.sql(f"use {project.schema}", *filter(None, [before]), deletes)
     run = project.dbt("build", at=day + DAY / 4, code=None)
     others = [
         f"FAIL {name}" for name, status in run.statuses.items() if status in ("fail", "error")
@@ -176,7 +210,7 @@ def adopt(project, shop, table, first):
         table.rows.drop(columns="n").rename(columns={"at": "happened_at"}).reset_index()
     )
     rows.select(
-        """md5(cast(index as text)) as event_id, * exclude (index),
+        """md5(cast(index as text)) as event_id, * exclude (index), false as is_deleted,
         ['web', 'web', 'app', 'phone'][cast(hash(index) % 4 as integer) + 1] as channel,
         date_trunc('day', happened_at) + interval 26 hours as loaded_at"""
     ).write_parquet(str(project.folder / "rows.parquet"))
@@ -184,22 +218,24 @@ def adopt(project, shop, table, first):
     project.load(
         regions=derived(shop.region, "area", project.folder),
         products=derived(shop.product, "family", project.folder),
+        prices="select i as plan_id, 4.5 + i as price from range(1, 61) numbers(i)",
+        customers="select i as customer_id, 'Name ' || i as name from range(500) numbers(i)",
+        deleted="select '' as event_id",
     )
-    project.test_sources(events=[], regions=[], products=[])
+    project.test_sources(events=[], regions=[], products=[], prices=[], customers=[])
+    project.write("snapshots/customer_history.sql", SNAPSHOT)
     project.models(**models(shop))
     board = {
         "name": "board",
         "type": "dashboard",
         "owner": {"name": "x"},
-        "depends_on": ["ref('daily_totals')"],
+        "depends_on": ["ref('daily_totals')", "ref('daily_ratios')"],
     }
     project.write("models/exposures.yml", {"exposures": [board]})
     morning(project, first)
     adopted = project.tidegauge("suggest", "--write", at=first + DAY / 4)
-    written = "".join(
-        (project.folder / f"models/{name}.yml").read_text() for name in ("sources", "schema")
-    )
-    print(*re.findall(r".* is left out: .*\n", adopted.stderr), written, sep="", flush=True)
+    written = "".join(file.read_text() for file in sorted(project.folder.glob("[ms]*/s*.yml")))
+    print(*adopted.stderr.splitlines()[-3:], written, sep="\n", flush=True)
     builds = {"with": (), "without": ("--exclude-resource-type", "test")}
     seconds = paired(
         {
@@ -209,7 +245,7 @@ def adopt(project, shop, table, first):
         2,
     )
     return [
-        ["our tests a table", f"{written.count('- tidegauge.') / 6:.1f}", ""],
+        ["our tests a table", f"{written.count('- tidegauge.') / 10:.1f}", ""],
         [
             "dbt build, against one without tests",
             f"{seconds['with'] / seconds['without']:.1f} times",
@@ -218,11 +254,24 @@ def adopt(project, shop, table, first):
     ]
 
 
-def play(shop, table):
+def edited_mornings(project, shop, first):
+    """One edit a morning. The notice of the new column is no alarm."""
+    project.models(**models(shop))
+    for n, (name, edit) in enumerate(ordinary_edits().items()):
+        day, is_deploy = first + n * DAY, isinstance(edit, dict)
+        if is_deploy:
+            project.models(**models(shop, **edit))
+        lines = morning(project, day, before="" if is_deploy else edit.format(day=f"{day:%F}"))
+        said = sorted(line for line in lines if not re.search(r"column nickname .* is new", line))
+        print(name, *said, file=sys.stderr, flush=True)
+        yield [name, said[0].split()[0].lower() if said else "quiet", "".join(said[:1])[:150]]
+
+
+def play(shop, table, mornings):
     first, largest = table.days[HISTORY], table.rows[shop.region].mode()[0]
     with scratch() as project:
         found = adopt(project, shop, table, first)
-        days = [first + n * DAY for n in range(1, MORNINGS + 1)]
+        days = [first + n * DAY for n in range(1, mornings + 1)]
         clean = [morning(project, day) for day in days]
         print(*(line for said in clean for line in said), sep="\n")
         failed = sum(any("FAIL" in line for line in said) for said in clean)
@@ -238,6 +287,7 @@ def play(shop, table):
         warehouse, saved = project.folder / "warehouse.duckdb", project.folder / "saved.duckdb"
         shutil.copy(warehouse, saved)
         day = days[-1] + DAY
+        found += edited_mornings(project, shop, day)
         for name, fault in (
             gross_faults(shop, largest) | subtle_faults(shop, largest, day)
         ).items():
@@ -256,14 +306,15 @@ def play(shop, table):
                     (named or said or [""])[0][:150],
                 ]
             )
+            print(*found[-1], file=sys.stderr, flush=True)
     show(shop.table, found, ["Morning", "Result", "Sentence"])
 
 
-def main(folder, only=None):
+def main(folder, only=None, mornings=MORNINGS):
     tables = {table.name: table for table in events.read(Path(folder))}
     for shop in SHOPS:
         if only in (None, shop.table):
-            play(shop, tables[shop.table])
+            play(shop, tables[shop.table], int(mornings))
 
 
 if __name__ == "__main__":
