@@ -18,27 +18,27 @@ def follow_counts(counts):
     for position, count in enumerate(counts):
         day = position % 7
         outage = outage if outage and position <= outage["until"] else None
-        height = slow + (fast - slow) / (1 + ((fast_miss + 0.001) / (slow_miss + 0.001)) ** 2.8)
+        level = slow + (fast - slow) / (1 + ((fast_miss + 0.001) / (slow_miss + 0.001)) ** 2.8)
         usual = (0.54 * noise + 0.46 * lately) * (0.8 + 0.2 * weekday_noise[day])
-        counting = max(0.066 / base / math.exp(height + offsets[day]), 0.0005)
+        counting = max(0.066 / base / math.exp(level + offsets[day]), 0.0005)
         spread = math.sqrt((0.05 * (usual / 0.05) ** 0.92) ** 2 + counting)
         below = 4.37 * spread + 0.32 * max(-surprise, 0)
-        above = 3.19 * spread + 0.32 * max(surprise, 0) + 0.62 * max(slow - height, 0)
+        above = 3.19 * spread + 0.32 * max(surprise, 0) + 0.62 * max(slow - level, 0)
         above += 0.18 * min(max(offsets) - offsets[day], 1)
-        sunk = max(outage["height"] - height, 0) if outage else 0
-        yield base * math.exp(height + sunk + offsets[day]), below + sunk, above - sunk
+        sunk = max(outage["level"] - level, 0) if outage else 0
+        yield base * math.exp(level + sunk + offsets[day]), below + sunk, above - sunk
         if not count:
             continue
         plain = math.log(count / base) - offsets[day]
-        error = plain - height
+        error = plain - level
         if outage and plain > min(outage["way_back"], outage["depth"] + 0.405):
             outage = None
         if not outage and error <= min(-0.2877, -below):
-            way_back = height + 0.8 * max(error, -0.693)
-            outage = {"until": position + 6, "way_back": way_back, "depth": plain, "height": height}
+            way_back = level + 0.8 * max(error, -0.693)
+            outage = {"until": position + 6, "way_back": way_back, "depth": plain, "level": level}
         surprise = _clipped(error, 5.2 * spread)
         streak = 0 if surprise == error or streak * error < 0 else streak + math.copysign(1, error)
-        taught, since, seen[day], value = taught + 1, since + 1, seen[day] + 1, height + surprise
+        taught, since, seen[day], value = taught + 1, since + 1, seen[day] + 1, level + surprise
         fast_miss += max(1 / (taught + 1), 0.06) * (abs(value - fast) - fast_miss)
         slow_miss += max(1 / (taught + 1), 0.06) * (abs(value - slow) - slow_miss)
         fast += 0.67 * (value - fast)

@@ -101,10 +101,10 @@
     {% endfor %}
     {% set faults = tidegauge._column_faults(flagged, segments.values() | list, plan.metrics) if flagged or segments
         else [] %}
-    {% set told = faults | map(attribute="series.name") | list %}
+    {% set reported = faults | map(attribute="series.name") | list %}
     {% for one in faults + judged %}
         {% set is_fault, is_slice = loop.index <= faults | length, "slice_column" in one %}
-        {% if is_fault or one["series"]["name"] not in told and (not is_slice or plan["only"]) %}
+        {% if is_fault or one["series"]["name"] not in reported and (not is_slice or plan["only"]) %}
             {% set findings = [dict(
                 tidegauge._column_finding(one, plan.grid, plan.level), condition=one.series.about.condition
             )] if is_fault else [] %}

@@ -49,7 +49,7 @@
     {% endfor %}
     {% set rows = tidegauge._finding_rows(test.name, test.groups, findings, columns) if findings else [] %}
     {% set days = tidegauge._days_about(findings, outcome.get("grid")) if findings else [] %}
-    {% set told = tidegauge._told_findings(test, findings[:100], rows, columns, outcome.get("rows")) if findings
+    {% set recorded = tidegauge._recorded_findings(test, findings[:100], rows, columns, outcome.get("rows")) if findings
         else {"stored": [], "typed": []} %}
     {% set is_unjudged = not findings
         and (outcome.get("is_unjudged") or test.history.is_snoozed and not outcome.get("grid")) %}
@@ -62,7 +62,7 @@
     {% endif %}
     {% if test.scans %}
         {% do tidegauge._memory().outcomes.update({test.id: {
-            "name": test.name, "key": test.history.key, "place": test.place, "findings": told.stored[:20] | list,
+            "name": test.name, "key": test.history.key, "place": test.place, "findings": recorded.stored[:20] | list,
             "days": days, "about": about,
             "total": none if outcome.get("is_cut") else findings | length, "notices": named,
             "records": outcome.get("records", {}), "verdicts": outcome.get("verdict_rows", []),
@@ -74,11 +74,12 @@
     {% endif %}
 
     {# `tidegauge check` reads these lines from the compiled SQL. #}
-    {% set lines, printed = [], tidegauge._printed_findings(told.stored[:20]) if findings else [] %}
+    {% set lines, printed = [], tidegauge._printed_findings(recorded.stored[:20]) if findings else [] %}
     {% for line in printed %} {% do lines.append("-- tidegauge " ~ line.level ~ ": " ~ line.text) %} {% endfor %}
     {% for notice in named %} {% do lines.append("-- tidegauge note: " ~ tidegauge._one_line(notice)) %} {% endfor %}
     {% if findings %}
-        {% set values = {"days": days, "findings": told.typed, "printed": printed | map(attribute="covers") | sum} %}
+        {% set values = {"days": days, "findings": recorded.typed, "printed": printed | map(attribute="covers")
+            | sum} %}
         {% do lines.append("-- tidegauge values: " ~ tojson(values) | replace("$", "\\u0024")) %}
     {% endif %}
     {% set heading = (lines + ["-- tidegauge end"]) | join("\n") | replace("${", "$ {") ~ "\n" %}
@@ -93,7 +94,7 @@
 {# The `findings` by column name, with their reasons: as they are `stored`, in text, and `typed` for `tidegauge check`.
    The stored ones also have their series, and a gap of ids its ends as they are spelt. With `about`, each has the query
    for its rows. #}
-{% macro _told_findings(test, findings, rows, columns, about) %}
+{% macro _recorded_findings(test, findings, rows, columns, about) %}
     {% set names = columns | map(attribute="name") | list %}
     {% set reason = tidegauge._free_name("reason", columns) %}
     {% set stored = [] %}

@@ -143,12 +143,12 @@
 {# The first bucket that `to` still holds, since a source may keep less. Where older rows are gone, its own first bucket
    may have been cut too. If it has no rows at all, all is compared. #}
 {% macro _first_comparable(rows, oldest) %}
-    {% set held = rows | selectattr("3") | map(attribute="1") | map("int") | list %}
-    {% if not held or not rows | selectattr("1", "lt", held | min) | list %} {% do return(oldest) %} {% endif %}
-    {% set edge = rows | selectattr("1", "eq", held | min) | list %}
+    {% set filled = rows | selectattr("3") | map(attribute="1") | map("int") | list %}
+    {% if not filled or not rows | selectattr("1", "lt", filled | min) | list %} {% do return(oldest) %} {% endif %}
+    {% set edge = rows | selectattr("1", "eq", filled | min) | list %}
     {% set is_cut = edge | map(attribute="3") | select | sum < edge | map(attribute="2") | select | sum
-        and held | max > held | min %}
-    {% do return(held | min + (1 if is_cut else 0)) %}
+        and filled | max > filled | min %}
+    {% do return(filled | min + (1 if is_cut else 0)) %}
 {% endmacro %}
 
 

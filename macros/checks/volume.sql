@@ -72,7 +72,7 @@
             [about.segments[one.segment].name, one.value[1:] if one.value else "NULL"] if "segment" in one else ["", ""]
         ) %}
     {% endfor %}
-    {% set scores = slices | selectattr("reason", "in", ["hours", "segment"]) | map(attribute="strays") | list %}
+    {% set scores = slices | selectattr("reason", "in", ["hours", "segment"]) | map(attribute="score") | list %}
     {% do return(tidegauge._verdict(
         series, judged.bucket, judged, tidegauge._volume_findings(judged, about), segments,
         0 if is_flagged else ([0] + scores) | max

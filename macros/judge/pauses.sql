@@ -36,22 +36,22 @@
     {# A table that has missed a day stays flagged, also at times when it usually rests. So the hours of the present
        pause are walked from its start, for up to a week. #}
     {% set start = [hours[latest[first]], first - 167] | max if latest[first] >= 0 else first %}
-    {% set pause = namespace(load=none, habits=none, was_late=false, missed=0) %}
+    {% set pause = namespace(load=none, pattern=none, was_late=false, missed=0) %}
     {% for hour in tidegauge._range(start, times | length) %}
         {% set load = latest[hour] %}
         {% if load < 0 %} {% do verdicts.append({"level": "fail", "load": none}) %} {% continue %} {% endif %}
         {% if load != pause.load %}
             {% set pause.load = load %} {% set pause.was_late = false %} {% set pause.missed = [] %}
-            {% set pause.habits = tidegauge._pause_habits(loads, load, long, tuned) %}
+            {% set pause.pattern = tidegauge._load_pattern(loads, load, long, tuned) %}
         {% endif %}
-        {% set habits, waited = pause.habits, [times[hour] - loads.newest[load], 0] | max %}
-        {% set weekly = tidegauge._usual_age(loads, latest, long, times, hour, habits, tuned)
-            if not habits.rare_limit and hour - hours[load] < 24 * 7 * tuned.weeks else none %}
-        {% set basis = "rare" if habits.rare_limit else ("holiday" if clock.marks[hour] else "weekly") if weekly
-            else "rough" if habits.span >= tuned.rough_from else none %}
-        {% set longest = tidegauge._longest_pause(loads, load, long, habits) if basis in ["holiday", "rough"]
+        {% set pattern, waited = pause.pattern, [times[hour] - loads.newest[load], 0] | max %}
+        {% set weekly = tidegauge._usual_age(loads, latest, long, times, hour, pattern, tuned)
+            if not pattern.rare_limit and hour - hours[load] < 24 * 7 * tuned.weeks else none %}
+        {% set basis = "rare" if pattern.rare_limit else ("holiday" if clock.marks[hour] else "weekly") if weekly
+            else "rough" if pattern.span >= tuned.rough_from else none %}
+        {% set longest = tidegauge._longest_pause(loads, load, long, pattern) if basis in ["holiday", "rough"]
             else none %}
-        {% set allowed = habits.rare_limit or (
+        {% set allowed = pattern.rare_limit or (
             weekly.allowed if basis == "weekly" else longest + tuned.holiday_slack if basis == "holiday"
             else 2 * longest + tuned.rough_slack if basis else tuned.lone_load
         ) %}
@@ -64,7 +64,7 @@
             {% do verdicts.append({
                 "level": ("fail" if waited > 2 * allowed else "warn" if is_late else "learning")
                     if basis in ["rough", none]
-                    else "fail" if pause.was_late and pause.missed | sum >= habits.hours_a_day - tuned.whole_day_less
+                    else "fail" if pause.was_late and pause.missed | sum >= pattern.hours_a_day - tuned.whole_day_less
                         or is_late and (basis == "rare" or waited > allowed + tuned.long_pause)
                     else "warn" if is_late else "pass",
                 "load": load, "waited": waited, "allowed": allowed, "basis": basis,
@@ -79,7 +79,7 @@
 {# What the loads up to this one say of the table: the `span` of time that they cover, less outages; the `hours_a_day`
    that a day with rows has; and for a table that is seldom loaded its `rare_limit`. It is so if the `long` pauses take
    most of its time, and its last three bursts of rows were each shorter than one. #}
-{% macro _pause_habits(loads, load, long, tuned) %}
+{% macro _load_pattern(loads, load, long, tuned) %}
     {% set newest, earliest, pauses, bursts = loads.newest, loads.earliest, [], [] %}
     {% set oldest = loads.hours[:load + 1] | select("le", loads.hours[load] - 24 * tuned.days_read) | list | length
         if long else 0 %}
@@ -105,9 +105,9 @@
 
 
 {# The longest pause of the four weeks up to a load that was no outage. #}
-{% macro _longest_pause(loads, load, long, habits) %}
+{% macro _longest_pause(loads, load, long, pattern) %}
     {% set pauses = [0] %}
-    {% for end in range(habits.recent + 1, load + 1) if end not in long %}
+    {% for end in range(pattern.recent + 1, load + 1) if end not in long %}
         {% do pauses.append(loads.newest[end] - loads.newest[end - 1]) %}
     {% endfor %}
     {% do return(pauses | max) %}
@@ -119,10 +119,10 @@
 
    A table that has rows in only a few hours of the day is loaded in batches, which may be early or late. A batch that
    came up to a third of the way to the usual one stands for it, and one is missed only two hours after it was due. #}
-{% macro _usual_age(loads, latest, long, times, hour, habits, tuned) %}
+{% macro _usual_age(loads, latest, long, times, hour, pattern, tuned) %}
     {% set hours, newest, load = loads["hours"], loads["newest"], latest[hour] %}
-    {% set is_batch = habits["hours_a_day"] <= tuned["batch_hours"] %}
-    {% set early = tuned["early_share"] * 86400 / habits["hours_a_day"] if is_batch else 0 %}
+    {% set is_batch = pattern["hours_a_day"] <= tuned["batch_hours"] %}
+    {% set early = tuned["early_share"] * 86400 / pattern["hours_a_day"] if is_batch else 0 %}
     {% set late, waited = tuned["late_hours"] if is_batch else 0, times[hour] - newest[load] %}
     {% set ages, lengths, busy = [], [], [] %}
     {% for week in range(1, tuned["weeks"] + 1) %}

@@ -43,12 +43,13 @@
         or findings | selectattr("reason", "eq", "empty_table") | list %}
         {% do return([]) %}
     {% endif %}
-    {% set untold, flagged = [], run.verdicts | selectattr("level", "in", ["warn", "fail"]) | list %}
+    {% set unreported, flagged = [], run.verdicts | selectattr("level", "in", ["warn", "fail"]) | list %}
     {% for series, result in run.changes.restated %}
-        {% set told = flagged | selectattr("series.name", "eq", series.name) | map(attribute="bucket") | list %}
-        {% do untold.extend([[series, result]] if result.restated | rejectattr("bucket", "in", told) | list else []) %}
+        {% set reported = flagged | selectattr("series.name", "eq", series.name) | map(attribute="bucket") | list %}
+        {% do unreported.extend([[series, result]] if result.restated | rejectattr("bucket", "in", reported) | list
+            else []) %}
     {% endfor %}
-    {% set found = tidegauge._change_findings(untold, plan, test.groups, plan.word_change) %}
+    {% set found = tidegauge._change_findings(unreported, plan, test.groups, plan.word_change) %}
     {% for finding in found if run.past.is_foreign %} {% do finding.update(level="warn") %} {% endfor %}
     {% do return(found) %}
 {% endmacro %}

@@ -15,10 +15,10 @@
 
 
 {# Walk some `counts` once, oldest first, and forecast each before learning from it. A count of none teaches nothing,
-   and nor does one of 0 or less, or one with a holiday's mark. At each of the `restarts` the height is learnt afresh.
+   and nor does one of 0 or less, or one with a holiday's mark. At each of the `restarts` the level is learnt afresh.
    The `opening` gives the start. `shape` says whether there are `weekdays`, and the `width` of the bounds.
 
-   It gives a forecast for each position from `first`: none while there is no height, or else what is `typical`,
+   It gives a forecast for each position from `first`: none while there is no level, or else what is `typical`,
    the room `below` and `above` it in logarithms, how far this weekday is `above_quietest`, and during an outage the
    `floor` that it must get back to. #}
 {% macro _follow_counts(counts, marks, restarts, first, opening, shape) %}
@@ -35,12 +35,12 @@
         {% if outage and position > outage[0] %} {% set outage = none %} {% endif %}
 
         {% if fast is not none %}
-            {# Of a quick and a slow height, trust the one that has been missing less. #}
-            {% set height = slow
+            {# Of a quick and a slow level, trust the one that has been missing less. #}
+            {% set level = slow
                 + (fast - slow) / (1 + ((fast_miss + 0.001) / (slow_miss + 0.001)) ** tuned["trust_power"]) %}
             {% set usual = (noise + tuned["lately_share"] * (lately - noise))
                 * (1 + tuned["weekday_noise_share"] * (weekday_noise - 1)) %}
-            {% set counting = tuned["counting_variance"] / base / e ** (height + offset) %}
+            {% set counting = tuned["counting_variance"] / base / e ** (level + offset) %}
             {% set spread = (
                 (tuned["noise_pivot"] * (usual / tuned["noise_pivot"]) ** tuned["noise_power"]) ** 2
                 + (counting if counting > tuned["least_variance"] else tuned["least_variance"])
@@ -51,7 +51,7 @@
         {% endif %}
         {% if position >= first %}
             {% do forecasts.append(none if fast is none else tidegauge._count_forecast(
-                tuned, base, height, below, width * spread, surprise, slow, outage, week | map("first") | list
+                tuned, base, level, below, width * spread, surprise, slow, outage, week | map("first") | list
             )) %}
         {% endif %}
 
@@ -62,18 +62,18 @@
                 {% set fast, slow, surprise, since, streak = plain, plain, 0, 0, 0 %}
             {% else %}
                 {# An outage keeps its lower bound for some periods, or until it is mostly back or rises by half. #}
-                {% set error, reach = plain - height, tuned["taught_spreads"] * spread %}
+                {% set error, reach = plain - level, tuned["taught_spreads"] * spread %}
                 {% if outage and (plain > outage[1] or plain > outage[2] + 0.405) %} {% set outage = none %} {% endif %}
                 {% if not outage and error <= tuned["outage_from"] and error <= 0 - below %}
-                    {% set way_back = height + tuned["way_back_share"] * (error if error > -0.693 else -0.693) %}
-                    {% set outage = (position + tuned["outage_periods"], way_back, plain, height) %}
+                    {% set way_back = level + tuned["way_back_share"] * (error if error > -0.693 else -0.693) %}
+                    {% set outage = (position + tuned["outage_periods"], way_back, plain, level) %}
                 {% endif %}
 
                 {# An outlier is clipped, so that an incident teaches little. #}
                 {% set surprise = reach if error > reach else 0 - reach if error < 0 - reach else error %}
                 {% set streak = 0 if surprise == error else streak + 1 if error > 0 and streak >= 0
                     else streak - 1 if error < 0 and streak <= 0 else 0 %}
-                {% set taught, since, seen, value = taught + 1, since + 1, seen + 1, height + surprise %}
+                {% set taught, since, seen, value = taught + 1, since + 1, seen + 1, level + surprise %}
                 {% set rate = 1 / (taught + 1) if 1 / (taught + 1) > tuned["miss_rate"] else tuned["miss_rate"] %}
                 {% set fast_miss = fast_miss + rate * ((value - fast) | abs - fast_miss) %}
                 {% set slow_miss = slow_miss + rate * ((value - slow) | abs - slow_miss) %}
@@ -105,14 +105,14 @@
 {% endmacro %}
 
 
-{# One forecast, from the walk's state. There is more room above a height that has sagged, above a quiet weekday,
+{# One forecast, from the walk's state. There is more room above a level that has sagged, above a quiet weekday,
    and on the side that the last count went. During an outage, what was typical before it still is. #}
-{% macro _count_forecast(tuned, base, height, below, spread, surprise, slow, outage, offsets) %}
+{% macro _count_forecast(tuned, base, level, below, spread, surprise, slow, outage, offsets) %}
     {% set e, offset = 2.718281828459045, offsets[0] %}
     {% set above = tuned.spreads_above * spread + tuned.surprise_share * ([surprise, 0] | max)
-        + tuned.sag_share * ([slow - height, 0] | max) + tuned.quiet_share * ([offsets | max - offset, 1] | min) %}
-    {% set sunk = [outage[3] - height, 0] | max if outage else 0 %}
-    {% set typical = base * e ** (height + sunk + offset) %}
+        + tuned.sag_share * ([slow - level, 0] | max) + tuned.quiet_share * ([offsets | max - offset, 1] | min) %}
+    {% set sunk = [outage[3] - level, 0] | max if outage else 0 %}
+    {% set typical = base * e ** (level + sunk + offset) %}
     {% do return({
         "typical": typical | round(8 - typical | int | string | length) if typical > 1 else typical,
         "below": below + sunk,

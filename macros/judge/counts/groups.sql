@@ -20,10 +20,10 @@
 {% macro _with_group_allowances(estimates, bucket, elsewhere) %}
     {% set tuned, regular, sizes, allowed = tidegauge._group_tuning(), {}, [], [] %}
     {% set longest = tuned.silent_days if bucket in ["hour", "day"] else tuned.silent_longer_periods %}
-    {% for one in estimates if one.get("habits") %}
-        {% do sizes.append(one.habits.usual if one.habits.is_established else 0) %}
-        {% if one.habits.is_regular and not one.habits.closed or one.get("is_due") %}
-            {% do regular.update({one.series: one.habits}) %}
+    {% for one in estimates if one.get("absences") %}
+        {% do sizes.append(one.absences.usual if one.absences.is_established else 0) %}
+        {% if one.absences.is_regular and not one.absences.closed or one.get("is_due") %}
+            {% do regular.update({one.series: one.absences}) %}
         {% endif %}
     {% endfor %}
     {% set crowding = tidegauge._crowding(
@@ -34,9 +34,9 @@
         and regular.values() | map(attribute="usual") | sum >= 2 * tuned.rows_that_matter %}
 
     {% for one in estimates %}
-        {% set habits, expected, typical = regular.get(one.series), one.expected or 0, one.typical %}
-        {% set is_gone = habits and habits.silence > longest and habits.usual < large %}
-        {% set is_expected = habits and not is_gone %}
+        {% set absences, expected, typical = regular.get(one.series), one.expected or 0, one.typical %}
+        {% set is_gone = absences and absences.silence > longest and absences.usual < large %}
+        {% set is_expected = absences and not is_gone %}
         {% set least = [tuned.rows_that_matter * crowding, tuned.roots * (expected | abs) ** 0.5] | max %}
         {% set bounds = [] %}
         {% for bound in one.low + one.high %}
@@ -51,7 +51,7 @@
             one, low=bounds[:2], high=bounds[2:],
             typical=typical if is_expected else none,
             must_fill=is_expected and one.must_fill and expected >= least,
-            state="deserted" if is_deserted and habits and may_drop and not one.on_holiday
+            state="deserted" if is_deserted and absences and may_drop and not one.on_holiday
                 else "gone" if is_gone and one.observed == 0 else one.state,
             better_bucket=one.get("better_bucket")
                 or ({"hour": "day", "day": "week"}.get(bucket, "month") if may_drop and not bounds[0] else none)

@@ -67,16 +67,16 @@
     {% for forecast in tidegauge._follow_counts(adjusted or counts, marks, restarts, first, start, shape) %}
         {% set position = first + loop.index0 %}
         {% set since = (restarts | select("le", position) | list + [0]) | max %}
-        {% set habits = tidegauge._absences(counts[:position] | list, marks, dates, since, bucket) %}
-        {% set is_shut = habits.closed
-            or marks[position] == "holiday" and (any_holiday_closes or habits.ever_closes and habits.silence < 7) %}
+        {% set absences = tidegauge._absences(counts[:position] | list, marks, dates, since, bucket) %}
+        {% set is_shut = absences.closed
+            or marks[position] == "holiday" and (any_holiday_closes or absences.ever_closes and absences.silence < 7) %}
         {% set place = {
             "bucket": bucket, "mark": marks[position], "is_shut": is_shut, "factor": factors.get(position, 1),
             "lived": position, "recent": counts[since:position] | reject("none") | list
         } %}
         {% do estimates.append(
-            tidegauge._learnt_estimate(tuned, forecast, habits, place) if position >= opening
-            else tidegauge._young_estimate(tuned, habits, place)
+            tidegauge._learnt_estimate(tuned, forecast, absences, place) if position >= opening
+            else tidegauge._young_estimate(tuned, absences, place)
         ) %}
     {% endfor %}
     {% do return(estimates) %}
@@ -84,20 +84,20 @@
 
 
 {# With under two weeks of history. From one week on, what is three times beyond all that was seen is flagged. #}
-{% macro _young_estimate(tuned, habits, place) %}
+{% macro _young_estimate(tuned, absences, place) %}
     {% set seen, factor = place.recent, tuned.rough_factor * (1.5 if place.bucket == "hour" else 1) %}
     {% set is_rough = place.lived >= tuned.history_for_rough_bounds and seen | length >= 3 and seen | max > 0 %}
     {% set has_floor = is_rough and seen | min >= tuned.rough_least_rows and not place.mark %}
     {% do return({
-        "state": "rough" if is_rough else "learning", "expected": 0 if place.is_shut else habits.usual,
+        "state": "rough" if is_rough else "learning", "expected": 0 if place.is_shut else absences.usual,
         "typical": none, "leeway": none if place.is_shut else 1,
         "low": [seen | min / factor, seen | min / factor / factor] if has_floor else [none, none],
         "high": [seen | max * factor + tuned.rows_that_matter, seen | max * factor * factor + tuned.rows_that_matter]
             if is_rough else [none, none],
         "must_fill": not place.is_shut and seen | length >= tuned.history_for_rough_bounds
-            and habits.silence * (habits.usual or 0) >= tuned.rows_that_matter
-            and (place.bucket != "hour" or habits.is_regular),
-        "habits": habits, "place": place
+            and absences.silence * (absences.usual or 0) >= tuned.rows_that_matter
+            and (place.bucket != "hour" or absences.is_regular),
+        "absences": absences, "place": place
     }) %}
 {% endmacro %}
 
@@ -105,7 +105,7 @@
 {# With enough. However noisy the table, a drop that warns also fails if four fifths are missing. On and beside a
    holiday the lower bounds drop toward the quietest weekday. An empty bucket fails once the silence has cost 10
    rows. #}
-{% macro _learnt_estimate(tuned, forecast, habits, place) %}
+{% macro _learnt_estimate(tuned, forecast, absences, place) %}
     {% set e, rows, is_shut = 2.718281828459045, tuned.rows_that_matter, place.is_shut %}
     {% set typical = forecast.typical * place.factor if forecast else none %}
     {% set leeway = e ** (0 - tuned.holiday_drop - (forecast.above_quietest if forecast else 0)) if place.mark else 1 %}
@@ -115,30 +115,32 @@
     ] if forecast %}
         {% set room = [stretch * forecast.below, [forecast.below, tuned.failing_drop] | max, 50] | min %}
         {% set floor = typical * ([e ** (0 - room), 1 - limit] | min) * leeway %}
-        {% set held = forecast.floor * place.factor if forecast.floor and not place.mark else 0 %}
-        {% set held = held if loop.first else [held, typical * ([(held / typical) ** 1.25, 1 - limit] | min)] | min %}
-        {% do low.append([floor, held] | max if not is_shut and (typical >= rows or floor >= 1) else none) %}
+        {% set outage = forecast.floor * place.factor if forecast.floor and not place.mark else 0 %}
+        {% set outage = outage if loop.first else [outage, typical * ([(outage / typical) ** 1.25, 1 - limit] | min)]
+            | min %}
+        {% do low.append([floor, outage] | max if not is_shut and (typical >= rows or floor >= 1) else none) %}
         {% do high.append(
             typical * ([e ** ([stretch * forecast.above, 50] | min), 1 + limit] | max)
                 * (tuned.beside_holiday_ceiling if place.mark == "beside" else 1)
         ) %}
     {% endfor %}
-    {% set is_due = habits.due and habits.due >= rows and not place.mark %}
-    {% set is_sparse = not is_due and (habits.always_closed or forecast and not is_shut and low[0] is none) %}
+    {% set is_due = absences.due and absences.due >= rows and not place.mark %}
+    {% set is_sparse = not is_due and (absences.always_closed or forecast and not is_shut and low[0] is none) %}
     {% do return({
         "state": "judged",
-        "expected": habits.due if is_due else 0 if is_shut else typical or habits.usual,
+        "expected": absences.due if is_due else 0 if is_shut else typical or absences.usual,
         "typical": none if is_due else typical,
         "leeway": none if is_shut else leeway,
-        "low": [habits.due / tuned.rough_factor, none] if is_due else low or [none, none],
+        "low": [absences.due / tuned.rough_factor, none] if is_due else low or [none, none],
         "high": high if high and not is_due else [none, none],
-        "must_fill": not is_shut and place.recent | select | list != [] and habits.silence * (habits.usual or 0) >= rows
-            and (habits.silence > 1 or (typical or rows) >= rows),
+        "must_fill": not is_shut and place.recent | select | list != [] and absences.silence * (absences.usual
+            or 0) >= rows
+            and (absences.silence > 1 or (typical or rows) >= rows),
         "is_due": is_due,
         "better_bucket": none if not is_sparse else "day" if place.bucket == "hour"
-            else "week" if place.bucket == "day" and habits.busy_share * 7 >= 1 and (habits.usual or 0) * 7 >= rows
+            else "week" if place.bucket == "day" and absences.busy_share * 7 >= 1 and (absences.usual or 0) * 7 >= rows
             else "month",
-        "habits": habits, "place": place
+        "absences": absences, "place": place
     }) %}
 {% endmacro %}
 
@@ -147,20 +149,20 @@
    bound, and only warns above. One that has never had rows warns from a tenth of a `busy_hour`. Unless it is empty,
    no hour fails on a holiday, or by less than half a busy hour. #}
 {% macro _as_an_hour(estimate, busy_hour) %}
-    {% if estimate.state != "judged" or not estimate.typical and not estimate.habits.never_busy %}
+    {% if estimate.state != "judged" or not estimate.typical and not estimate.absences.never_busy %}
         {% do return(estimate) %}
     {% endif %}
-    {% set tuned, habits, place = tidegauge._learnt_tuning(), estimate.habits, estimate.place %}
+    {% set tuned, absences, place = tidegauge._learnt_tuning(), estimate.absences, estimate.place %}
     {% set rows, typical, factor = tuned.rows_that_matter, estimate.typical or 0, 1.5 * tuned.rough_factor %}
     {% set most, change = (place.recent + [typical]) | max, [rows, tuned.failing_hour_share * busy_hour] | max %}
-    {% set may_fail = habits.is_regular and not place.mark and typical > 0 %}
-    {% set ceiling = rows + (tuned.idle_hour_share * busy_hour if habits.never_busy else most * factor) %}
+    {% set may_fail = absences.is_regular and not place.mark and typical > 0 %}
+    {% set ceiling = rows + (tuned.idle_hour_share * busy_hour if absences.never_busy else most * factor) %}
     {% do return(dict(
         estimate,
-        expected=0 if habits.never_busy else estimate.expected,
-        typical=none if habits.never_busy else typical,
+        expected=0 if absences.never_busy else estimate.expected,
+        typical=none if absences.never_busy else typical,
         low=[
-            estimate.low[0] if habits.is_regular else none,
+            estimate.low[0] if absences.is_regular else none,
             [estimate.low[1] or typical, typical - change] | min if may_fail and typical > change else none
         ],
         high=[
@@ -168,8 +170,8 @@
             [[estimate.high[1], 1.25 * typical + change] | max, most * factor * factor + change] | min if may_fail
                 else none
         ],
-        must_fill=estimate.must_fill and habits.is_regular,
-        better_bucket="day" if not (habits.is_regular or place.is_shut) else estimate.better_bucket
+        must_fill=estimate.must_fill and absences.is_regular,
+        better_bucket="day" if not (absences.is_regular or place.is_shut) else estimate.better_bucket
     )) %}
 {% endmacro %}
 

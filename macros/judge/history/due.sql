@@ -98,10 +98,10 @@
     {% for age in range(sightings | length) | reverse %}
         {% set own, shares, counts, offsets = rhythm["finished"] - age, {}, [], [] %}
         {% for run, bucket, seen, restated in sightings[age] if name in seen and restated.get(name, 0) <= run["at"] %}
-            {% set held = [seen[name]] %}
-            {% for back, before in losses.get(bucket, []) if back >= run["back"] %} {% do held.append(before) %}
+            {% set had = [seen[name]] %}
+            {% for back, before in losses.get(bucket, []) if back >= run["back"] %} {% do had.append(before) %}
             {% endfor %}
-            {% set count, whole = held | max, wholes.get(bucket) or 0 %}
+            {% set count, whole = had | max, wholes.get(bucket) or 0 %}
             {% do counts.append(count) %} {% do offsets.append(run["offset"]) %}
             {% if whole >= tuned["rows_that_matter"] %}
                 {% do shares.update({run["back"]: 1 if count > whole else count / whole if count > 0 else 0}) %}

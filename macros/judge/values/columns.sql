@@ -151,13 +151,15 @@
 {% endmacro %}
 
 
-{# The findings on one column in one bucket, so that a fault is told once. `flagged` maps metrics to the whole column's
+{# The findings on one column in one bucket, so that a fault is reported once. `flagged` maps metrics to the whole
+   column's
    verdicts, and `segments` lists, for each segment column and metric, the verdicts on its values. `metrics` are all,
    in order.
 
    Missing values are faults of their own. They move the other shares, the spread and the variety, which are then left
-   out. Of the rest only the first is told. Where some values of a segment are off and the others are not, those values
-   are told in place of the whole. A value that only explains what is flagged anyway needs half as many spreads. #}
+   out. Of the rest only the first is reported. Where some values of a segment are off and the others are not, those
+   values
+   are reported in place of the whole. A value that only explains what is flagged anyway needs half as many spreads. #}
 {% macro _column_faults(flagged, segments, metrics) %}
     {% set local = {} %}
     {% for verdicts in segments %}

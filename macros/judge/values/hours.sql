@@ -100,7 +100,7 @@
             or run.side < 0
                 and (run.amount >= tuned.neighbour_ratio * run.neighbours | min or run.share > tuned.batch_share)
             or run.side > 0 and tuned.neighbour_ratio * run.amount <= run.neighbours | max %}
-        {% do run.update(strays=0) %}
+        {% do run.update(score=0) %}
     {% endfor %}
     {% do return(runs) %}
 {% endmacro %}

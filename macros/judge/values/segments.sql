@@ -8,12 +8,12 @@
         {% set own = calendars.get(value, calendar) %}
         {% for at, part in tidegauge._slice_forecasts(values[value], totals, own, wanted, tuned.fewest_rows).items() %}
             {% set one = tidegauge._weighed_slice([part], totals[at], tuned.segments, tuned) %}
-            {% set score = [one.strays, tidegauge._growth_score(part, totals[at], tuned) if one.side > 0 else 0]
+            {% set score = [one.score, tidegauge._growth_score(part, totals[at], tuned) if one.side > 0 else 0]
                 | max %}
             {% set successors = names.get(value, []) | selectattr("0", "le", at) | map("last") | list %}
             {% do found.setdefault(at, []).append(dict(
                 one, reason="segment", value=(successors or [value])[-1], is_snoozed=own.teaching[at] is none,
-                strays=score / (tuned.holiday_room if calendar.marks[at] else 1)
+                score=score / (tuned.holiday_room if calendar.marks[at] else 1)
             )) %}
         {% endfor %}
     {% endfor %}
@@ -118,7 +118,7 @@
     {% for position in range(start, at) if fresh and totals[position] > 0 %} {% do busy.append(position) %} {% endfor %}
     {% if busy | length < tuned.history_to_judge %} {% do return([]) %} {% endif %}
 
-    {% set known, vanished, fickle, strangers = [], {}, [], [] %}
+    {% set known, vanished, irregular, strangers = [], {}, [], [] %}
     {% for value, counts in values.items() if counts[start:at] | max >= tuned.fewest_rows %}
         {% set past = counts[start:at] | select("ge", tuned.fewest_rows) | list %}
         {% set lately = counts[busy[-14]:at] | select("ge", tuned.fewest_rows) | list %}
@@ -126,7 +126,7 @@
         {% do known.append(past | sum) %}
         {% if not counts[at] and lately | length >= 13 %}
             {% do vanished.update({value: lately | sum / totals[busy[-14]:at] | sum * total}) %}
-            {% do fickle.extend([value] if lately | length < 14 else []) %}
+            {% do irregular.extend([value] if lately | length < 14 else []) %}
         {% elif arrival > busy[13] and past[0] >= tuned.rows_that_matter
             and past[0] < tuned.plain_new_share * totals[arrival] %}
             {% do strangers.append(value) %}
@@ -138,7 +138,7 @@
     {% for amount, value in fresh | sort(reverse=true) %}
         {% set alike = [] %}
         {% for old, usual in vanished.items()
-            if usual >= 0.5 * amount and amount >= 0.4 * usual and not (strangers and old in fickle) %}
+            if usual >= 0.5 * amount and amount >= 0.4 * usual and not (strangers and old in irregular) %}
             {% do alike.append([0 if old | lower == value | lower else (usual - amount) | abs + 1, old]) %}
         {% endfor %}
         {% set old = (alike | sort)[0][1] if alike else none %}

@@ -68,7 +68,7 @@
 
 
 {# Some `parts` of a bucket as one slice, with its `side` (-1 if it is well under what was expected, 1 if well over),
-   how many `spreads` it is out, and how far it `strays`: 1 is just odd. An empty slice that seldom is needs less. #}
+   how many `spreads` it is out, and its `score`: 1 is just odd. An empty slice that seldom is needs less. #}
 {% macro _weighed_slice(parts, total, limits, tuned) %}
     {% set sums = namespace(variance=0, empty_on_weekday=0, empty_ever=0, vacant=0, vacant_variance=0) %}
     {% for part in parts %}
@@ -85,19 +85,19 @@
         else 1 if limits.high_ratio * amount >= expected and amount else 0 %}
     {% set spreads = (amount ** 0.5 - expected ** 0.5)
         | abs / (total * sums.variance / (expected + 1e-9 * parts | length)) ** 0.5 %}
-    {% set strays = [0] %}
+    {% set scores = [0] %}
     {% if (amount - expected) | abs >= [tuned.rows_that_matter, limits.least_share * total] | max %}
-        {% do strays.append(
+        {% do scores.append(
             spreads / limits.low_spreads
                 if side < 0 and sums.empty_on_weekday <= tuned.seldom_empty_on_weekday * expected
             else spreads / limits.high_spreads if side > 0 and sums.empty_ever <= tuned.seldom_empty * amount else 0
         ) %}
     {% endif %}
     {% if side < 0 and sums.vacant >= [tuned.rows_that_matter, limits.least_empty_share * total] | max %}
-        {% do strays.append(sums.vacant / (total * sums.vacant_variance) ** 0.5 / limits.empty_spreads) %}
+        {% do scores.append(sums.vacant / (total * sums.vacant_variance) ** 0.5 / limits.empty_spreads) %}
     {% endif %}
     {% do return({
-        "amount": amount, "share": expected / total, "side": side, "spreads": spreads, "strays": strays | max
+        "amount": amount, "share": expected / total, "side": side, "spreads": spreads, "score": scores | max
     }) %}
 {% endmacro %}
 
@@ -109,13 +109,13 @@
    the expected total confirms. A slice is odd from `needed`, on the `sides` that are watched. #}
 {% macro _telling_slices(slices, verdict, needed, sides) %}
     {% set tuned, found, is_flagged = tidegauge._slice_tuning(), [], verdict.level in ["warn", "fail"] %}
-    {% set strays = slices | selectattr("strays", "ge", needed) | selectattr("side", "in", sides) | list %}
-    {% set is_one_sided = strays | map(attribute="side") | unique | list | length == 1 %}
+    {% set odd = slices | selectattr("score", "ge", needed) | selectattr("side", "in", sides) | list %}
+    {% set is_one_sided = odd | map(attribute="side") | unique | list | length == 1 %}
     {% set furthest = {} %}
     {% for one in slices | sort(attribute="spreads") if one.spreads >= tuned.explaining_spreads %}
         {% do furthest.update({one.amount < one.share * verdict.observed: one}) %}
     {% endfor %}
-    {% for one in slices if one in strays or one in furthest.values() | list %}
+    {% for one in slices if one in odd or one in furthest.values() | list %}
         {% set expected, given = one.share * (verdict.expected or 0), one.share * verdict.observed %}
         {% set is_confirmed = verdict.expected is not none and (
             one.amount <= tuned.confirming_ratio * expected if one.amount < given
@@ -125,7 +125,7 @@
         {# It accounts for half of the total's difference, and the rest of the bucket is at most half as far off. #}
         {% set accounts = is_flagged and is_confirmed and total_off and off / total_off >= tuned.accounting_share
             and (total_off - off) | abs * one.share <= tuned.accounting_share * off | abs * (1 - one.share) %}
-        {% if accounts or one in strays and (is_confirmed or is_one_sided and not is_flagged) %}
+        {% if accounts or one in odd and (is_confirmed or is_one_sided and not is_flagged) %}
             {% do found.append(dict(one, expected=(expected if is_confirmed else given) | float | round(6))) %}
         {% endif %}
     {% endfor %}
