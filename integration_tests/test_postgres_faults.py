@@ -52,7 +52,7 @@ def test_eight_builds_at_once_on_an_absent_store_then_a_present_one(project):
                 )
                 for job in names
             ]
-            wait_for(project, f"query like '%hashtext(''{project.schema}'')%'", 8)
+            wait_for(project, f"query like '%pg_advisory_xact_lock%{project.schema}%'", 8)
         codes = [job.wait() for job in jobs]
         assert codes == [0] * 8, [(project.folder / f"{job}.txt").read_text() for job in names]
         assert project.rows(
@@ -158,8 +158,8 @@ def test_the_plan_reads_only_the_look_back(project):
     )
     project.test_sources(orders=[declare("volume", "a", **STAMP)])
     project.dbt("test", at=CLOCK)
-    scan = project.statements("a")[-2].replace(";", "; explain (analyze, format json)", 1)
-    [[[plan]]] = project.rows(scan)
+    scan = project.statements("a")[-2].removeprefix("set local jit = off;")
+    [[[plan]]] = project.rows(f"explain (analyze, format json) {scan}")
 
     def reads(node):
         if node.get("Relation Name") == "orders":

@@ -149,7 +149,8 @@ class Project:
                 result = {"compiled_code": compiled, "message": None, "failures": 0, **given}
                 # It also lists ephemeral models, and gives an operation no id.
                 config = nodes.get(given["unique_id"], {}).get("config", {})
-                is_node = "." in given["unique_id"] and config.get("materialized") != "ephemeral"
+                is_node = given["unique_id"].count(".") > 1
+                is_node = is_node and config.get("materialized") != "ephemeral"
                 is_ours = given["unique_id"].startswith("model.tidegauge.") and DBT_2
                 if is_node and not (is_ours or given["unique_id"].startswith("operation.")):
                     run.results[result["unique_id"].split(".")[2]] = result
