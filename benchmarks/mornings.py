@@ -68,7 +68,7 @@ def models(shop, kept="true", matched="true", copies=1, share=1, cost=0.6):
 
 SNAPSHOT = """{% snapshot customer_history %}
 {{ config(target_schema=target.schema, unique_key='customer_id',
-    strategy='check', check_cols='all') }}
+    strategy='check', check_cols=['name']) }}
 select * from {{ source('raw', 'customers') }}
 {% endsnapshot %}"""
 

@@ -13,6 +13,7 @@ from tidegauge.calibrating.widening import (
     alarm_share,
     holidays_of,
     misses_doubling,
+    most_alarms,
     widened,
 )
 from tidegauge.project import process, scratch
@@ -105,7 +106,7 @@ def _backtested(
             needs_spare = test.kind == "volume" and is_blind
             if needs_spare and (other := spare.pop(trial.node["unique_id"], None)):
                 others.append(other)
-            if share <= MOST_ALARMS and not is_sparse:
+            if share <= most_alarms(one.arguments) and not is_sparse:
                 continue
             why = (
                 "its buckets are often empty or small"

@@ -9,8 +9,14 @@ from tidegauge.judging.verdicts import Verdict, group_name
 from tidegauge.project.tests import Declared
 from tidegauge.text import Json
 
-MOST_ALARMS = 0.05
+MOST_ALARMS, MOST_ALARMS_OF_FIGURES = 0.05, 0.02
 ROWS_TO_TELL = 20
+
+
+def most_alarms(arguments: Json) -> float:
+    """A mart's numbers are held to fewer, since with more room they still see a restated past."""
+    can_widen = any(check.get("anomaly") == "auto" for check in arguments.get("checks", []))
+    return MOST_ALARMS_OF_FIGURES if can_widen else MOST_ALARMS
 
 
 def alarm_share(test: Declared, verdicts: Iterable[Verdict] | None = None) -> float:
@@ -77,8 +83,9 @@ def widened(test: Declared, arguments: Json) -> Json | None:
 
 
 def _wider_checks(test: Declared, arguments: Json, flagged: list[Verdict]) -> Json | None:
-    """A noisy check gets more room, since it still sees a restated past; then it is left out."""
-    noisy = _noisiest(test, [(group_name(v.series), v) for v in flagged], [])
+    """A noisy check gets more room, and if that is not enough it is left out."""
+    causes = [(group_name(v.series), v) for v in flagged]
+    noisy = _noisiest(test, causes, [], most_alarms(arguments))
     names = {label.split(" of ", 1)[-1] for label in noisy}
     checks = []
     for check in arguments["checks"]:
@@ -118,15 +125,15 @@ def _fewer_slices(
 
 
 def _noisiest(
-    test: Declared, causes: list[tuple[str, Verdict]], others: list[Verdict]
+    test: Declared,
+    causes: list[tuple[str, Verdict]],
+    others: list[Verdict],
+    most: float = MOST_ALARMS,
 ) -> list[str]:
     """The fewest of the `causes` of alarms without which it is quiet enough."""
     dropped: list[str] = []
     for name, _ in Counter(name for name, _ in causes).most_common():
-        if (
-            alarm_share(test, others + [v for own, v in causes if own not in dropped])
-            <= MOST_ALARMS
-        ):
+        if alarm_share(test, others + [v for own, v in causes if own not in dropped]) <= most:
             break
         dropped.append(name)
     return dropped
