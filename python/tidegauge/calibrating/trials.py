@@ -137,26 +137,36 @@ def _passing(project: Project, trials: list[Trial]) -> list[bool]:
 
 @contextmanager
 def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, list[str]]]:
-    """A project with those tests, and their names in it."""
-    models: dict[str, Json] = {}
-    files = {}
-    names: list[str] = []
+    """A project with those tests, and their names in it. Each table is an ephemeral model, which
+    can read any relation; or a source, where a partition filter must reach the table itself."""
+    nodes = {node["unique_id"]: node for t in trials for node in (t.node, t.suggestion.to) if node}
+    files: dict[str, str] = {}
+    declared_as: Json = {"models": [], "sources": []}
+    entries: dict[str, Json] = {}
+    references, names = {}, []
+    for id_, node in nodes.items():
+        name = re.sub(r"\W", "_", name_of(id_))[-40:] + f"_{len(entries)}"
+        entry: Json = {"name": name, "data_tests": []}
+        if any(t.partition and node in (t.node, t.suggestion.to) for t in trials):
+            entry["identifier"] = node.get("alias") or node["identifier"]
+            place = {key: node[key] for key in ("database", "schema")}
+            declared_as["sources"].append({"name": name, **place, "tables": [entry]})
+            references[id_] = f"source('{name}', '{name}')"
+        else:
+            query = f"select * from {{% raw %}}{node['relation_name']}{{% endraw %}}"
+            files[f"models/{name}.sql"] = "{{ config(materialized='ephemeral') }}" + query
+            declared_as["models"].append(entry)
+            references[id_] = f"ref('{name}')"
+        entries[id_] = entry
 
-    def model_of(node: Json) -> Json:
-        name = re.sub(r"\W", "_", name_of(node["unique_id"]))[-40:] + f"_{len(models)}"
-        model = models.setdefault(node["unique_id"], {"name": name, "data_tests": []})
-        query = f"select * from {{% raw %}}{node['relation_name']}{{% endraw %}}"
-        files[f"models/{model['name']}.sql"] = "{{ config(materialized='ephemeral') }}" + query
-        return model
-
-    for trial in trials:
-        one, model = trial.suggestion, model_of(trial.node)
-        to = {"to": f"ref('{model_of(one.to)['name']}')"} if one.to else {}
-        names.append(f"{one.test}_{len(names)}")
-        model["data_tests"].append(
+    for at, trial in enumerate(trials):
+        one = trial.suggestion
+        to = {"to": references[one.to["unique_id"]]} if one.to else {}
+        names.append(f"{one.test}_{at}")
+        entries[trial.node["unique_id"]]["data_tests"].append(
             {one.full_name: {"name": names[-1], "arguments": trial.arguments | to}}
         )
-    files["models/schema.yml"] = json.dumps({"models": list(models.values())}, ensure_ascii=False)
+    files["models/schema.yml"] = json.dumps(declared_as, ensure_ascii=False)
     variables = scratch.with_vars(project, {"record": False, "read_schema": None})
     folder = scratch.create(project, {}, files)
     with Project(
