@@ -11,7 +11,8 @@ from harness.engines import DBT_2, ENGINE, LIVE
 def pytest_collection_modifyitems(config, items):
     """Skip what this target cannot run, always with the reason."""
     version = Version(metadata.version("dbt-core"))
-    names = {ENGINE, "dbt2" if DBT_2 else "dbt1", "live" if LIVE else f"{ENGINE} here"}
+    dbt = "dbt2" if DBT_2 else "dbt1"
+    names = {ENGINE, dbt, f"{dbt} on {ENGINE}", "live" if LIVE else f"{ENGINE} here"}
     for item in items:
         lacking = [m for m in item.iter_markers("only") if ENGINE not in m.args]
         lacking += [m for m in item.iter_markers("without") if names & set(m.args)]

@@ -85,7 +85,7 @@ def test_a_passing_test_sends_three_statements_and_reads_its_table_once(project)
             assert len(looks) <= 1 and "where false" not in "".join(looks), name
         else:
             [look] = looks
-            assert re.search("describe select|where 1 = 0", look)
+            assert re.search("describe select|where 1 = 0|from pg_attribute", look)
     bound = r"\bcreated_at >= (timestamp |datetime |timestamp_ntz |cast\()'2023-12-07 00:00:00'"
     assert re.search(bound, plain(project.statements("volume")[-2]))
 
@@ -177,6 +177,7 @@ def test_2000_results_are_stored_in_short_statements(project):
     assert sum(sizes) > 2_000_000 and max(sizes) < 1_000_000
 
 
+@pytest.mark.without("dbt2 on postgres", reason="it defers no test there, not even its own")
 def test_two_targets_share_a_store_and_ci_reads_it(project):
     store, prod = f"{project.schema}_store", f"{project.schema}_prod"
     project.targets(dev={}, prod={"schema": prod}, ci={"schema": f"{project.schema}_ci"})
@@ -270,7 +271,7 @@ def test_prune_removes_only_old_history(project):
         "stuck": "fail",
     }
     assert (
-        "--keep must be a duration such as"
+        "keep must be a duration such as"
         in project.tidegauge("prune", "--keep", "30", code=2).stderr
     )
 
