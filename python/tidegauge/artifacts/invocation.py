@@ -69,10 +69,8 @@ class Invocation:
 
     @property
     def is_partial(self) -> bool:
-        """Under --empty or --sample, durations say nothing about a real run. dbt 2 tells of the
-        second only in its command line."""
-        is_sampled = re.search(" --sample[ =]", str(self.args.get("invocation_command")))
-        return bool(self.args.get("empty") or self.args.get("sample") or is_sampled)
+        """Under --empty or --sample, durations say nothing about a real run."""
+        return bool(self.args.get("empty") or self.args.get("sample"))
 
     @property
     def full_refresh(self) -> bool:
