@@ -11,6 +11,7 @@ from tidegauge.text import Json
 
 MOST_ALARMS, MOST_ALARMS_OF_FIGURES = 0.05, 0.02
 ROWS_TO_TELL = 20
+RULES = "auto", {"deviations": 10}, {"relative": 5}
 
 
 def most_alarms(arguments: Json) -> float:
@@ -83,7 +84,7 @@ def widened(test: Declared, arguments: Json) -> Json | None:
 
 
 def _wider_checks(test: Declared, arguments: Json, flagged: list[Verdict]) -> Json | None:
-    """A noisy check gets more room, and if that is not enough it is left out."""
+    """A noisy check gets the next of the RULES, and after the last it is left out."""
     causes = [(group_name(v.series), v) for v in flagged]
     noisy = _noisiest(test, causes, [], most_alarms(arguments))
     names = {label.split(" of ", 1)[-1] for label in noisy}
@@ -91,8 +92,8 @@ def _wider_checks(test: Declared, arguments: Json, flagged: list[Verdict]) -> Js
     for check in arguments["checks"]:
         if check.get("anomaly") and check.get("name", check.get("column")) not in names:
             checks.append(check)
-        elif check.get("anomaly") == "auto":
-            checks.append(check | {"anomaly": {"deviations": 10}})
+        elif check.get("anomaly") in RULES[:-1]:
+            checks.append(check | {"anomaly": RULES[RULES.index(check["anomaly"]) + 1]})
     return arguments | {"checks": checks} if checks else None
 
 
