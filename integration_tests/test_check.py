@@ -109,3 +109,16 @@ def test_long_and_repeated_names_and_dbt_2s_statuses(project):
     assert f"| test {'n' * 77}... | {sentence} |" in markdown
     suite = ElementTree.fromstring(check(project, "--format", "junit", code=1).stdout)
     assert len({(c.get("classname"), c.get("name")) for c in suite.iter("testcase")}) == 6
+
+
+def test_a_pass_on_no_rows_ends_no_incident(project):
+    project.load(orders=Table("i integer", [None]))
+    project.test_sources(orders=[])
+    project.models(m="select i from {{ source('raw', 'orders') }}")
+    project.test_models(m=[{"not_null": {"arguments": {"column_name": "i"}}}])
+    project.dbt("build", code=1)
+    assert project.dbt("build", "--empty").said == [
+        "judged nothing, because of --empty or --sample."
+    ]
+    project.tidegauge("check")
+    assert "1 open incident" in project.tidegauge("check", "--open", code=1).stdout

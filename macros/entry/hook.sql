@@ -14,7 +14,11 @@
 {% macro _on_run_end(results) %}
     {% if not execute %} {% do return("") %} {% endif %}
     {% set invocation = tidegauge._invocation() %}
-    {% if invocation.partial_data or invocation.command in ["clone", "compile"] %} {% do return("") %} {% endif %}
+    {% if invocation.command in ["clone", "compile"] %} {% do return("") %} {% endif %}
+    {% if invocation.partial_data %}
+        {# The command reads this from the log, since dbt 2's results do not tell. #}
+        {% do log("tidegauge judged nothing, because of --empty or --sample.", info=true) %} {% do return("") %}
+    {% endif %}
     {% set ran, settings = tidegauge._plain_results(results), tidegauge._settings() %}
     {% set outcomes = tidegauge._memory().outcomes %}
     {% if ran.tests %} {% do tidegauge._print_closing(ran, outcomes) %} {% endif %}

@@ -12,13 +12,15 @@ OTHER_COMMANDS = ("compile", "docs", "ls", "list", "parse", "run-operation", "sh
 @dataclass(frozen=True)
 class Logged:
     """`selected` is how many nodes it meant to run, if it got that far. It `crashed` if dbt itself
-    met an error, as in a hook's Jinja, which the results do not show."""
+    met an error, as in a hook's Jinja, which the results do not show. It `is_partial` under --empty
+    or --sample, which dbt 2's do not show."""
 
     id: str
     command: str
     target_path: str | None
     selected: int | None
     crashed: bool
+    is_partial: bool
 
     def has_id(self, invocation_id: str) -> bool:
         """dbt blanks out whatever looks like a secret, even part of an id."""
@@ -43,7 +45,7 @@ def read_log(path: Path) -> list[Logged]:
             )
             was_interrupted = "\nKeyboardInterrupt\n" in lines
             crashed = "[MainThread]: Encountered an error" in lines and not was_interrupted
-            found.append(
-                Logged(id_, command, target and target[1], count and int(count[1]), crashed)
-            )
+            is_partial = "tidegauge judged nothing, because of --empty or --sample." in lines
+            selected = int(count[1]) if count else None
+            found.append(Logged(id_, command, target and target[1], selected, crashed, is_partial))
     return found

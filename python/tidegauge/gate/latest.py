@@ -1,5 +1,6 @@
 """Which results to check, and whether they are the whole of the latest invocation."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from tidegauge.artifacts.invocation import Invocation
@@ -40,6 +41,8 @@ def find(project: Project, named: Path | None) -> tuple[Path, Invocation, Logged
                 f"{path} is from {invocation.described}, and a later `dbt {latest.command}`"
                 f" left no results; see {project.log_file}"
             )
+    if own and own.is_partial:
+        invocation = replace(invocation, args={**invocation.args, "empty": True})
     return path, invocation, own
 
 
