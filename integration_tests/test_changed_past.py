@@ -39,7 +39,7 @@ def test_a_table_that_begins_empty_is_judged_once_it_has_rows():
     [
         ({"email": "cast(null as text)"}, "email: 70 past days were restated, from 2% NULL to 100%."),
         ({"email": "''"}, "email: 70 past days were restated, from 0% blank to 100%."),
-        ({"price": "0.0"}, "price: 70 past days were restated, from 0% 0 to 100%."),
+        ({"price": "0.0"}, "price: 70 past days were restated, from 0% zero to 100%."),
         ({"price": "-5.8 - i % 7"}, "price: 70 past days were restated, from 0% negative to 100%."),
         ({"price": "(5.8 + i % 7) * 10"}, "price: 70 past days were restated, typically from 8.55 to 85.5; 10 times as large."),
     ],

@@ -153,3 +153,37 @@ def test_one_that_dbt_compiled_first_is_recorded_with_its_own_verdict():
     life.on(0, halved(), reported={"rows": "reused"})
     assert life.said[0].startswith("tidegauge FAIL raw.orders: 250 ")
     assert life.sql("select status from store.tidegauge_outcomes") == [("fail",)]
+
+
+def test_undoing_an_acceptance_takes_back_the_runs_that_it_let_pass():
+    mean = {"metric": "mean", "column": "price", "anomaly": {"relative": 0.2}}
+    life = Life(checks=("metrics", {"checks": [mean]}), columns=("column_anomaly", {}))
+
+    def statuses(day, price):
+        found = life.on(day, f"select {price} as price from range(30)")
+        return [one.status for one in found.values()]
+
+    statuses(0, 12)
+    assert statuses(1, 36) == ["fail", "warn"]
+    life.operate("accept", at(1), {})
+    assert statuses(2, 36) == ["pass", "pass"]
+    [(id_,)] = life.sql("select distinct note_id from store.tidegauge_notes")
+    life.operate("accept", at(2), {"undo": id_})
+    assert [statuses(3, 36), statuses(4, 12)] == [["fail", "warn"], ["pass", "pass"]]
+
+
+def test_an_acceptance_says_from_when_and_what_it_left_out():
+    life = Life(
+        rows=("volume", {**COUNTED, "group_by": "shop"}),
+        fresh=("freshness", {**TIME, "fail_after": "1 hour"}),
+    )
+    table = f"select *, 'a' as shop from ({halved()})"
+    life.on(0, table)
+    life.operate("accept", at(0), {"select": ["rows", "fresh"], "from": "3rd March 2024"})
+    assert life.said[:3] == [
+        "tidegauge: Accepted the new level from 2024-03-03 for 1 test: volume on raw.orders.",
+        "tidegauge: Limits set in YAML still apply.",
+        "tidegauge: NOTE left out, since its limit is fixed in YAML: fresh.",
+    ]
+    after = life.on(0)["rows"]
+    assert (after.status, after.notes) == ("pass", [])

@@ -300,3 +300,8 @@ def test_a_large_table_is_profiled_in_part():
 def test_bigquery_says_which_filter_it_wants(named, column):
     error = f"Cannot query over table 'p.d.t' without a filter over column(s) {named} that can be"
     assert (demanded_filter(error), demanded_filter("no such table")) == (column, None)
+
+
+def test_an_id_that_points_to_another_table_gets_no_gap_test():
+    found = Shop(sales=sales("sale_id + 7 as visit_id")).suggest()
+    assert found["sales_has_no_sequence_gaps"].column == "sale_id"

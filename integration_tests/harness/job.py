@@ -65,7 +65,7 @@ class Job(Warehouse):
 
     def build(self, at, seconds=0.1, full_refresh=False, **statuses):
         """An invocation in which those nodes had those statuses."""
-        self._begin(at)
+        self._start(at)
         _Current.now["flags"] |= {"WHICH": "build", "FULL_REFRESH": full_refresh}
         started = dt.datetime.now(dt.timezone.utc).isoformat()
         results = [
@@ -113,7 +113,7 @@ class Job(Warehouse):
         self.command("report", "--output", self.folder / "report.html")
         return self.folder / "report.html"
 
-    def _begin(self, at):
+    def _start(self, at):
         """A new invocation, as yet of nothing."""
         with mock.patch.object(self, "tests", {}):
             super().run(at)
@@ -139,7 +139,7 @@ class Job(Warehouse):
         write("run_results", "run-results", results=listed, args={"which": "build"})
 
     def _operate(self, _, operation, **given):
-        self._begin(self.at)
+        self._start(self.at)
         answer = getattr(macros(), f"_{operation}")(
             macros()._dialect(), json.loads(json.dumps(given))
         )

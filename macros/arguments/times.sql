@@ -90,7 +90,7 @@
     {% set months = "jan feb mar apr may jun jul aug sep oct nov dec".split() %}
     {% for month in months if month in text.iso %}
         {% set iso = "\\g<y>-" ~ (months.index(month) + 1) ~ "-\\g<d>" %}
-        {% set day, name = "(?P<d>\\d\\d?)", month ~ "[a-z]*" %}
+        {% set day, name = "(?P<d>\\d\\d?)(?:st|nd|rd|th)?", month ~ "[a-z]*" %}
         {% for pattern in [day ~ "[ .-]+" ~ name, name ~ "[ .]+" ~ day] %}
             {% set text.iso = modules.re.sub("^" ~ pattern ~ "[ ,.-]+(?P<y>\\d{4})", iso, text.iso) %}
         {% endfor %}

@@ -12,7 +12,7 @@
         {% do tidegauge._execute_or_stop(
             query, test.who,
             "check " ~ check.position ~ " (" ~ check.instance ~ "): the warehouse refused its sql, which must be an"
-                ~ " aggregate of the table's columns that gives a number. To see why, run: select "
+                ~ " aggregate of the table's columns that gives a number. To see why, run: select count(*), "
                 ~ check.sql[1:-1] ~ " from " ~ test.source
         ) %}
     {% endfor %}

@@ -13,6 +13,7 @@
     {% set fitted = able | selectattr("about.baseline", "eq", "fitted") | list %}
     {% set baselines = tidegauge._standing_notes(sql, ["baseline"]) if fitted else [] %}
     {% set accepted, notes, new_baselines, notices = [], [], {}, (found.notices + grouped.notices) | list %}
+    {% do notices.extend(tidegauge._fixed_limit_notices(found.ready, able) if request.is_selected else []) %}
     {% for test in grouped.tests %}
         {% set findings = tidegauge._findings_of_group(test) %}
         {% if findings or request.is_selected or request.first %}
@@ -32,7 +33,9 @@
     {% do return({
         "notes": notes + new_baselines.values() | list, "notices": notices,
         "said": [
-            "Accepted the new level for " ~ tidegauge._tests_in_words(accepted) ~ ".", "Limits set in YAML still apply."
+            "Accepted the new level" ~ (" from " ~ request.first if request.first else "") ~ " for "
+                ~ tidegauge._tests_in_words(accepted) ~ ".",
+            "Limits set in YAML still apply."
         ] if accepted else ["Nothing to accept: no test last warned or failed. Select one to accept it anyway."]
     }) %}
 {% endmacro %}

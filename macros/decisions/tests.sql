@@ -89,7 +89,7 @@
         {% do tidegauge._stop(
             "tidegauge", "no test that has a history is declared" if not tests
                 else "this target has no run of " ~ tidegauge._some_names(missed | map(attribute="name") | list)
-                    ~ " on record from this release; run `dbt test` first"
+                    ~ " on record; run `dbt test` first"
         ) %}
     {% endif %}
     {% do return({
@@ -98,6 +98,13 @@
             ~ tidegauge._some_names(others | map(attribute="name") | list)]
             if others else []
     }) %}
+{% endmacro %}
+
+
+{# A notice on those of the `tests` that are not `able` to take a decision. #}
+{% macro _fixed_limit_notices(tests, able) %}
+    {% set names = tests | rejectattr("id", "in", able | map(attribute="id") | list) | map(attribute="name") | list %}
+    {% do return(["left out, since its limit is fixed in YAML: " ~ tidegauge._some_names(names)] if names else []) %}
 {% endmacro %}
 
 

@@ -60,7 +60,8 @@
 {# What `column_anomaly` says of a restated measure. #}
 {% macro _word_restated_column(plan, summary, others, groups) %}
     {% set item = summary.series.about %}
-    {% set how = tidegauge._from_and_to(summary, " " ~ item.rule.word if "word" in item.rule else "") %}
+    {% set how = tidegauge._from_and_to(summary, " " ~ item.rule.word | replace("0", "zero") if "word" in item.rule
+        else "") %}
     {% set is_plain = item.metric == "magnitude" or "word" in item.rule %}
     {% do return({
         "column_name": item.column.name, "metric": item.metric,

@@ -5,7 +5,7 @@
    acceptance  the newest that moved the level, or none #}
 {% macro _history(scope, all_notes, test_id, zone, series=[]) %}
     {% set notes = dict(all_notes) %}
-    {% for kind in ["snooze", "accept", "group_snooze", "group_accept"] if notes[kind] %}
+    {% for kind in ["snooze", "accept", "group_snooze", "group_accept", "undone"] if notes[kind] %}
         {% do notes.update({kind: tidegauge._meant_for(notes[kind], test_id, series)}) %}
     {% endfor %}
     {% set decisions = tidegauge._decisions(notes, zone, scope.now) %}
@@ -39,6 +39,15 @@
 {% macro _history_step(history, kind, groups, excluded=[], aliases={}) %}
     {% set sql = history.sql %}
     {% set conditions = tidegauge._history_conditions(history.snoozed + excluded, history.acceptance) %}
+    {# What was recorded under an acceptance may have passed only because of it, so an undo takes that back too. #}
+    {% for note in history.notes.undone %}
+        {% set one = tidegauge._decision(note, []) %}
+        {% set is_own = tidegauge._is_of_group(sql, one, groups) if one.group else "true" %}
+        {% if is_own %}
+            {% do conditions.update(kept=conditions.kept ~ " and not (" ~ is_own ~ " and "
+                ~ tidegauge._within("recorded", [[one.made, note.undone_at]]) ~ ")") %}
+        {% endif %}
+    {% endfor %}
     {% for one in history.of_groups if tidegauge._is_of_group(sql, one, groups) %}
         {% set own = tidegauge._history_conditions(one.snoozed, one) %}
         {% set is_own = tidegauge._is_of_group(sql, one, groups) %}

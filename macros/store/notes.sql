@@ -1,5 +1,6 @@
 {# A query for what a test must know before it writes its scan, as rows of kind, id and JSON: the format, the snoozes
-   and acceptances not undone, and the newest baseline and calibration. None while there is no store. What is `wanted`
+   and acceptances not undone, and the newest baseline and calibration. An acceptance that was undone has the kind
+   `undone`, and for its id the millisecond of that. None while there is no store. What is `wanted`
    beside them:
 
    country       the calendar of this one
@@ -14,22 +15,28 @@
     select 'format' as kind, '' as id, cast(max(format_version) as {{ scope.sql.text }}) as body
     from {{ tables["format"] }}
     union all
-    select kind, note_id, body
+    select
+        case when undone_at is null then kind else 'undone' end,
+        case when undone_at is null then note_id else cast(cast(
+            floor(1000 * {{ tidegauge._epoch(scope.sql, "undone_at") }}) as bigint
+        ) as {{ scope.sql.text }}) end,
+        body
     from (
         select *, row_number() over (partition by kind order by recorded_at desc) as age
         from (
-            select *, count(case when kind = 'undo' then 1 end) over (partition by note_id) as undone
+            select *, max(case when kind = 'undo' then recorded_at end) over (partition by note_id) as undone_at
             from {{ tables.notes }} notes
             where {{ scope.own }}
                 {{ "or kind = 'calendar' and history_key = " ~ tidegauge._text(wanted.country)
                     if wanted.get("country") }}
         ) own
-        where undone = 0
+        where undone_at is null or kind in ('accept', 'group_accept')
     ) ranked
     where kind in ('snooze', 'accept', 'group_snooze', 'group_accept') or age = 1
     {% if wanted.get("memo") %} union all {{ tidegauge._memo_sql(scope) }} {% endif %}
-    {% if wanted.get("tried") %} union all {{ tidegauge._memo_sql(scope, "memo like '%\"tried\"%'",
-        "tried") }} {% endif %}
+    {% if wanted.get("tried") %}
+        union all {{ tidegauge._memo_sql(scope, "memo like '%\"tried\"%'", "tried") }}
+    {% endif %}
     {% if wanted.get("observations") %}
         {% if "observations" in tables %}
             union all {{ tidegauge._observations_sql(scope, wanted.observations) }}
@@ -62,7 +69,7 @@
 {% macro _parse_notes(who, rows) %}
     {% set notes = {
         "snooze": [], "accept": [], "group_snooze": [], "group_accept": [], "partition": [], "stale": [], "bucket": [],
-        "observation": []
+        "observation": [], "undone": []
     } %}
     {% for kind, id, body in rows %}
         {% if kind == "format" %}
@@ -71,6 +78,7 @@
         {% elif kind in ["partition", "stale", "bucket", "observation"] %} {% do notes[kind].append([id, body]) %}
         {% elif kind in ["snooze", "accept", "group_snooze", "group_accept"] %}
             {% do notes[kind].append(dict(fromjson(body), id=id)) %}
+        {% elif kind == "undone" %} {% do notes.undone.append(dict(fromjson(body), id=id, undone_at=id | int / 1000)) %}
         {% elif kind in ["built", "later_runs"] %} {% do notes.update({kind: body | int}) %}
         {% else %} {% do notes.update({kind: fromjson(body)}) %}
         {% endif %}

@@ -47,6 +47,7 @@
             ) %}
         {% endfor %}
         {% set may_drop = one.state == "judged" and one.leeway and one.expected is not none %}
+        {% set is_sparse = may_drop and typical is not none and not bounds[0] %}
         {% do allowed.append(dict(
             one, low=bounds[:2], high=bounds[2:],
             typical=typical if is_expected else none,
@@ -54,7 +55,7 @@
             state="deserted" if is_deserted and absences and may_drop and not one.on_holiday
                 else "gone" if is_gone and one.observed == 0 else one.state,
             better_bucket=one.get("better_bucket")
-                or ({"hour": "day", "day": "week"}.get(bucket, "month") if may_drop and not bounds[0] else none)
+                or ({"hour": "day", "day": "week"}.get(bucket, "month") if is_sparse else none)
         )) %}
     {% endfor %}
     {% do return(allowed) %}

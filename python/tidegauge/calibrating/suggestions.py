@@ -70,12 +70,14 @@ def where_data_enters(profile: Profile, key: Column | None) -> Iterator[Suggesti
         yield columns(profile, None, "NULLs, blanks, signs, units and variety")
     if profile.counted and (facts := _telling_columns(profile, key)):
         check = {"metric": "distinctness", "columns": facts, "min": 0.75, "level": "warn"}
-        check["name"] = "rows (which a doubled load halves)"
+        check["name"] = "the share of rows that differ"
         arguments = timing(profile, profile.counted[-1]) | {"checks": [check]}
         yield Suggestion("metrics", arguments, "its count would not show a doubled load", True)
     yield Suggestion("schema_changes", {}, "dropped, retyped and added columns")
-    for column in profile.columns:
-        if _is_counter(column, profile.rows):
+    counters = [column for column in profile.columns if _is_counter(column, profile.rows)]
+    for column in counters:
+        is_pointer = column is not counters[0] and column is not key and column.is_called(r"_id$")
+        if not is_pointer:
             yield Suggestion("has_no_sequence_gaps", {"column_name": column.name}, "it counts up")
 
 
