@@ -70,7 +70,7 @@ def where_data_enters(profile: Profile, key: Column | None) -> Iterator[Suggesti
         yield columns(profile, None, "NULLs, blanks, signs, units and variety")
     if profile.counted and (facts := _telling_columns(profile, key)):
         check = {"metric": "distinctness", "columns": facts, "min": 0.75, "level": "warn"}
-        check["name"] = "the share of rows that differ"
+        check["name"] = "the share of distinct rows (which a doubled load halves)"
         arguments = timing(profile, profile.counted[-1]) | {"checks": [check]}
         yield Suggestion("metrics", arguments, "its count would not show a doubled load", True)
     yield Suggestion("schema_changes", {}, "dropped, retyped and added columns")
