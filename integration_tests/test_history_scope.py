@@ -79,7 +79,7 @@ def test_a_named_check_keeps_one_history_while_its_where_changes(project):
     for day in range(3):
         project.dbt("test", at=CLOCK + DAY * day, day=day)
     assert project.dbt("test", at=CLOCK + DAY * 3, code=1, day=3).said == [
-        "FAIL raw.orders: sum of today is 99, expected 10 (normal: 7 to 13)."
+        "FAIL raw.orders: today is 99, expected 10 (normal: 7 to 13)."
     ]
 
 
@@ -128,7 +128,7 @@ def test_a_sources_test_is_keyed_to_it_whatever_it_mentions(project):
         orders=[declare("metrics", "m", checks=[check | {"name": "few", "min": 2}])]
     )
     assert project.dbt("build", code=1).said == [
-        "FAIL raw.orders: size of few is 1, under min (2)."
+        "FAIL raw.orders: few is 1, under min (2)."
     ]
     assert project.rows("select node_id from {schema}.tidegauge_outcomes") == [
         ("source.shop.raw.orders",)
