@@ -317,6 +317,13 @@ def test_nested_types_a_broken_model_and_a_comment(project):
     assert "models holds no manifest.json" in missing
 
 
+def test_an_error_that_comes_while_rows_are_read_stops_only_its_model():
+    from tidegauge.commands.diff import PROJECTS_FAULT
+
+    assert not PROJECTS_FAULT.search("dbt: Compilation Error: Conversion Error: Could not convert")
+    assert PROJECTS_FAULT.search("dbt: Compilation Error: 'cents' is undefined")
+
+
 def test_a_comment_has_a_limit():
     from tidegauge.commands.diff import _as_markdown
 

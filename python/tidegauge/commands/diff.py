@@ -23,7 +23,10 @@ from tidegauge.text.times import parse_time
 LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
 PUBLIC = ("node_id", "status", "message", "rows", "columns", "left_out")
 # What is wrong with the project, and not with one table, would stop every model in turn.
-PROJECTS_FAULT = re.compile(r"^(?!dbt:)|(Compilation|Parsing|Jinja) ?Error|env_var|Env var")
+# dbt also puts "Compilation Error" before a warehouse's error that came while rows were read.
+PROJECTS_FAULT = re.compile(
+    r"^(?!dbt:)|(Compilation|Parsing|Jinja) ?Error(?!: [\w ]+ Error: )|env_var|Env var"
+)
 
 
 def add_options(parser: ArgumentParser) -> None:
