@@ -127,9 +127,7 @@ def test_a_sources_test_is_keyed_to_it_whatever_it_mentions(project):
     project.test_sources(
         orders=[declare("metrics", "m", checks=[check | {"name": "few", "min": 2}])]
     )
-    assert project.dbt("build", code=1).said == [
-        "FAIL raw.orders: few is 1, under min (2)."
-    ]
+    assert project.dbt("build", code=1).said == ["FAIL raw.orders: few is 1, under min (2)."]
     assert project.rows("select node_id from {schema}.tidegauge_outcomes") == [
         ("source.shop.raw.orders",)
     ]
