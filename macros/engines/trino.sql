@@ -1,6 +1,6 @@
 {# Types are those that Iceberg and Delta tables can hold. dbt-trino cuts a statement at each
-   semicolon that it takes to lie outside a string, and a backslash before a quote misleads it, so no
-   backslash is written as itself. A frame's offset of another type than BIGINT adds a node to a
+   semicolon that it takes to lie outside a string, and a backslash before a quote misleads it, so a
+   backslash is written as a Unicode escape. A frame's offset of another type than BIGINT adds a node to a
    plan that is already deep. `date_add` takes only 32 bits, which as seconds end in 2038. #}
 {% macro trino__dialect() %}
     {% set naive = "cast(from_unixtime(cast({0} as bigint), 'UTC') as timestamp(6))" %}
@@ -12,7 +12,7 @@
             "float": "nullif(format('%s', {0}), 'null')",
             "timestamp": trimmed, "other": "json_format(cast({0} as json))", "varbinary": "to_hex({0})"
         },
-        escapes=[["'", "''"], ["\\", "' || chr(92) || '"]], nul="chr(0)", naive="timestamp '{0}'",
+        escapes=[["'", "''"], ["\\", "\\005C"]], escape_prefix="U&", nul="chr(0)", naive="timestamp '{0}'",
         instant="timestamp '{0} UTC'", parse_naive="cast(replace({0}, 'T', ' ') as timestamp(6))",
         parse_instant="from_iso8601_timestamp_nanos(regexp_replace(replace({0}, ' ', 'T'), '([-+][0-9][0-9])([0-9][0-9])$', '$1:$2'))",
         epoch="case when typeof({0}) like '%zone' then to_unixtime(cast({0} as timestamp(6) with time zone)) else "
