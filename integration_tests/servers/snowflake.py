@@ -14,11 +14,17 @@ def running(folder, port):
 def mended(node):
     """Snowflake divides fixed-point numbers exactly, and DuckDB as floats. Types are not known
     here, so this mends the one quotient that is sure to be whole: (a - mod(a, b)) / b. It also
-    takes the call with which dbt cancels queries."""
+    takes the call with which dbt cancels queries, and mixes a hash better than DuckDB, under which
+    two like texts can collide."""
     from sqlglot import exp
 
     if isinstance(node, exp.Anonymous) and node.name.lower() == "system$cancel_all_queries":
         return exp.Literal.string("cancelled")
+
+    if isinstance(node, exp.Anonymous) and node.name.lower() == "hash":
+        return exp.Anonymous(
+            this="md5_number_lower", expressions=[exp.cast(*node.expressions, "text")]
+        )
 
     dividend = node.this.unnest() if isinstance(node, exp.Div) else None
     if isinstance(dividend, exp.Sub) and isinstance(dividend.expression, exp.Mod):
