@@ -134,11 +134,9 @@
             max(case when series = {{ tidegauge._text(item.series) }} then observed end)
         {%- endfor %}
     from (
-        select series, observed, recorded,
-            max(recorded) over (partition by {{ tidegauge._group_value(sql, 1) }}, measured) as last_recorded,
-            measured, max(measured) over (partition by {{ tidegauge._group_value(sql, 1) }}) as last_measured
+        select series, observed, {{ tidegauge._position(["series"], "measured desc, recorded desc") }} as age
         from history
         where accepted or level in ('pass', 'learning')
     ) good_values
-    where measured = last_measured and recorded = last_recorded
+    where age = 1
 {% endmacro %}
