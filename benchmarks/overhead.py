@@ -66,8 +66,8 @@ def volume_against_not_null(tables):
         last = max(names)
         sent = ours.statements(rf"\w*_{last}_created_at")
     assert "-- tidegauge warn" not in sent[-1], sent[-1]  # a passing test is what is timed
-    # The look-up names the table too, for its types, and counts past runs in a window.
-    counting = [sql for sql in sent if "count(*)" in sql.replace("count(*) over", "")]
+    # The look-up names the table too, for its types, and counts rows of the store.
+    counting = [sql for sql in sent if "count(*)" in sql and "tidegauge_notes" not in sql]
     scans = sum(last in sql.replace(f"raw.{last}", "") for sql in counting)
     return [
         ratio(
