@@ -1,1 +1,1 @@
-"""One module for each subcommand, with a `run` that takes its parsed arguments."""
+"""One module for each subcommand: `add_options` declares its options, and `run` takes them."""

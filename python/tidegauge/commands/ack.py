@@ -1,12 +1,17 @@
 """tidegauge ack: say that someone is on an incident."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from tidegauge.artifacts.invocation import name_of
-from tidegauge.commands import decisions
+from tidegauge.commands import options
 from tidegauge.gate import checking
 from tidegauge.project.project import Project
 from tidegauge.text.errors import CannotRun, inert
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="as check, notify and the report show it")
+    options.add_reason_and_author(parser)
 
 
 def run(project: Project, args: Namespace) -> int:
@@ -17,7 +22,7 @@ def run(project: Project, args: Namespace) -> int:
         raise CannotRun(
             f"no open incident has the id {wanted}; `tidegauge check --open` lists them"
         )
-    by = decisions.who(args)
+    by = options.author(args)
     body = {"id": wanted, "by": by, "reason": args.reason, "at": tracker.records.target.now}
     tracker.save(project, [("ack", wanted, body)])
     print(inert(f"{by} is on incident {wanted}, of {name_of(incident.node_id)}."))

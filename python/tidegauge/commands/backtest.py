@@ -1,11 +1,12 @@
 """tidegauge backtest: what each test would have said."""
 
 import csv
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
+from tidegauge.commands import options
 from tidegauge.judging.verdicts import BOUNDS, group_name
 from tidegauge.project.project import Project
 from tidegauge.project.tests import REPLAYED_KINDS, Declared, declared_and_broken, of_each_rule
@@ -15,6 +16,17 @@ from tidegauge.text.errors import CannotRun, inert, notify
 BUCKETS = 90
 MOST_ALARMS = 30
 NOTHING = "no volume, column_anomaly, learnt freshness or bucketed metrics test is selected"
+
+
+def add_options(parser: ArgumentParser) -> None:
+    options.add_days(
+        parser,
+        f"the first day (default: {BUCKETS} buckets back)",
+        "the last day (default: the newest)",
+    )
+    add = parser.add_argument
+    add("--all", action="store_true", help="from the table's first row to its last")
+    add("--csv", type=Path, metavar="FILE", help="write every bucket's verdict here")
 
 
 def run(project: Project, args: Namespace) -> int:

@@ -1,8 +1,11 @@
 """tidegauge check: give an invocation's artifacts an exit code, or list the open incidents."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
 
 from tidegauge.artifacts.invocation import name_of
+from tidegauge.commands import options
 from tidegauge.gate import checking, records
 from tidegauge.gate.formats import FORMATS, Outcome
 from tidegauge.gate.streaks import Event
@@ -12,6 +15,30 @@ from tidegauge.judging import slow
 from tidegauge.project import findings
 from tidegauge.project.project import Project
 from tidegauge.text.errors import CannotRun, notify
+
+
+def add_options(parser: ArgumentParser) -> None:
+    options.add_run_results(parser)
+    add = parser.add_argument
+    add(
+        "--history",
+        type=Path,
+        metavar="DIR",
+        help="earlier run_results.json files, to use in place of the store",
+    )
+    options.add_format(parser, FORMATS)
+    add("--open", action="store_true", help="list the store's open incidents, of any invocation")
+    add("--warn-error", action="store_true", help="exit 1 on a warning too")
+    limits = parser.add_argument_group("limits for models that have no run_anomaly test")
+    add_limit = partial(limits.add_argument, type=options.positive)
+    add_limit(
+        "--warn-z",
+        metavar="Z",
+        help=f"warn from this duration_z (default: {slow.WARN_Z}, with floors)",
+    )
+    add_limit("--fail-z", metavar="Z", help="fail from this duration_z (default: never)")
+    add_limit("--warn-seconds", metavar="S", help="warn from this duration")
+    add_limit("--fail-seconds", metavar="S", help="fail from this duration")
 
 
 def run(project: Project, args: Namespace) -> int:

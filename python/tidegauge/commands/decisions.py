@@ -1,10 +1,10 @@
-"""tidegauge snooze and tidegauge accept. The macros decide (macros/entry/decisions.sql)."""
+"""What `snooze` and `accept` share. The macros decide (macros/entry/decisions.sql)."""
 
-import getpass
-from argparse import Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from tidegauge.artifacts.files import read_beside
 from tidegauge.artifacts.manifest import Manifest
+from tidegauge.commands import options
 from tidegauge.project import store
 from tidegauge.project.process import DbtFailed
 from tidegauge.project.project import Project
@@ -14,6 +14,28 @@ from tidegauge.text.display import print_table
 from tidegauge.text.errors import inert, notify
 
 
+def add_options(parser: ArgumentParser) -> None:
+    options.add_reason_and_author(parser)
+    parser.add_argument(
+        "--group",
+        type=_group,
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="only this group or segment; repeat it for a group of several columns",
+    )
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--list", action="store_true", help="show those in force")
+    either.add_argument("--undo", metavar="ID", help="take one back, by the id that --list shows")
+
+
+def _group(text: str) -> str:
+    column, sign, value = text.partition("=")
+    if not (sign and column.strip()):
+        raise ArgumentTypeError(f'must be COLUMN=VALUE, such as country=DE; got "{text}"')
+    return f"{column.strip()}={value}"
+
+
 def run(project: Project, args: Namespace) -> int:
     days = {"from": args.first, "to": vars(args).get("last")}
     done = store.operate(
@@ -21,9 +43,9 @@ def run(project: Project, args: Namespace) -> int:
         "decide",
         kind=args.command,
         **{end: day and str(day) for end, day in days.items()},
-        group=["=".join(pair) for pair in args.group],
+        group=args.group,
         reason=args.reason,
-        by=who(args),
+        by=options.author(args),
         list=args.list,
         undo=args.undo,
         **_tests(project),
@@ -37,13 +59,6 @@ def run(project: Project, args: Namespace) -> int:
     if done["id"]:
         print(f"To undo it: tidegauge {args.command} --undo {done['id']}")
     return 0
-
-
-def who(args: Namespace) -> str:
-    try:
-        return str(args.by or "").strip() or getpass.getuser()
-    except (KeyError, OSError):  # a container may run as a user with no name
-        return "someone"
 
 
 def _tests(project: Project) -> Json:

@@ -2,8 +2,9 @@
 
 import datetime as dt
 import json
+import math
 import re
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
@@ -11,8 +12,9 @@ from typing import cast
 from tidegauge.artifacts.files import read_beside
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.artifacts.manifest import Manifest
-from tidegauge.comparing import models, options, rows
-from tidegauge.comparing.records import Answer, Model, not_compared
+from tidegauge.commands import options
+from tidegauge.comparing import models, rows
+from tidegauge.comparing.records import Answer, Model, Tolerance, not_compared
 from tidegauge.project import store
 from tidegauge.project.project import Project
 from tidegauge.text import Json
@@ -39,22 +41,25 @@ def add_options(parser: ArgumentParser) -> None:
     )
     add(
         "--tolerance",
-        type=options.tolerance,
+        type=_tolerance,
         metavar="X",
         help="ignore differences in numbers up to this, such as 0.001 or 0.1%%",
     )
     add("--key", action="append", default=[], metavar="COLUMN", help="repeat it for several")
     add("--exclude-column", action="append", default=[], metavar="NAME", help="leave this one out")
-    add(
-        "--format",
-        type=str.lower,
-        choices=["text", "markdown", "json"],
-        default="text",
-        help="default: text",
-    )
+    options.add_format(parser, ["text", "markdown", "json"])
     add("--examples", action="store_true", help="show a few rows' keys and values")
     add("--rows", type=Path, metavar="DIR", help="write each model's differing rows here, as CSV")
     add("--fail-on-change", action="store_true", help="exit 1 unless every model is the same")
+
+
+def _tolerance(text: str) -> Tolerance | None:
+    amount, is_relative = options.number(text), text.endswith("%")
+    if not 0 <= amount < (1 if is_relative else math.inf):
+        raise ArgumentTypeError(
+            f'must be an amount such as 0.001, or a share under 100% such as 0.1%; got "{text}"'
+        )
+    return Tolerance(amount=amount, is_relative=is_relative) if amount else None
 
 
 def run(project: Project, args: Namespace) -> int:

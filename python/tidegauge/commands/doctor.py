@@ -3,7 +3,7 @@
 import json
 import platform
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from tidegauge import __version__
@@ -15,6 +15,10 @@ from tidegauge.project import process, scratch, store
 from tidegauge.project.project import Project
 from tidegauge.text.display import print_table
 from tidegauge.text.errors import inert
+
+
+def add_options(parser: ArgumentParser) -> None:
+    """It has only those that mean what dbt's do."""
 
 
 def run(project: Project, args: Namespace) -> int:

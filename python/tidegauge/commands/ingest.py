@@ -1,6 +1,6 @@
 """tidegauge ingest: load earlier runs into the store, all of them or none."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -25,6 +25,16 @@ from tidegauge.text.times import stored
 MOST_RUNS = 1_000_000
 TOO_MANY = f"one ingest takes at most {MOST_RUNS:,} runs; give fewer at a time"
 Nodes = Callable[[], dict[str, Json]]
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help="run_results.json files, JSON or JSON Lines runs, or folders of them",
+    )
 
 
 def run(project: Project, args: Namespace) -> int:

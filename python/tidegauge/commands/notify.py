@@ -1,12 +1,14 @@
 """tidegauge notify: tell each owner of its own results, once for each level."""
 
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from tidegauge.alerts import delivery, destinations, messages, news
 from tidegauge.alerts.destinations import Destination
+from tidegauge.commands import options
 from tidegauge.gate import checking, endings, records
 from tidegauge.gate.incidents import Incident
 from tidegauge.gate.streaks import Streak
@@ -17,6 +19,22 @@ from tidegauge.project.project import Project
 from tidegauge.text import Json
 from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun, inert, notify
+
+
+def add_options(parser: ArgumentParser) -> None:
+    options.add_run_results(parser)
+    add = parser.add_argument
+    add(
+        "--to",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="an Apprise URL that gets every incident (default: those in TIDEGAUGE_NOTIFY)",
+    )
+    add("--config", type=Path, metavar="FILE", help="an Apprise file, whose tags route incidents")
+    add("--remind", metavar="DURATION", help='say again what is open this long, such as "1 day"')
+    add("--report-url", metavar="URL", help="where the report is published, to link to")
+    add("--dry-run", action="store_true", help="print, but neither send nor store")
 
 
 def run(project: Project, args: Namespace) -> int:

@@ -1,11 +1,12 @@
 """tidegauge refit: fit baselines, calibrate bounds and store holiday calendars."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
 from tidegauge.calibrating import fitting
 from tidegauge.calibrating.calibration import calibrate
+from tidegauge.commands import options
 from tidegauge.judging.calendars import calendar, regions_with_more
 from tidegauge.judging.verdicts import Verdict, group_name
 from tidegauge.project import store
@@ -17,6 +18,22 @@ from tidegauge.text.errors import notify
 
 CALIBRATION_WINDOW = 365
 MOST_SHOWN = 200
+
+
+def add_options(parser: ArgumentParser) -> None:
+    first_help = f"the first day to learn from (default: {fitting.WINDOW} buckets back)"
+    options.add_days(parser, first_help, "the last such day")
+    parser.add_argument(
+        "--false-alarms",
+        type=_share,
+        metavar="P",
+        help="set bounds so that this share of past buckets is flagged, such as 0.02",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="print, but store nothing")
+
+
+def _share(text: str) -> float:
+    return options.positive(text, 0.5, "a share between 0 and 0.5, such as 0.02 or 2%")
 
 
 def run(project: Project, args: Namespace) -> int:

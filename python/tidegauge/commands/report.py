@@ -3,7 +3,8 @@
 import contextlib
 import json
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from tidegauge.artifacts.files import NotOurs
 from tidegauge.artifacts.invocation import Invocation
@@ -18,6 +19,19 @@ from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun
 
 SHORTEST_SECRET = 6
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        default="tidegauge-report.html",
+        metavar="FILE",
+        help="default: %(default)s",
+    )
+    add("--backtest", action="store_true", help="replay the tests that pass too, however many")
 
 
 def run(project: Project, args: Namespace) -> int:

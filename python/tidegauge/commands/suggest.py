@@ -4,7 +4,7 @@ import difflib
 import json
 import os
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from tidegauge.calibrating.choosing import Chooser
 from tidegauge.calibrating.profiles import profiles_of
 from tidegauge.calibrating.suggestions import Suggestion
 from tidegauge.calibrating.trials import Trial, quiet_ones
+from tidegauge.commands import options
 from tidegauge.project import editing, properties
 from tidegauge.project.declarations import Declarations
 from tidegauge.project.project import Project
@@ -22,6 +23,14 @@ from tidegauge.text.errors import CannotRun, notify
 
 Tests = dict[str, dict[str, Trial]]
 SHORT = {"column_anomaly": "columns", "schema_changes": "schema", "has_no_sequence_gaps": "gaps"}
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--write", action="store_true", help="add them to the project's own YAML")
+    parser.add_argument("--dry-run", action="store_true", help="print what --write would change")
+    options.add_format(
+        parser, ["text", "json"], "json also says why each table or test was left out"
+    )
 
 
 def run(project: Project, args: Namespace) -> int:

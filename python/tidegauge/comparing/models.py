@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tidegauge.artifacts.files import parse_json, read_text
 from tidegauge.artifacts.invocation import name_of
-from tidegauge.comparing import options
 from tidegauge.comparing.records import Model, Place
 from tidegauge.comparing.rows import EXAMPLES, MOST_ROWS
+from tidegauge.comparing.where import condition
 from tidegauge.project.declarations import Declarations
 from tidegauge.project.project import Project
 from tidegauge.text import Json
@@ -25,7 +25,7 @@ def touched(project: Project, production: Json, state: Path, args: Namespace) ->
     """The selected models, and then those that only production has. dbt cannot select one of
     those, so they count wherever the selection is by state, or names them."""
     adapter = production["metadata"].get("adapter_type") or ""
-    where = None if args.where is None else options.condition(args.where, adapter)
+    where = None if args.where is None else condition(args.where, adapter)
     project.select = project.select or ["state:modified+"]
     selected = _tables(project.nodes("model", required=False, state=state))
     manifest = project.manifest()

@@ -1,29 +1,13 @@
-"""--tolerance and --where, checked before the warehouse is asked anything."""
+"""The SQL of --where, checked before the warehouse is asked anything."""
 
-import math
-from argparse import ArgumentTypeError
-
-from tidegauge.comparing.records import Condition, Tolerance
+from tidegauge.comparing.records import Condition
 from tidegauge.text.errors import CannotRun
-
-
-def tolerance(text: str) -> Tolerance | None:
-    is_relative = text.endswith("%")
-    try:
-        amount = float(text.removesuffix("%")) / (100 if is_relative else 1)
-    except ValueError:
-        amount = math.nan
-    if not 0 <= amount < (1 if is_relative else math.inf):
-        raise ArgumentTypeError(
-            f'must be an amount such as 0.001, or a share under 100% such as 0.1%; got "{text}"'
-        )
-    return Tolerance(amount=amount, is_relative=is_relative) if amount else None
 
 
 def condition(text: str, adapter: str) -> Condition:
     """The user's own SQL goes to the warehouse. It is parsed only to learn its columns, and that
     it is one condition."""
-    import sqlglot  # slow to import, and every command imports this file
+    import sqlglot  # slow to import, and needed only for --where
     from sqlglot import exp
 
     dialect = sqlglot.Dialect.get(adapter) or sqlglot.Dialect
