@@ -16,8 +16,8 @@ macros:
 
   - name: snooze
     description: >
-      For `dbt run-operation`: makes tests neither judge nor learn from some days. It goes by each
-      test's last recorded run in this target, so one that has never run is refused.
+      For `dbt run-operation`. Makes tests ignore some days: they neither judge nor learn from them.
+      Each test must have run in this target before.
     arguments:
       - &select
         name: select
@@ -46,7 +46,7 @@ macros:
       - &list
         name: list
         type: boolean
-        description: Show those that are in force, and store nothing.
+        description: Show the snoozes or acceptances in force, and store nothing.
       - &undo
         name: undo
         type: string
@@ -54,8 +54,8 @@ macros:
 
   - name: accept
     description: >
-      For `dbt run-operation`: takes what each test flagged at its last recorded run in this target
-      for normal. With neither `select` nor `from`, it touches only tests that warned or failed.
+      For `dbt run-operation`. Says that what a test flagged in its last run in this target is the new
+      normal. Without `select` or `from`, it applies to every test that last warned or failed.
     arguments:
       - *select
       - name: from
@@ -68,7 +68,7 @@ macros:
       - *undo
 
   - name: prune
-    description: "For `dbt run-operation`: deletes old history, but nothing that is in force."
+    description: "For `dbt run-operation`. Deletes old history, but keeps whatever tests still need."
     arguments:
       - name: keep
         type: string
@@ -79,7 +79,7 @@ macros:
 
   - name: test_volume
     description: >
-      Says when a table has too few rows or too many, per bucket of time or from run to run.
+      Catches a table with too few rows or too many, by day or from run to run.
       Findings have `level`, `message`, `bucket_start`, `observed`, `expected`, `score`,
       `warn_low`, `warn_high`, `fail_low`, `fail_high`, `slice_column` and `slice_value`.
     arguments:
@@ -89,23 +89,23 @@ macros:
         description: The tested table. dbt supplies it.
       - name: timestamp_column
         type: column
-        description: Count rows per bucket of this column. Without it, count the whole table.
+        description: When each row was made or loaded. Without it, the test counts the whole table.
       - name: bucket
         type: string
         description: "`hour`, `day` (the default), `week` or `month`."
       - name: baseline
         type: any
         description: >
-          `auto` (the default) is learnt at each run, and `fitted` is stored by `tidegauge refit`.
-          Or a number.
+          The expected count. `auto` (the default) learns it at each run, and `fitted` uses the one
+          that `tidegauge refit` stored. You may also give a number.
       - name: warn
         type: float
         description: >
-          Warn when `abs(observed / expected - 1)` reaches this. Unset it is 0.10, which `auto`
-          widens to the table's noise.
+          Warn when `abs(observed / expected - 1)` reaches this. The default is 0.10, which `auto`
+          widens for a noisy table.
       - name: fail
         type: float
-        description: The same for a failure. Unset it is 0.25, which `auto` widens.
+        description: The same for a failure. The default is 0.25, which `auto` widens.
       - name: min_rows
         type: float
         description: Fewer rows than this always fail.
@@ -118,11 +118,13 @@ macros:
       - &judge_last
         name: judge_last
         type: integer
-        description: How many of the newest finished buckets are judged. Default 1; 24 for hours.
+        description: >
+          Judge only this many of the newest buckets. By default a test judges the newest and those
+          since its previous run, and an exact `reconcile` judges all.
       - &delay
         name: delay
         type: string
-        description: A bucket is finished this long after its end, such as `6 hours`.
+        description: Wait at least this long after a bucket ends, such as `6 hours`.
       - name: count_column
         type: column
         description: Sum this column instead of counting rows.
@@ -134,8 +136,8 @@ macros:
         name: timezone
         type: string
         description: >
-          Whose days these are, such as `Europe/Berlin`. Default: the var `tidegauge_timezone`,
-          else UTC.
+          The zone in which days begin and end, such as `Europe/Berlin`. The default is the var
+          `tidegauge_timezone`, or else UTC.
       - &holidays
         name: holidays
         type: any
@@ -149,11 +151,11 @@ macros:
       - &history_key
         name: history_key
         type: string
-        description: Replaces the key of this test's history, as after renaming its model.
+        description: The key of this test's history. Set it to the old key when you rename the model.
       - &stands_in
         name: column_name
         type: column
-        description: Supplied by dbt under a column, which is then the `timestamp_column`.
+        description: dbt supplies it if the test is under a column. It then serves as `timestamp_column`.
       - &timestamp_format
         name: timestamp_format
         type: string
@@ -170,8 +172,8 @@ macros:
         name: partition_filter_on
         type: column
         description: >
-          A date or timestamp by which the table is partitioned, within 3 days of the tested time.
-          The scan bounds it too.
+          The table's partition column, so that the test can filter on it too. It must be a date or
+          timestamp within 3 days of the tested time.
       - name: judge_hours
         type: boolean
         description: >
@@ -183,18 +185,18 @@ macros:
       - &day_ends
         name: day_ends
         type: string
-        description: The wall time at which a daily bucket ends, such as `"05:00"`.
+        description: The local time at which a day ends, such as `"05:00"`.
       - name: rewrites
         type: string
         description: >
-          The worst level that rewritten history may reach: `fail` (the default), `warn` or `pass`.
+          The worst result for a change to past days: `fail` (the default), `warn` or `pass`.
       - name: new_values
         type: boolean
         description: Whether a new or respelt value of a segment column warns. Default true.
 
   - name: test_freshness
     description: >
-      Says when a table's newest row is too old. Findings have `level`, `message`, `newest` and
+      Catches a table whose newest row is too old. Findings have `level`, `message`, `newest` and
       `age_seconds`.
     arguments:
       - *model
@@ -203,7 +205,7 @@ macros:
         description: When each row was made or loaded.
       - name: warn_after
         type: string
-        description: The age that warns, such as `36 hours`. With neither limit, they are learnt.
+        description: The age that warns, such as `36 hours`. If you set neither age, the test learns them.
       - name: fail_after
         type: string
         description: The age that fails.
@@ -220,7 +222,7 @@ macros:
 
   - name: test_has_no_sequence_gaps
     description: >
-      Finds the numbers that are missing between a column's lowest and highest. In text such as
+      Catches numbers that are missing between a column's lowest and highest. In text such as
       `INV-000123` the trailing digits are the number. Findings have `level`, `message`,
       `gap_start`, `gap_end` and `missing`.
     arguments:
@@ -231,13 +233,13 @@ macros:
         description: The tested column. dbt supplies it under a column.
       - name: step
         type: float
-        description: Values fall into buckets `floor(value / step)`. Default 1.
+        description: The spacing of the sequence. The test looks for gaps in `floor(value / step)`. Default 1.
       - *group_by
       - name: report
         type: string
         description: >
-          `gaps` (the default) gives a finding for each gap, and `rows` every row of the last
-          bucket before one.
+          `gaps` (the default) gives a finding for each gap, and `rows` gives the table's rows
+          from the last step before each gap.
       - name: accepted_gaps
         type: any
         description: Values, or `{from, to}` ranges, known to be missing.
@@ -245,7 +247,7 @@ macros:
 
   - name: test_has_no_time_gaps
     description: >
-      Finds the days, or other buckets of time, that have no rows. Findings have `level`,
+      Catches days, or other buckets of time, that have no rows. Findings have `level`,
       `message`, `gap_start`, `gap_end` and `missing`.
     arguments:
       - *model
@@ -306,7 +308,7 @@ macros:
         description: Stored with each value. Different tags have different histories.
       - name: partition_by
         type: column
-        description: Store each partition's state, and scan only new and recent partitions.
+        description: Store each partition's totals, and scan only new and recent partitions.
       - name: rescan_last
         type: integer
         description: How many of the newest partitions (default 1) or buckets (3) are scanned again.
@@ -330,31 +332,31 @@ macros:
       - *stored_timezone
       - name: rewrites
         type: string
-        description: The worst level that a changed past may reach, `fail` (the default), `warn` or `pass`.
+        description: "The worst result for a change to past days: `fail` (the default), `warn` or `pass`."
 
   - name: test_column_anomaly
     description: >
-      Says when a column's values went strange in the newest buckets. Findings have `level`,
+      Catches a column whose values suddenly look wrong. Findings have `level`,
       `message`, `bucket_start`, `column_name`, `metric`, `observed`, `expected`, `slice_column`
       and `slice_value`.
     arguments:
       - *model
       - name: timestamp_column
         type: column
-        description: When each row was made or loaded.
+        description: When each row was made or loaded. Without it, the test judges the whole table.
       - name: columns
         type: list[column]
         description: The columns to watch. Default all.
       - &exclude_columns
         name: exclude_columns
         type: list[column]
-        description: Columns to leave alone.
+        description: Columns to ignore.
       - name: level
         type: string
         description: "`warn` (the default) or `fail`."
       - name: rescan_last
         type: integer
-        description: How many of the newest buckets are read again although stored. Default 3.
+        description: How many of the newest buckets each run reads again. Default 3.
       - *long_bucket
       - *judge_last
       - *delay
@@ -371,23 +373,23 @@ macros:
       - *partition_filter_on
       - name: segments
         type: list[column]
-        description: Up to 5 columns, in each of whose larger values NULLs and magnitude are judged too.
+        description: Up to 5 columns. The test also judges NULLs and magnitude within each of their larger values.
       - name: exclude_metrics
         type: list[string]
-        description: Metrics to leave alone, such as `spread`.
+        description: Metrics to ignore, such as `spread`.
       - name: rewrites
         type: string
-        description: The worst level that a changed past may reach, `fail` (the default), `warn` or `pass`.
+        description: "The worst result for a change to past days: `fail` (the default), `warn` or `pass`."
 
   - name: test_reconcile
     description: >
-      Says when a table no longer agrees with the one that it is made from. Findings have `level`,
+      Catches a model that no longer agrees with the table it is built from. Findings have `level`,
       `message`, `bucket_start`, `measure`, `observed`, `expected` and the groups.
     arguments:
       - *model
       - name: to
         type: any
-        description: The other table, as a `ref()` or `source()`; or a list of them, whose amounts are added.
+        description: The parent table, as a `ref()` or `source()`. For a union, list the parents.
       - name: timestamp_column
         type: column
         description: Compare each finished bucket of the look-back. Without it, the whole tables.
@@ -402,10 +404,10 @@ macros:
         description: Columns whose distinct values must be the same on both sides.
       - name: to_where
         type: string
-        description: A SQL condition for the rows of `to` that belong here.
+        description: A SQL filter on the parent, for a model that keeps only some rows.
       - name: to_columns
         type: dict[string, string]
-        description: What `to` calls a column that another argument names, or SQL for it. `count(*)` stands for its rows.
+        description: What the parent calls a column, or SQL for it. Write `count(*)` for its number of rows.
       - *group_by
       - name: segments
         type: list[column]
@@ -434,20 +436,20 @@ macros:
       - *partition_filter_on
       - name: rewrites
         type: string
-        description: The worst level that a changed past may reach, `fail` (the default), `warn` or `pass`.
+        description: "The worst result for a change to past days: `fail` (the default), `warn` or `pass`."
 
   - name: test_schema_changes
     description: >
-      Says when a table's columns or their types have changed. Findings have `level`, `message`,
+      Catches a column that was dropped, retyped or added. Findings have `level`, `message`,
       `column_name`, `change`, `old_type` and `new_type`.
     arguments:
       - *model
       - name: dropped
         type: string
-        description: "The level of a column that is gone: `pass`, `warn` or `fail` (the default)."
+        description: "What a missing column does: `pass`, `warn` or `fail` (the default)."
       - name: retyped
         type: string
-        description: The same for a column of another or a narrower type. Default `fail`.
+        description: The same for a column whose type changed or got narrower. Default `fail`.
       - name: added
         type: string
         description: The same for a new column. Default `warn`.
