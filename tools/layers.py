@@ -14,8 +14,8 @@ import jinja2
 from jinja2 import nodes
 
 MACRO_LAYERS = (
-    *("generic", "models", "entry", "decisions", "checks", "explain", "judge", "measure"),
-    *("store", "arguments", "time", "sql", "engines", "host", "records", "numbers"),
+    *("command", "generic", "models", "entry", "decisions", "checks", "explain", "judge"),
+    *("measure", "store", "arguments", "time", "sql", "engines", "host", "records", "numbers"),
 )
 PYTHON_LAYERS = (
     *("__main__", "cli", "features", "metrics", "commands", "report", "alerts", "gate"),

@@ -7,6 +7,7 @@ process forked from one that has done both (warm.py). `Project.start` runs them 
 import gc
 import multiprocessing
 import os
+import runpy
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -104,24 +105,38 @@ class _ForkedDbt:
     """What the command uses of subprocess.Popen."""
 
     def __init__(self, command, env, **_):
-        reading, writing = os.pipe()
+        (reading, writing), (requests, asking) = os.pipe(), os.pipe()
 
         def child():
+            os.close(asking)
+            sys.stdin = os.fdopen(requests)
             os.dup2(writing, 1)
             os.dup2(writing, 2)
             os.environ.clear()
             os.environ.update(env)
-            _dbt(command[1:])
+            if command[-1].endswith("worker.py"):
+                runpy.run_path(command[-1])["main"]()
+            else:
+                _dbt(command[1:])
 
         self.process = multiprocessing.get_context("fork").Process(target=child)
         self.process.start()
         os.close(writing)
-        self.stdout = os.fdopen(reading)
+        os.close(requests)
+        self.stdout, self.stdin = os.fdopen(reading), os.fdopen(asking, "w")
+
+    def wait(self):
+        self.process.join()
+        self.returncode = self.process.exitcode
+        return self.returncode
+
+    def communicate(self):
+        self.stdin.close()
+        self.stdout.read()
+        self.wait()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self.stdout.read()
-        self.process.join()
-        self.returncode = self.process.exitcode
+        self.communicate()

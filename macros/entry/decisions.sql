@@ -63,3 +63,44 @@
         "id": request.id if is_new and done.notes else none
     }) %}
 {% endmacro %}
+
+
+{# Delete history older than `keep`, of some `nodes` or all, and say how many rows went from each table. #}
+{% macro _prune(sql, given) %}
+    {% set settings = tidegauge._settings() %}
+    {% set keep = tidegauge._duration("tidegauge", "keep", "" if given.keep is none else given.keep) %}
+    {% set before = tidegauge._before("UTC", settings.now, keep) %}
+    {% set has_store = tidegauge._existing(settings.database, settings.schema, ["tidegauge_format"]) %}
+    {% set removed = tidegauge._write_or_stop({}, tidegauge._expired(sql, settings.schema, before, given.nodes)).deleted
+        if has_store else {} %}
+    {% set parts = [] %}
+    {% for table, count in removed.items() if count %}
+        {% do parts.append(tidegauge._thousands(count) ~ " from tidegauge_" ~ table) %}
+    {% endfor %}
+    {% do return({
+        "said": "Removed " ~ tidegauge._counted(removed.values() | sum, "row") ~ " older than "
+            ~ tidegauge._stamp(before)[:16] ~ " UTC" ~ (": " ~ parts | join(", ") if parts else "") ~ "."
+    }) %}
+{% endmacro %}
+
+
+{# The dialect, unless the clock is wrong or an `unknown` argument was given beside those `allowed`. #}
+{% macro _open_operation(unknown={}, allowed=[]) %}
+    {% set sql, settings = tidegauge._supported_dialect(), tidegauge._settings() %}
+    {% if settings.clock_problem %} {% do tidegauge._stop("tidegauge", settings.clock_problem) %} {% endif %}
+    {% for name in unknown %}
+        {% do tidegauge._refuse("tidegauge", "each argument", tidegauge._either(allowed), name) %}
+    {% endfor %}
+    {% do return(sql) %}
+{% endmacro %}
+
+
+{# Write for the command, which, unlike the hook, must fail if it cannot. #}
+{% macro _write_or_stop(records, deletions={}, opened=none) %}
+    {% set settings = tidegauge._settings() %}
+    {% set obstacle = settings.problem if settings.recording else "the var tidegauge_record is false" %}
+    {% set written = {"problem": obstacle} if obstacle
+        else tidegauge._write(records, deletions, only_new_runs=true, opened=opened) %}
+    {% if written.problem %} {% do tidegauge._stop("tidegauge", "nothing was stored: " ~ written.problem) %} {% endif %}
+    {% do return(written) %}
+{% endmacro %}

@@ -71,3 +71,13 @@
 {% macro _target_place() %}
     {% do return(tidegauge._place(tidegauge._target_database(), tidegauge._target_schema())) %}
 {% endmacro %}
+
+
+{# Stop, unless the store can be read. #}
+{% macro _require_readable_store() %}
+    {% set survey = tidegauge._survey() %}
+    {% set version = survey.tables
+        and tidegauge._fetch("select max(format_version) as version from " ~ survey.tables["format"])[0][0] %}
+    {% set problem = survey.problem or tidegauge._format_problem(tidegauge._settings().read_schema, version or 0) %}
+    {% if problem %} {% do tidegauge._stop("tidegauge", problem) %} {% endif %}
+{% endmacro %}

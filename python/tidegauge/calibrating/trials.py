@@ -168,7 +168,7 @@ def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, lis
         )
     files["models/schema.yml"] = json.dumps(declared_as, ensure_ascii=False)
     variables = scratch.with_vars(project, {"record": False, "read_schema": None})
-    folder = scratch.create(project, {}, files)
+    folder = scratch.create(project, files)
     with Project(
         folder, project.profiles_dir, project.target, variables, profile=project.profile
     ) as own:

@@ -1,4 +1,4 @@
-"""What passes between the command and macros/checks/diff.sql."""
+"""What passes between the command and macros/command/diff/model.sql."""
 
 from typing import Literal, TypedDict
 

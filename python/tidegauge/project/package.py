@@ -1,6 +1,8 @@
 """The dbt package: the copy that this distribution bundles, and a project's own."""
 
+import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +23,32 @@ def declare(project: Path, *folders: Path) -> None:
     (project / "packages.yml").write_text(declared, encoding="utf-8")
 
 
-def install(project: Path) -> None:
-    """Put the bundled package where `dbt deps` would."""
-    folder = project / "dbt_packages" / "tidegauge"
-    for part in "macros", "models", "tests":
-        shutil.copytree(bundled() / part, folder / part)
-    shutil.copy(bundled() / "dbt_project.yml", folder)
+def install(project: Path, only: Sequence[str] = ()) -> None:
+    """Put the bundled package where `dbt deps` would, with the command's own macros too. dbt takes
+    seconds to parse it all, so `only` can name the macros that will be called."""
+    folder, settings = project / "dbt_packages" / "tidegauge", {"name": "tidegauge"}
+    if only:
+        (folder / "macros").mkdir(parents=True)
+        (folder / "macros/called.sql").write_text(_with_callees(only), encoding="utf-8")
+    else:
+        settings = read_settings(bundled())
+        del settings["macro-paths"]
+        for part in "macros", "models", "tests":
+            shutil.copytree(bundled() / part, folder / part)
+    (folder / "dbt_project.yml").write_text(yaml.safe_dump(settings), encoding="utf-8")
+
+
+def _with_callees(entries: Sequence[str]) -> str:
+    """The text of those macros and of all that they call. A name such as duckdb__delete is called
+    through dispatch, so each of those is kept."""
+    texts: dict[str, str] = {}
+    for file in (bundled() / "macros").rglob("*.sql"):
+        found = re.finditer(r"{% macro (\w+).*?{% endmacro %}", file.read_text("utf-8"), re.S)
+        texts |= {macro[1]: macro[0] for macro in found}
+    needed = [*entries, *(name for name in texts if "__" in name)]
+    for name in needed:
+        needed += set(re.findall(r"tidegauge\.(\w+)", texts[name])) & texts.keys() - set(needed)
+    return "\n".join(texts[name] for name in needed)
 
 
 def read_settings(folder: Path, name: str = "dbt_project.yml") -> dict[str, Any]:

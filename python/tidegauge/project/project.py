@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -37,10 +38,21 @@ class Project:
     )
 
     def __enter__(self) -> "Project":
+        self._open.callback(self._private.cleanup)
+        self._open.enter_context(process.started_once())
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._private.cleanup()
+        self._open.close()
+
+    @cached_property
+    def _open(self) -> ExitStack:
+        return ExitStack()
+
+    @cached_property
+    def scratches(self) -> dict[Sequence[str], Path]:
+        """The scratch projects that have been made for it, by the operations that each runs."""
+        return {}
 
     @cached_property
     def folder(self) -> Path | None:

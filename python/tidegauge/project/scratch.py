@@ -4,7 +4,7 @@ parses quickly, and a var in it can hold more than a command line."""
 import json
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
@@ -17,10 +17,11 @@ from tidegauge.text.errors import CannotRun
 KEPT = ("name", "profile", "quoting", "dispatch", "query-comment")
 
 
-def create(project: Project, variables: Json, files: Mapping[str, str]) -> Path:
+def create(project: Project, files: Mapping[str, str], only: Sequence[str] = ()) -> Path:
+    """With `only` some of our macros and those that they call, or else the whole package."""
     project.require_package()
     folder = Path(tempfile.mkdtemp(dir=project.private))
-    package.install(folder)
+    package.install(folder, only)
     for found in project.packages.glob("*/dbt_project.yml") if project.packages else []:
         if found.parent.name != "tidegauge":
             other = package.read_settings(found.parent)
@@ -32,8 +33,17 @@ def create(project: Project, variables: Json, files: Mapping[str, str]) -> Path:
     installed = sorted((folder / "dbt_packages").iterdir())
     package.declare(folder, *(path.relative_to(folder) for path in installed))
 
+    _copy_macros(project.root, project.settings, folder)
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    set_vars(project, folder, {})
+    return folder
+
+
+def set_vars(project: Project, folder: Path, variables: Json) -> None:
+    """Give a scratch project the user's settings and vars, and these `variables`."""
     given, root = project.settings, project.root
-    _copy_macros(root, given, folder)
     settings = {key: given[key] for key in KEPT if key in given}
     flags = given.get("flags") or {}
     settings["flags"] = {name: flags[name] for name in flags if not name.startswith("warn_error")}
@@ -43,10 +53,6 @@ def create(project: Project, variables: Json, files: Mapping[str, str]) -> Path:
     own = declared.get(given.get("name"))
     settings["vars"] = {**declared, **(own if isinstance(own, dict) else {}), **variables}
     _write_settings(folder, settings)
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-    return folder
 
 
 def _copy_macros(source: Path, settings: Json, folder: Path) -> None:
@@ -59,7 +65,7 @@ def _copy_macros(source: Path, settings: Json, folder: Path) -> None:
 
 
 def _write_settings(folder: Path, settings: Json) -> None:
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     text = json.dumps(settings, default=str, ensure_ascii=False)
     (folder / "dbt_project.yml").write_text(text, encoding="utf-8")
 

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,17 @@ from tidegauge.project import answers, process, scratch
 from tidegauge.project.project import Project
 from tidegauge.text import Json
 
-MODEL = "dbt_packages/tidegauge/models/tidegauge_{}.sql"
+# `check`, `notify` and `report` run several of these, so they share one parsed project.
+ON_INCIDENTS = ("read_records", "read_verdicts", "claim_news", "store_incidents")
 
 
 def operate(project: Project, operation: str, **payload: Any) -> Json:
-    """Run one of the package's operations (macros/entry/operations.sql) and give its answer."""
-    folder = _scratch(project, payload, {"answer": f"tidegauge._{operation}"})
-    _compile(project, folder)
+    """Run one of the package's operations (macros/command) and give its answer."""
+    together = ON_INCIDENTS if operation in ON_INCIDENTS else (operation,)
+    if together not in project.scratches:
+        project.scratches[together] = _scratch(project, together, {name: name for name in together})
+    folder = project.scratches[together]
+    _compile(project, folder, payload, operation, "--no-write-json")
     [answer] = answers.read(folder / "target")
     return answer
 
@@ -29,14 +34,13 @@ def operate_on_each(
     on_error: Callable[[str, str], None] | None = None,
 ) -> list[Json | str]:
     """Its answer for each of the parts, which have names; or the error, for one that failed. Each
-    failure costs a start of dbt, so `on_error` hears of its part and error first, and may raise."""
+    failure costs a run of dbt, so `on_error` hears of its part and error first, and may raise."""
     found: dict[int, Json | str] = {}
     numbered = [{**part, "progress": f"{at}/{len(parts)}"} for at, part in enumerate(parts, 1)]
     while left := [at for at in range(len(parts)) if at not in found]:
-        calls = {f"part_{at}": f"tidegauge._{operation}, {at}" for at in left}
-        folder = _scratch(project, numbered, calls)
+        folder = _scratch(project, [operation], {f"part_{at}": f"{operation}, {at}" for at in left})
         try:
-            _compile(project, folder)
+            _compile(project, folder, numbered, operation, "--write-json")
         except process.DbtFailed as failure:
             broken = {
                 int(part[1]): re.sub(r":? in model tidegauge_part_\d+ \(.*?\)", ":", str(cause))
@@ -53,18 +57,28 @@ def operate_on_each(
     return [found[at] for at in range(len(parts))]
 
 
-def _scratch(project: Project, payload: object, calls: Mapping[str, str]) -> Path:
-    unrendered = json.dumps(payload).replace("{", "«").replace("}", "»")
-    head = "{{ config(materialized='view', tags=['asked']) }}"
+def _scratch(project: Project, operations: Sequence[str], calls: Mapping[str, str]) -> Path:
+    """A model for each of the `calls`, which are an operation and perhaps the number of a part."""
     models = {
-        MODEL.format(name): f"{head}{{{{ tidegauge._operate({call}) }}}}"
+        f"dbt_packages/tidegauge/models/tidegauge_{name}.sql": (
+            f"{{{{ config(materialized='view', tags=['{call.split(',')[0]}']) }}}}"
+            f"{{{{ tidegauge._operate(tidegauge._{call}) }}}}"
+        )
         for name, call in calls.items()
     }
-    return scratch.create(project, {"tidegauge_payload": unrendered}, models)
+    return scratch.create(project, models, [f"_{name}" for name in ("operate", *operations)])
 
 
-def _compile(project: Project, folder: Path) -> None:
-    process.run(["compile", *project.options(folder, folder / "target"), "--select", "tag:asked"])
+def _compile(project: Project, folder: Path, payload: object, operation: str, flag: str) -> None:
+    unrendered = json.dumps(payload).replace("{", "«").replace("}", "»")
+    scratch.set_vars(project, folder, {"tidegauge_payload": unrendered})
+    shutil.rmtree(folder / "target", ignore_errors=True)
+    options = project.options(folder, folder / "target")
+    process.run(
+        ["compile", *options, flag, f"--select=tag:{operation}"],
+        parse=["parse", *options, "--no-write-json"],
+        doing="working in the warehouse",
+    )
 
 
 def place(database: str | None, schema: str | None, store_database: str | None) -> str | None:

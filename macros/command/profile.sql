@@ -1,3 +1,14 @@
+{# For `tidegauge suggest`: a `table`'s profile, if it exists. #}
+{% macro _profile(sql, table) %}
+    {% set now = tidegauge._settings().now %}
+    {% set local = tidegauge._wall(tidegauge._zone("tidegauge", "timezone", none), now) %}
+    {% set stored = tidegauge._wall(tidegauge._zone("tidegauge", "stored_timezone", none), now) %}
+    {% set exists = table.is_source or tidegauge._existing(table.database, table.schema, [table.identifier]) %}
+    {% set profile = tidegauge._table_profile(sql, table, now) if exists else {"values": none} %}
+    {% do return(dict(profile, now=now, offsets={"instant": local - now, "timestamp": local - stored})) %}
+{% endmacro %}
+
+
 {# What `tidegauge suggest` wants to know of a `table` at the instant `now`: its first 250 `columns`, each
    with the names of its measures, and the `values` of them all after the count of rows. #}
 {% macro _table_profile(sql, table, now) %}
