@@ -1,6 +1,6 @@
-{# The `grid`, one of the `buckets`; the `last` finished one, how many are `judged`, how many a run may `reach`
-   back to catch up, the `holidays`, and the worst level of `rewrites`.
-   `timed` are the test's own arguments that need a timestamp column. #}
+{# The `grid`, one of the `buckets`; the `last` finished one, how many are `judged`, how many a run may `reach` back to
+   catch up, the `holidays`, and the worst level of `rewrites`. `timed` are the test's own arguments that need a
+   timestamp column. #}
 {% macro _timing(who, given, zone, now, buckets, timed=[]) %}
     {% set bucket = tidegauge._choice(who, "bucket", given.bucket, buckets) %}
     {% for argument in ["bucket", "judge_last", "delay", "holidays", "timestamp_format", "stored_timezone", "day_ends"]

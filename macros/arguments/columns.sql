@@ -1,6 +1,5 @@
-{# The column that `value` names: its `name`, `sql`, `type` and `family`. `table` is as
-   checks/open.sql describes it. Under `dbt compile` the table is not looked at, and the column
-   is taken to be of the first family allowed. #}
+{# The column that `value` names: its `name`, `sql`, `type` and `family`. `table` is as checks/open.sql describes it.
+   Under `dbt compile` the table is not looked at, and the column is taken to be of the first family allowed. #}
 {% macro _column(table, argument, value, families=none) %}
     {% if value is not string and value is not number or value is boolean %}
         {% do tidegauge._refuse(table.who, argument, "a column name", value) %}
@@ -43,8 +42,7 @@
 {% endmacro %}
 
 
-{# The [name, type] among `columns` that is meant: an exact match, then one that ignores quotes,
-   then case. #}
+{# The [name, type] among `columns` that is meant: an exact match, then one that ignores quotes, then case. #}
 {% macro _own_column(columns, value) %}
     {% set wanted = modules.re.sub('^"(.*)"$|^`(.*)`$', "\\1\\2", value | string | trim) %}
     {% for column in columns or [] if column[0] in [value, wanted] %}
@@ -77,8 +75,8 @@
 {% endmacro %}
 
 
-{# The same for columns that findings carry, which need names. An item may be {name, sql}, and a
-   struct's field is named after its last part. #}
+{# The same for columns that findings carry, which need names. An item may be {name, sql}, and a struct's field is named
+   after its last part. #}
 {% macro _groups(table, argument, value) %}
     {% set groups = [] %}
     {% for item in tidegauge._listed(value) %}
@@ -183,8 +181,8 @@
 {% endmacro %}
 
 
-{# The columns that `column_anomaly` watches: those `named`, or else all but its `time`, less the
-   `excluded`. One that is excluded may be gone already. #}
+{# The columns that `column_anomaly` watches: those `named`, or else all but its `time`, less the `excluded`. One that
+   is excluded may be gone already. #}
 {% macro _watched_columns(table, named, excluded, time) %}
     {% set unwanted = tidegauge._key_names(excluded) + ([time.name | lower] if time and not named else []) %}
     {% set every = named is none or named | lower == "all" and not tidegauge._own_column(table.columns, named) %}

@@ -1,5 +1,5 @@
-{# The `durations` of warn_after and fail_after by level, and their `ages` in seconds at `now`; or none
-   if neither is set. #}
+{# The `durations` of warn_after and fail_after by level, and their `ages` in seconds at `now`; or none if neither is
+   set. #}
 {% macro _age_limits(who, given, zone, now) %}
     {% set durations, ages = {}, {} %}
     {% for level in ["warn", "fail"] %}

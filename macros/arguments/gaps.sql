@@ -8,8 +8,8 @@
 {% endmacro %}
 
 
-{# `accepted_gaps` as ranges of grid numbers, by the shape of their sequence. Only the table can
-   tell whether 0003/2024 is number 3 or number 2024, so it is accepted as both. #}
+{# `accepted_gaps` as ranges of grid numbers, by the shape of their sequence. Only the table can tell whether 0003/2024
+   is number 3 or number 2024, so it is accepted as both. #}
 {% macro _accepted_numbers(who, value, step, is_id) %}
     {% set accepted = {} %}
     {% for pair in tidegauge._ranges(who, "accepted_gaps", value) %}

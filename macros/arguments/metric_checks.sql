@@ -146,8 +146,8 @@
 {% endmacro %}
 
 
-{# A check that the table itself has broken, with the `problem`: a column is gone, or no longer of a
-   type that the metric takes. None if it is sound, or if the table is not to be read. #}
+{# A check that the table itself has broken, with the `problem`: a column is gone, or no longer of a type that the
+   metric takes. None if it is sound, or if the table is not to be read. #}
 {% macro _broken_check(table, given, analyzers) %}
     {% set metric = given.get("metric") | string | trim | lower if given is mapping else none %}
     {% if metric not in analyzers or not (table.scans or table.task) %} {% do return(none) %} {% endif %}

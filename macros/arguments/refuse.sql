@@ -1,5 +1,5 @@
-{# Stop with an error that names the argument and what is allowed. Throughout this folder `who`
-   is how an error begins: "tidegauge.volume on orders", or for a var "tidegauge". #}
+{# Stop with an error that names the argument and what is allowed. Throughout this folder `who` is how an error begins:
+   "tidegauge.volume on orders", or for a var "tidegauge". #}
 {% macro _refuse(who, argument, allowed, got) %}
     {% do tidegauge._stop(who, tidegauge._must_be(argument, allowed, got)) %}
 {% endmacro %}

@@ -1,5 +1,4 @@
-{# The `warn` and `fail` limits of each feature. row_count_delta_pct counts in percent already, so
-   there 25% is 25. #}
+{# The `warn` and `fail` limits of each feature. row_count_delta_pct counts in percent already, so there 25% is 25. #}
 {% macro _run_limits(who, limits) %}
     {% set shares = ["null_rate_max", "null_rate_delta", "rejection_rate"] %}
     {% set features = ["duration_seconds", "duration_z", "row_count_delta_pct"] + shares %}

@@ -1,5 +1,5 @@
-{# Our vars, read once an invocation. Nothing here may raise, since the hook reads them too: a
-   wrong one gives a `problem`, and for the clock a `clock_problem` as well. #}
+{# Our vars, read once an invocation. Nothing here may raise, since the hook reads them too: a wrong one gives a
+   `problem`, and for the clock a `clock_problem` as well. #}
 {% macro _settings() %}
     {% set memory = tidegauge._memory() %}
     {% if "settings" in memory %} {% do return(memory.settings) %} {% endif %}

@@ -26,8 +26,8 @@
 {% endmacro %}
 
 
-{# A time of day in seconds from midnight, or 0 when unset. YAML reads 5:00 as 300 and 5:00:00 as
-   18,000, and those are taken as they were meant. #}
+{# A time of day in seconds from midnight, or 0 when unset. YAML reads 5:00 as 300 and 5:00:00 as 18,000, and those are
+   taken as they were meant. #}
 {% macro _time_of_day(who, argument, value) %}
     {% set text = "0" if value is none else value | string | trim | lower %}
     {% set number = text | int if modules.re.search("^\\d{2,5}$", text) and not text.startswith("0") else 0 %}
@@ -41,6 +41,7 @@
     {% set hour = found[0] | int % 12 + (12 if found[2] == "p" else 0) if found[2] else found[0] | int %}
     {% do return((hour * 3600 + found[1] | int * 60) % 86400) %}
 {% endmacro %}
+
 
 {# The grid of a `bucket` argument. #}
 {% macro _bucket(who, bucket, zone, now) %}
@@ -58,8 +59,8 @@
 {% endmacro %}
 
 
-{# A zone's own name, from the `argument` or else the var that stands behind it. dbt 2 has no
-   list of zones, and itself refuses a name that it does not know. #}
+{# A zone's own name, from the `argument` or else the var that stands behind it. dbt 2 has no list of zones, and itself
+   refuses a name that it does not know. #}
 {% macro _zone(who, argument, value) %}
     {% set source = "tidegauge_" ~ argument if value is none else argument %}
     {% set value = tidegauge._settings()[argument] if value is none else value %}
@@ -82,9 +83,8 @@
 {% endmacro %}
 
 
-{# A date or time as `wall` seconds since 1970, its UTC `offset` if it has one, and whether it
-   `is_date`; or none. The year comes first, or the month is a word: 03/04/2024 could be either
-   of two days. #}
+{# A date or time as `wall` seconds since 1970, its UTC `offset` if it has one, and whether it `is_date`; or none. The
+   year comes first, or the month is a word: 03/04/2024 could be either of two days. #}
 {% macro _parse_moment(value) %}
     {% set text = namespace(iso=value | string | trim | lower) %}
     {% set months = "jan feb mar apr may jun jul aug sep oct nov dec".split() %}

@@ -1,7 +1,6 @@
-{# The tidegauge command works by running `dbt compile` on the project's own tests with a task in
-   the environment. Each test then compiles to a line of JSON, so the command sees its arguments
-   as dbt renders them and runs the very same SQL. The log would not serve: dbt blanks out of it
-   whatever looks like a secret. #}
+{# The tidegauge command works by running `dbt compile` on the project's own tests with a task in the environment. Each
+   test then compiles to a line of JSON, so the command sees its arguments as dbt renders them and runs the very same
+   SQL. The log would not serve: dbt blanks out of it whatever looks like a secret. #}
 {% macro _answer(test, details={}) %}
     {% set history = test.get("history") %}
     {% set answer = dict(

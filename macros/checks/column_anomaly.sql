@@ -20,8 +20,8 @@
         ["expected", sql.float]
     ] %}
     {% set columns = tidegauge._finding_columns(sql, own, [], test.columns, ["slice_column", "slice_value"]) %}
-    {% set outcome = tidegauge._run_pipeline(test, plan) if plan.grid else tidegauge._columns_by_run(test, given,
-        plan) %}
+    {% set outcome = tidegauge._run_pipeline(test, plan) if plan.grid
+        else tidegauge._columns_by_run(test, given, plan) %}
     {% do return(tidegauge._conclude(test, columns, outcome.query, outcome)) %}
 {% endmacro %}
 
@@ -39,8 +39,8 @@
     {% if not measures | reject("in", unwanted) | list %}
         {% do tidegauge._stop(test.who, "exclude_metrics leaves nothing to judge") %}
     {% endif %}
-    {% set items, segments = tidegauge._column_items(test.sql, columns, measures),
-        tidegauge._segments(test, given.segments, 5) %}
+    {% set items = tidegauge._column_items(test.sql, columns, measures) %}
+    {% set segments = tidegauge._segments(test, given.segments, 5) %}
     {% set layout = (items | map(attribute="value") | list + segments | map(attribute="sql") | list) | list %}
     {% do return(dict(
         shared, rule={"kind": "columns"}, columns=columns, metrics=measures | reject("in", unwanted) | list,
@@ -112,14 +112,16 @@
     {% for name, about in abouts.items() %}
         {% set value = "NULL" if about.get("value") is none else about["value"] %}
         {% set is_whole = about["is_judged"] and not about["rows"] %}
-        {% do series.update({name: tidegauge._series(
-            name, "detail" if not is_whole else "share" if about["condition"] else "value", lists[name],
-            rewrites=plan.rewrites if is_whole else none, unit=about["name"], field=about["column"]["name"],
-            slice=about["rows"] and about["segment"] ~ " = " ~ value, measure=about["metric"], about=about,
-            label="\u001f=" ~ ([about["column"]["name"], about["metric"]]
-                + ([about["segment"], value] if about["rows"] else []))
-                | join("\u001f=")
-        )}) %}
+        {% do series.update({
+            name: tidegauge._series(
+                name, "detail" if not is_whole else "share" if about["condition"] else "value", lists[name],
+                rewrites=plan.rewrites if is_whole else none, unit=about["name"], field=about["column"]["name"],
+                slice=about["rows"] and about["segment"] ~ " = " ~ value, measure=about["metric"], about=about,
+                label="\u001f=" ~ (
+                    [about["column"]["name"], about["metric"]] + ([about["segment"], value] if about["rows"] else [])
+                ) | join("\u001f=")
+            )
+        }) %}
     {% endfor %}
     {% do return(series) %}
 {% endmacro %}

@@ -11,8 +11,9 @@
             and (not slice or bucket in large[slice]) %}
             {% do positions.append(bucket - calendar["oldest"]) %}
         {% endfor %}
-        {% for judged in (tidegauge._measure_verdicts(test, plan, calendar, series, one, positions) if positions
-            else []) %}
+        {% for judged in (
+            tidegauge._measure_verdicts(test, plan, calendar, series, one, positions) if positions else []
+        ) %}
             {% do by_column.setdefault((one["field"], judged["bucket"]), []).append(judged) %}
             {% if judged["level"] == "learning" and not slice %} {% do learning.update({one["field"]: true}) %}
             {% endif %}
@@ -20,8 +21,8 @@
     {% endfor %}
     {% for own in by_column.values() %} {% do verdicts.extend(tidegauge._one_fault_once(plan, own)) %} {% endfor %}
 
-    {% set judged, needed = buckets_of[""].buckets,
-        tidegauge._counted(tidegauge._column_tuning().history_to_judge, plan.grid.name) %}
+    {% set judged = buckets_of[""].buckets %}
+    {% set needed = tidegauge._counted(tidegauge._column_tuning().history_to_judge, plan.grid.name) %}
     {% do return({
         "verdicts": verdicts,
         "notices": [] if test.task else tidegauge._unjudged_bucket_notices(
@@ -110,8 +111,10 @@
             )] if is_fault else [] %}
             {% do verdicts.append(tidegauge._verdict(
                 one["series"], one["bucket"],
-                dict(one, level=plan["level"] if is_fault else one["level"],
-                    **tidegauge._bounds_at(plan["level"], one["low"], one["high"])),
+                dict(
+                    one, level=plan["level"] if is_fault else one["level"],
+                    **tidegauge._bounds_at(plan["level"], one["low"], one["high"])
+                ),
                 findings,
                 [[one.slice_column, "NULL" if one.slice_value is none else one.slice_value]] if is_fault and is_slice
                     else []

@@ -4,8 +4,9 @@
     {% set items, keys = [], [{"name": "column_name"}] %}
     {% set counts = [] %}
     {% for column in plan.columns %}
-        {% do counts.append({"column": column, "metric": "rows", "value": "cast(count(*) as " ~ test.sql.float
-            ~ ")"}) %}
+        {% do counts.append({
+            "column": column, "metric": "rows", "value": "cast(count(*) as " ~ test.sql.float ~ ")"
+        }) %}
     {% endfor %}
     {% for item in counts + plan.measured %}
         {% do items.append(dict(item, series="\u001f=" ~ item.column.name ~ "\u001f=" ~ item.metric)) %}
@@ -67,8 +68,9 @@
     {% set judged = [] %}
     {% for item in items if amounts.now[item.metric] is not none %}
         {% set verdict = tidegauge._whole_column_verdict(item.metric, item.rule, amounts.now, amounts.then) %}
-        {% set series = tidegauge._series(item.name, "value", [], field=item.column.name, measure=item.metric,
-            about=item) %}
+        {% set series = tidegauge._series(
+            item.name, "value", [], field=item.column.name, measure=item.metric, about=item
+        ) %}
         {% do judged.append(dict(
             verdict, series=series, column=item.column.name, metric=item.metric, word=item.rule.get("word"), bucket=0,
             level=level, is_flagged=verdict.is_flagged and level == "pass"

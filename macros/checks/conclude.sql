@@ -78,8 +78,9 @@
     {% for line in printed %} {% do lines.append("-- tidegauge " ~ line.level ~ ": " ~ line.text) %} {% endfor %}
     {% for notice in named %} {% do lines.append("-- tidegauge note: " ~ tidegauge._one_line(notice)) %} {% endfor %}
     {% if findings %}
-        {% set values = {"days": days, "findings": recorded.typed, "printed": printed | map(attribute="covers")
-            | sum} %}
+        {% set values = {
+            "days": days, "findings": recorded.typed, "printed": printed | map(attribute="covers") | sum
+        } %}
         {% do lines.append("-- tidegauge values: " ~ tojson(values) | replace("$", "\\u0024")) %}
     {% endif %}
     {% set heading = (lines + ["-- tidegauge end"]) | join("\n") | replace("${", "$ {") ~ "\n" %}

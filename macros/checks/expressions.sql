@@ -1,7 +1,6 @@
 {# The `checks` that are expressions share one query, whose error would not say which is at fault. So each is first
    tried alone, on no rows of the `source`. That is done again only when they or the table's columns change, and it
-   gives
-   the memo by which the next run knows. #}
+   gives the memo by which the next run knows. #}
 {% macro _try_expressions(test, source, checks) %}
     {% set expressions = checks | selectattr("sql") | list %}
     {% if not (expressions and test.scans) %} {% do return({}) %} {% endif %}

@@ -32,8 +32,8 @@
     {% if not test.scans %} {% do return(tidegauge._conclude(test, columns, read.query)) %} {% endif %}
 
     {% set allowed = {"verdicts": read.verdicts} if limits else tidegauge._allowing_lateness(test, read, rhythm) %}
-    {% set vanished, is_snoozed = tidegauge._vanished_groups(test, allowed.verdicts),
-        not limits and test.history.is_snoozed %}
+    {% set vanished = tidegauge._vanished_groups(test, allowed.verdicts) %}
+    {% set is_snoozed = not limits and test.history.is_snoozed %}
     {% set verdicts = tidegauge._without_closed_groups(test, allowed.verdicts) %}
     {% set flagged, findings = verdicts | selectattr("level", "in", ["warn", "fail"]) | list, [] %}
     {% for one in flagged | selectattr("newest", "none") | list
@@ -105,8 +105,9 @@
    row], and this run's `memo`. A group is missed until it is back or accepted. #}
 {% macro _vanished_groups(test, verdicts) %}
     {% set before, newest, vanished = test.history.notes.get("memo", {}), {}, [] %}
-    {% set accepted = tidegauge._accepted_since(test.history, before.get("accepted", [])
-        + before.get("forgiven", [])) %}
+    {% set accepted = tidegauge._accepted_since(
+        test.history, before.get("accepted", []) + before.get("forgiven", [])
+    ) %}
     {% for one in verdicts %}
         {% do newest.update({one["series"]: one["newest"] and one["newest"] | int}) %}
     {% endfor %}

@@ -131,8 +131,9 @@
     {% set holidays = tidegauge._holiday_days(test, plan.holidays, span.last_period) %}
     {% set read = tidegauge._learnt_freshness(test, plan, holidays.days, now, span.last - span.first + 1, now + 1) %}
     {% for one in read.verdicts if one["newest"] is not none %}
-        {% do verdicts.append(tidegauge._age_verdict(test, plan, one, span.last - (now - one["instant"]) // 3600,
-            read.where)) %}
+        {% do verdicts.append(tidegauge._age_verdict(
+            test, plan, one, span.last - (now - one["instant"]) // 3600, read.where
+        )) %}
     {% endfor %}
     {% do return(tidegauge._answer(
         test, dict(replay.about, rows=tidegauge._verdict_rows(test, verdicts, tidegauge._span_walls(span)))

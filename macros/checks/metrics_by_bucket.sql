@@ -1,7 +1,7 @@
 {# The plan of pipeline/driver.sql for `metrics` with a timestamp column. #}
 {% macro _bucketed_metrics(test, given, timing, checks) %}
-    {% set shared, passes = tidegauge._bucket_plan(test, given, timing),
-        tidegauge._metric_passes(test.sql, checks, false) %}
+    {% set shared = tidegauge._bucket_plan(test, given, timing) %}
+    {% set passes = tidegauge._metric_passes(test.sql, checks, false) %}
     {% do return(dict(
         shared, rule={"kind": "checks"}, checks=checks, passes=passes.values() | list,
         most_groups=tidegauge._most_groups(true) if test.groups else none, measure=tidegauge._measure_metrics,
@@ -28,8 +28,10 @@
         {% if group not in own %} {% do own.update({"": own.get("", 0) + count, group: count}) %} {% endif %}
         {% for name, number in numbers.items() if number is not none and (number or "/" not in name) %}
             {% set is_known = tidegauge._known_value(number, numbers.get(name ~ "/spoilt")) is not none %}
-            {% do own.setdefault((name if is_known else name ~ "/spoilt") ~ group, number if is_known
-                else numbers.get(name ~ "/spoilt") or -1) %}
+            {% do own.setdefault(
+                (name if is_known else name ~ "/spoilt") ~ group,
+                number if is_known else numbers.get(name ~ "/spoilt") or -1
+            ) %}
         {% endfor %}
     {% endfor %}
     {% do return({
@@ -93,12 +95,13 @@
             {% for detail in ["/spoilt", "/left_out"] %}
                 {% do details.append(series.get(check.series ~ detail ~ group, nothing).amounts) %}
             {% endfor %}
-            {% set own = tidegauge._with_decisions(calendar,
-                tidegauge._decisions_for(plan.decisions, test.groups, group))
-                if plan.decisions else calendar %}
+            {% set own = tidegauge._with_decisions(
+                calendar, tidegauge._decisions_for(plan.decisions, test.groups, group)
+            ) if plan.decisions else calendar %}
             {% set buckets = tidegauge._judged_buckets(buckets_of, one).buckets %}
-            {% for judged in tidegauge._bucket_metric_verdicts(check, series[group].amounts, one.amounts, details, own,
-                buckets, group) %}
+            {% for judged in tidegauge._bucket_metric_verdicts(
+                check, series[group].amounts, one.amounts, details, own, buckets, group
+            ) %}
                 {% set findings = [tidegauge._metric_finding(check, judged, plan.grid)]
                     if judged.level in ["warn", "fail"] else [] %}
                 {% do verdicts.append(tidegauge._verdict(
@@ -112,8 +115,8 @@
     {% set busy = tidegauge._busy_buckets(series[""], calendar.oldest) + verdicts | map(attribute="bucket") | list %}
     {% do return({
         "verdicts": verdicts, "newest": newest,
-        "notices": [] if test.task else tidegauge._unjudged_bucket_notices(plan.grid, buckets_of[""].buckets, busy,
-            plan.excluded)
+        "notices": [] if test.task
+            else tidegauge._unjudged_bucket_notices(plan.grid, buckets_of[""].buckets, busy, plan.excluded)
     }) %}
 {% endmacro %}
 
@@ -143,8 +146,9 @@
         {% if rows[at] or check.metric == "size" and check["min"] is not none
             and (not group or rows[:at] | select | list) %}
             {% do verdicts.append(dict(
-                tidegauge._metric_verdict(check, amounts[at], forecasts.get(at),
-                    tidegauge._is_within(bucket, calendar.excluded)),
+                tidegauge._metric_verdict(
+                    check, amounts[at], forecasts.get(at), tidegauge._is_within(bucket, calendar.excluded)
+                ),
                 series=group, bucket=bucket, amount=spoilt if spoilt < 0 else amounts[at], spoilt=[spoilt, 0] | max,
                 left_out=left_out, on_holiday=calendar.marks[at] == "holiday"
             )) %}

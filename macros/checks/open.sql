@@ -1,5 +1,5 @@
-{# What every test does first. It returns the test's description, or none when there is nothing
-   to do. `_look` completes that, and nothing changes it afterwards:
+{# What every test does first. It returns the test's description, or none when there is nothing to do. `_look` completes
+   that, and nothing changes it afterwards:
 
    id, test_name, kind   the test; `where` and `limit` are dbt's configs
    name, node_id         the table as messages name it; `who` is how an error begins
@@ -82,8 +82,8 @@
 {% endmacro %}
 
 
-{# Only the table's columns tell whether `unit-price` is a name or a sum, so the types of what
-   turns out to be SQL take a statement of their own, which reads no rows. #}
+{# Only the table's columns tell whether `unit-price` is a name or a sum, so the types of what turns out to be SQL take
+   a statement of their own, which reads no rows. #}
 {% macro _expression_types(test, columns, arguments) %}
     {% set selected, types = {}, {} %}
     {% for argument in arguments if argument and columns is not none %}

@@ -9,13 +9,18 @@
 
     {# A table that was left behind may not exist yet, so it is not even looked at. #}
     {% set is_left_behind = test.scans and not test.task and tidegauge._is_left_behind(test.node_id, ids) %}
-    {% set test = dict(tidegauge._look(
-        dict(test, live=test.live and not is_left_behind), given,
-        [ids if ids[1:] else ids[0], given.to_where, tidegauge._key_names(given.timestamp_column), timing.grid.name,
-            test.zone],
-        [given.timestamp_column, given.key, given.sums, given.segments],
-        tidegauge._bucket_wants(test, timing) if grid else {}
-    ), live=test.live) %}
+    {% set test = dict(
+        tidegauge._look(
+            dict(test, live=test.live and not is_left_behind), given,
+            [
+                ids if ids[1:] else ids[0], given.to_where, tidegauge._key_names(given.timestamp_column),
+                timing.grid.name, test.zone
+            ],
+            [given.timestamp_column, given.key, given.sums, given.segments],
+            tidegauge._bucket_wants(test, timing) if grid else {}
+        ),
+        live=test.live
+    ) %}
     {% set own = [
         ["bucket_start", "date" if timing.grid.whole_days else sql.timestamp], ["measure", sql.text],
         ["observed", sql.float], ["expected", sql.float]

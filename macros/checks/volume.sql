@@ -41,8 +41,9 @@
     ) %}
     {% if test.task %} {% do return(tidegauge._run_backtest(test, plan)) %} {% endif %}
     {% set outcome = tidegauge._run_pipeline(test, plan) %}
-    {% do return(tidegauge._conclude(test, columns, outcome.query,
-        dict(outcome, needs_history=rule.kind == "fitted"))) %}
+    {% do return(tidegauge._conclude(
+        test, columns, outcome.query, dict(outcome, needs_history=rule.kind == "fitted")
+    )) %}
 {% endmacro %}
 
 

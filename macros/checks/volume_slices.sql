@@ -64,8 +64,8 @@
 {% endmacro %}
 
 
-{# The `verdicts` on totals, each with the `slices` of its bucket that are odd or that account for it. They
-   are judged only in whole buckets, and in those that are `due` for them. #}
+{# The `verdicts` on totals, each with the `slices` of its bucket that are odd or that account for it. They are judged
+   only in whole buckets, and in those that are `due` for them. #}
 {% macro _with_slices(test, plan, calendar, counted, verdicts, due) %}
     {% set by_series, groups, sliced, found = {}, {}, {}, [] %}
     {% for verdict in verdicts if (verdict["observed"] or 0) > 0 and verdict["level"] != "excluded"

@@ -1,5 +1,5 @@
-{# For `tidegauge doctor`: what can be known of the store without changing it. An insert of no rows
-   shows the right to write where the engine cannot be asked. #}
+{# For `tidegauge doctor`: what can be known of the store without changing it. An insert of no rows shows the right to
+   write where the engine cannot be asked. #}
 {% macro _examine_store(sql, given) %}
     {% set settings, survey = tidegauge._settings(), tidegauge._survey() %}
     {% set store = {"problem": settings.problem} if settings.problem

@@ -166,7 +166,9 @@
             and place <= case when last_flagged > 0 then {{ given.flagged | int }} else {{ given.quiet | int }} end
     {% endset %}
     {% set rows = [] %}
-    {% for row in tidegauge._fetch(query) %} {% do rows.append(row[:7] | list + tidegauge._floats(row[7:]) | list) %} {% endfor %}
+    {% for row in tidegauge._fetch(query) %}
+        {% do rows.append(row[:7] | list + tidegauge._floats(row[7:]) | list) %}
+    {% endfor %}
     {% do return({"verdicts": rows}) %}
 {% endmacro %}
 

@@ -9,8 +9,8 @@
 {% endmacro %}
 
 
-{# What `tidegauge suggest` wants to know of a `table` at the instant `now`: its first 250 `columns`, each
-   with the names of its measures, and the `values` of them all after the count of rows. #}
+{# What `tidegauge suggest` wants to know of a `table` at the instant `now`: its first 250 `columns`, each with the
+   names of its measures, and the `values` of them all after the count of rows. #}
 {% macro _table_profile(sql, table, now) %}
     {% set profiles, values, times = [], ["cast(count(*) as " ~ sql.float ~ ") as row_count"], {} %}
     {% set columns = tidegauge._inspect(table.relation, none).columns %}

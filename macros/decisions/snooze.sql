@@ -14,7 +14,9 @@
     {% endfor %}
     {% do return({
         "notes": notes, "notices": found.notices + grouped.notices + tidegauge._fixed_limit_notices(found.ready, able),
-        "said": ["Snoozed " ~ request.first ~ " to " ~ request.last ~ " for "
-            ~ tidegauge._tests_in_words(grouped.tests) ~ "."]
+        "said": [
+            "Snoozed " ~ request.first ~ " to " ~ request.last ~ " for " ~ tidegauge._tests_in_words(grouped.tests)
+                ~ "."
+        ]
     }) %}
 {% endmacro %}

@@ -94,9 +94,9 @@
     {% endif %}
     {% do return({
         "ready": ready,
-        "notices": ["left out, since no run is on record: "
-            ~ tidegauge._some_names(others | map(attribute="name") | list)]
-            if others else []
+        "notices": [
+            "left out, since no run is on record: " ~ tidegauge._some_names(others | map(attribute="name") | list)
+        ] if others else []
     }) %}
 {% endmacro %}
 

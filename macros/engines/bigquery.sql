@@ -1,6 +1,6 @@
-{# TIMESTAMP is an instant and DATETIME a wall time, and neither compares with the other or with a
-   DATE. No entry but `epoch`, which takes any of them, depends on the project's default zone.
-   Each statement is a job of its own, with no session. #}
+{# TIMESTAMP is an instant and DATETIME a wall time, and neither compares with the other or with a DATE. No entry but
+   `epoch`, which takes any of them, depends on the project's default zone. Each statement is a job of its own, with no
+   session. #}
 {% macro bigquery__dialect() %}
     {% set instant = "timestamp_seconds(cast({0} as int64))" %}
     {% set with_seconds = "regexp_replace({0}, r'([T ]\\d\\d:\\d\\d)($|[^:])', r'\\1:00\\2')" %}

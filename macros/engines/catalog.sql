@@ -20,18 +20,12 @@
 {% macro _type_family(type) %}
     {% set name, own = type | lower, tidegauge._dialect().families %}
     {% if name in own %} {% do return(own[name]) %} {% endif %}
-    {% for family,
-    pattern in [
-        ["instant", "timestamp(tz|_tz|_ltz|.* with time zone)$"],
-        ["timestamp", "timestamp|datetime"],
-        ["date", "date$"],
-        ["integer", "(u?(tiny|small)?int(eger)?|bigint|int[248]|int64|long)$"],
-        ["decimal", "decimal|numeric|number|u?hugeint|ubigint|bignum"],
-        ["float", "double|float|real"],
-        ["text", "n?(var)?char|text|string|enum"],
-        ["boolean", "bool"]
-    ]
-        if modules.re.search("^(?:" ~ pattern ~ ")", name) and not name.endswith("]") %}
+    {% for family, pattern in [
+        ["instant", "timestamp(tz|_tz|_ltz|.* with time zone)$"], ["timestamp", "timestamp|datetime"],
+        ["date", "date$"], ["integer", "(u?(tiny|small)?int(eger)?|bigint|int[248]|int64|long)$"],
+        ["decimal", "decimal|numeric|number|u?hugeint|ubigint|bignum"], ["float", "double|float|real"],
+        ["text", "n?(var)?char|text|string|enum"], ["boolean", "bool"]
+    ] if modules.re.search("^(?:" ~ pattern ~ ")", name) and not name.endswith("]") %}
         {% do return(family) %}
     {% endfor %}
     {% do return("other") %}

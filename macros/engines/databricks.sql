@@ -1,5 +1,5 @@
-{# Spark's SQL, whose `inspect` and `next_values` dispatch finds too. The store's tables have the
-   workspace's default format, Delta, since Unity Catalog takes no other for a managed table. #}
+{# Spark's SQL, whose `inspect` and `next_values` dispatch finds too. The store's tables have the workspace's default
+   format, Delta, since Unity Catalog takes no other for a managed table. #}
 {% macro databricks__dialect() %}
     {% set format = tidegauge._setting("tidegauge_file_format") %}
     {% do return(dict(

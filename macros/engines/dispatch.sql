@@ -1,6 +1,6 @@
-{# How this engine spells types and functions: a table of templates, built once an invocation.
-   docs/new-adapter.md says what each entry must do. None where the adapter has no dialect of its
-   own, or one with an unknown entry: a parent's, or the default, might run and give wrong verdicts. #}
+{# How this engine spells types and functions: a table of templates, built once an invocation. docs/new-adapter.md says
+   what each entry must do. None where the adapter has no dialect of its own, or one with an unknown entry: a parent's,
+   or the default, might run and give wrong verdicts. #}
 {% macro _dialect() %}
     {% set memory = tidegauge._memory() %}
     {% if "dialect" not in memory %}
@@ -27,18 +27,17 @@
 {% endmacro %}
 
 
-{# The `columns` of `source` as [name, type], and the `rows` of `rows_sql` (three text columns,
-   or none). Most engines answer both in one statement, which keeps a test at three: this, its
-   scan, and dbt's own.
-   Where those types are only the ones that values are handled as, the columns come `declared` too. #}
+{# The `columns` of `source` as [name, type], and the `rows` of `rows_sql` (three text columns, or none). Most engines
+   answer both in one statement, which keeps a test at three: this, its scan, and dbt's own. Where those types are only
+   the ones that values are handled as, the columns come `declared` too. #}
 {% macro _inspect(source, rows_sql) %}
     {% do return(adapter.dispatch("inspect", "tidegauge")(source, rows_sql)) %}
 {% endmacro %}
 
 
-{# Begin the store's write transaction, and wait for other writers. Says which of the store's
-   relations are `present`, whether it `has_schema`, and any `obstacle` to writing. It may add
-   each table's `columns`, the tables `denied` to this role, and whether it `may_create`. #}
+{# Begin the store's write transaction, and wait for other writers. Says which of the store's relations are `present`,
+   whether it `has_schema`, and any `obstacle` to writing. It may add each table's `columns`, the tables `denied` to
+   this role, and whether it `may_create`. #}
 {% macro _lock_store(schema) %}
     {% do return(adapter.dispatch("lock_store", "tidegauge")(schema)) %}
 {% endmacro %}

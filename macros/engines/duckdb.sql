@@ -1,6 +1,6 @@
 {% macro duckdb__dialect() %}
-    {# Hundreds of `count(distinct)`s take minutes to plan, and its own estimate is a tenth off. So up to
-       some 40,000 values are counted by the bits that their hashes leave unset. #}
+    {# Hundreds of `count(distinct)`s take minutes to plan, and its own estimate is a tenth off. So up to some 40,000
+       values are counted by the bits that their hashes leave unset. #}
     {% set unset = "(1 - bit_count(bitstring_agg(case when {0} is not null then cast(hash({0}) & 16383 as integer) end, 0, 16383)) / 16384)" %}
     {# A text is hashed in words of eight bytes, whose last bytes can cancel out; in a shifted copy they cannot. #}
     {% set shifted = "case when typeof({0}) = 'VARCHAR' then '....' || {0} end" %}

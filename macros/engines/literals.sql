@@ -8,8 +8,8 @@
 {% endmacro %}
 
 
-{# Each row as a list of SQL strings; none becomes NULL. Few engines can hold the character
-   NUL, so its picture, U+2400, stands for it. #}
+{# Each row as a list of SQL strings; none becomes NULL. Few engines can hold the character NUL, so its picture, U+2400,
+   stands for it. #}
 {% macro _tuples(rows) %}
     {% set sql = tidegauge._dialect() %}
     {% set escapes = [["\u0000", "\u2400"]] + sql.escapes %}

@@ -1,6 +1,6 @@
-{# The planner guesses that our small steps are huge, and would spend many seconds compiling
-   them to machine code; hence `jit = off`. dbt 2 begins no transaction that would end that setting.
-   What a backslash means in a plain string depends on a setting, and in an E string it does not. #}
+{# The planner guesses that our small steps are huge, and would spend many seconds compiling them to machine code; hence
+   `jit = off`. dbt 2 begins no transaction that would end that setting. What a backslash means in a plain string
+   depends on a setting, and in an E string it does not. #}
 {% macro postgres__dialect() %}
     {% set naive = "(timestamp '1970-01-01' + {0} * interval '1 second')" %}
     {% do return(dict(
@@ -85,13 +85,13 @@
 {% endmacro %}
 
 
-{# Writers queue on one advisory lock, which ends with the transaction, and so also when a
-   writer is killed. Jinja cannot catch an error, so the wait is made in a block that can: for
-   a minute at most, or the session's own shorter timeout. Rights are asked about first, too.
+{# Writers queue on one advisory lock, which ends with the transaction, and so also when a writer is killed. Jinja
+   cannot catch an error, so the wait is made in a block that can: for a minute at most, or the session's own shorter
+   timeout. Rights are asked about first, too.
 
-   dbt-postgres sends no BEGIN, and its driver sends none after dbt's own COMMIT, so the
-   transaction is begun here. Under a stricter isolation level it would not see what the
-   writer before it committed. The block is a string, since dbt 2 cuts a dollar-quoted one at its semicolons. #}
+   dbt-postgres sends no BEGIN, and its driver sends none after dbt's own COMMIT, so the transaction is begun here.
+   Under a stricter isolation level it would not see what the writer before it committed. The block is a string, since
+   dbt 2 cuts a dollar-quoted one at its semicolons. #}
 {% macro postgres__lock_store(schema) %}
     {% set database = tidegauge._store_database() %}
     {% set relations = tidegauge._postgres_store(schema) %}
@@ -160,8 +160,8 @@
 {% endmacro %}
 
 
-{# A `from` for the store's schema `n` and its relations `c`, with one row even if there is
-   neither. The server folds the schema's name if the project does not quote it. #}
+{# A `from` for the store's schema `n` and its relations `c`, with one row even if there is neither. The server folds
+   the schema's name if the project does not quote it. #}
 {% macro _postgres_store(schema) %}
     {% set spelt = tidegauge._relation(none, schema) | string %}
     from (select 1) one

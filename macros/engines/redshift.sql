@@ -22,8 +22,8 @@
         first_match="nullif(regexp_substr({0}, {1}), '')", variance=variance,
         covariance="(" ~ variance.format("cast({0} as double precision) + {1}") ~ " - " ~ variance ~ " - "
             ~ variance.format("{1}") ~ ") / 2",
-        hash="mod(farmfingerprint64(cast({0} as varchar(65535))), 16777216)",
-        exact_equality="({0} || '.')", approx_count_distinct="approximate count(distinct {0})",
+        hash="mod(farmfingerprint64(cast({0} as varchar(65535))), 16777216)", exact_equality="({0} || '.')",
+        approx_count_distinct="approximate count(distinct {0})",
         approx_quantile="approximate percentile_disc({1}) within group (order by {0})", longest_statement=200000,
         longest_query=15000000, longest_text=65535, transactions=false, after_write="COMMIT"
     )) %}

@@ -1,6 +1,6 @@
-{# No entry depends on the session's time zone or output formats. A FLOAT cast to text keeps only
-   about ten digits, so a longer one is given a format. DDL commits any open transaction, so none is begun.
-   Regular expressions refuse collated text, and a collation can hide a change from `=`. #}
+{# No entry depends on the session's time zone or output formats. A FLOAT cast to text keeps only about ten digits, so a
+   longer one is given a format. DDL commits any open transaction, so none is begun. Regular expressions refuse collated
+   text, and a collation can hide a change from `=`. #}
 {% macro snowflake__dialect() %}
     {% set naive = "dateadd(second, cast({0} as bigint), cast('1970-01-01' as timestamp_ntz))" %}
     {% set time, digits = "YYYY-MM-DD HH24:MI:SS", "cast(cast(abs({0}) as decimal(38, 0)) as varchar)" %}
@@ -50,8 +50,8 @@
     {% endfor %}
     {% set columns = [] %}
     {% for name, type in declared %}
-        {% set family, base, scale = tidegauge._type_family(type), type.partition("(")[0],
-            type.partition(",")[2][:-1] %}
+        {% set family, base = tidegauge._type_family(type), type.partition("(")[0] %}
+        {% set scale = type.partition(",")[2][:-1] %}
         {% set number = "bigint" if scale in ["", "0"] else "number(38, " ~ scale ~ ")" %}
         {% do columns.append([
             name, number if family == "decimal" else "variant" if family == "other" and base != "time" else base

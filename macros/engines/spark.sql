@@ -1,6 +1,5 @@
-{# Spark's TIMESTAMP is an instant and TIMESTAMP_NTZ a wall-clock time. No entry here depends
-   on spark.sql.session.timeZone. `$` is escaped because Spark substitutes ${...} even inside a
-   string. #}
+{# Spark's TIMESTAMP is an instant and TIMESTAMP_NTZ a wall-clock time. No entry here depends on
+   spark.sql.session.timeZone. `$` is escaped because Spark substitutes ${...} even inside a string. #}
 {% macro spark__dialect() %}
     {% set origin = "timestamp_ntz '1970-01-01 00:00:00'" %}
     {% set seconds = "timestamp_seconds(cast({0} as bigint))" %}
@@ -30,8 +29,8 @@
 {% endmacro %}
 
 
-{# Each way of connecting to Spark describes types differently, so ask Spark itself.
-   It answers struct<a:int,b:string>, which the column names cut apart. #}
+{# Each way of connecting to Spark describes types differently, so ask Spark itself. It answers struct<a:int,b:string>,
+   which the column names cut apart. #}
 {% macro spark__inspect(source, rows_sql) %}
     {% set query %}
         select stored.*, typeof(struct(tested.*)) as tidegauge_types, tested.*
@@ -68,9 +67,8 @@
 {% endmacro %}
 
 
-{# One window over the whole table would sort it on one executor. So sort blocks of
-   65,536 numbers, then only the two ends of each block in blocks 65,536 times as wide,
-   and so on: no partition holds more than about 131,000 rows. #}
+{# One window over the whole table would sort it on one executor. So sort blocks of 65,536 numbers, then only the two
+   ends of each block in blocks 65,536 times as wide, and so on: no partition holds more than about 131,000 rows. #}
 {% macro spark__next_values(source, keys, value, carried) %}
     {% set columns = (keys + [value] + carried) | join(", ") %}
     sorted_0 as (
@@ -98,9 +96,8 @@
 {% endmacro %}
 
 
-{# Parquet tables have no DELETE, and cannot be overwritten from themselves. If this is
-   cut short, what was to be kept is still in the _kept table, and a second try stops
-   rather than replace it. #}
+{# Parquet tables have no DELETE, and cannot be overwritten from themselves. If this is cut short, what was to be kept
+   is still in the _kept table, and a second try stops rather than replace it. #}
 {% macro spark__delete(relation, condition) %}
     {% set kept = tidegauge._relation(relation.database, relation.schema, relation.identifier ~ "_kept") %}
     {% do tidegauge._execute(

@@ -1,10 +1,10 @@
-{# For a dialect with `word`: the step `spans`, each a run of the BIGINTs in `numbers` (keys, n),
-   found without sorting them all. Numbers are folded into words of one bit each. A word whose
-   bits lie side by side is one span, and only the others are unfolded. NULL stays one row.
+{# For a dialect with `word`: the step `spans`, each a run of the BIGINTs in `numbers` (keys, n), found without sorting
+   them all. Numbers are folded into words of one bit each. A word whose bits lie side by side is one span, and only the
+   others are unfolded. NULL stays one row.
 
-   With `gaps_needed`, the caller wants only that many of the lowest gaps of a single sequence.
-   A word that is not full touches a gap, and a gap touches at most two words, so where the
-   dialect has `probe_sparse` all but the lowest such words are dropped before any sorting. #}
+   With `gaps_needed`, the caller wants only that many of the lowest gaps of a single sequence. A word that is not full
+   touches a gap, and a gap touches at most two words, so where the dialect has `probe_sparse` all but the lowest such
+   words are dropped before any sorting. #}
 {% macro _spans_by_words(sql, keys, gaps_needed=none) %}
     {% set word = sql.word %}
     {% set lead = keys | join(", ") ~ ", " if keys else "" %}

@@ -30,8 +30,8 @@
 {% endmacro %}
 
 
-{# A model's duration, its `seconds`, is known only now, so this is also where run_anomaly's verdict on a
-   slow build is given. #}
+{# A model's duration, its `seconds`, is known only now, so this is also where run_anomaly's verdict on a slow build is
+   given. #}
 {% macro _outcome_lines(test, outcome, seconds) %}
     {% set lines, printed = [], tidegauge._printed_findings(outcome.findings) if outcome.findings else [] %}
     {% for line in printed %}

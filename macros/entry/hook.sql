@@ -8,9 +8,8 @@
 {% endmacro %}
 
 
-{# When all has run: print what the tests found, then record the invocation. Jinja cannot
-   catch an error, and one here would fail a good build, so whatever can be known beforehand only
-   gives a line in the log. #}
+{# When all has run: print what the tests found, then record the invocation. Jinja cannot catch an error, and one here
+   would fail a good build, so whatever can be known beforehand only gives a line in the log. #}
 {% macro _on_run_end(results) %}
     {% if not execute %} {% do return("") %} {% endif %}
     {% set invocation = tidegauge._invocation() %}
@@ -30,8 +29,8 @@
         ) %}
     {% endif %}
     {% if not settings.recording %} {% do return("") %} {% endif %}
-    {# A role that runs only others' tests may have no right to write, so that must be known beforehand.
-       Their passes matter only to a store that has seen them fail. #}
+    {# A role that runs only others' tests may have no right to write, so that must be known beforehand. Their passes
+       matter only to a store that has seen them fail. #}
     {% set has_others = ran.others and (tidegauge._dialect() or {}).get("knows_rights") and not settings.problem %}
     {% if not (ran.builds or ran.tests or has_others and (ran.has_trouble or tidegauge._has_results())) %}
         {% do return("") %}

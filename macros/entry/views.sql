@@ -8,8 +8,8 @@
 {% endmacro %}
 
 
-{# What the ephemeral model of a view selects: the view, or no rows while it is absent. dbt
-   compiles these for `docs generate`, which an adapter without a dialect must survive. #}
+{# What the ephemeral model of a view selects: the view, or no rows while it is absent. dbt compiles these for `docs
+   generate`, which an adapter without a dialect must survive. #}
 {% macro _view_model(name) %}
     {% set sql = execute and tidegauge._dialect() %}
     {% if not sql %} {% do return("select 1 as tidegauge_has_no_dialect_for_this_adapter") %} {% endif %}

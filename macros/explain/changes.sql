@@ -58,8 +58,10 @@
     {% endfor %}
     {% set names = names | reject("eq", own) | unique(case_sensitive=true) | list %}
     {% do return(
-        (tidegauge._counted(summary["count"], "past " ~ grid.name) ~ " were" if summary["count"] > 1
-            else summary["first"].name ~ " was") ~ " restated, " ~ how ~ "."
+        (
+            tidegauge._counted(summary["count"], "past " ~ grid.name) ~ " were" if summary["count"] > 1
+                else summary["first"].name ~ " was"
+        ) ~ " restated, " ~ how ~ "."
             ~ (" So " ~ ("were " if names[1:] else "was ") ~ tidegauge._some_names(names) ~ "." if names else "")
     ) %}
 {% endmacro %}
@@ -84,8 +86,8 @@
 {% endmacro %}
 
 
-{# A Series as a sentence names it: "orders.price (shop = a): magnitude". Without a `table`, and `briefly`, it is
-   "price (shop = a)". #}
+{# A Series as a sentence names it: "orders.price (shop = a): magnitude". Without a `table`, and `briefly`, it is "price
+   (shop = a)". #}
 {% macro _series_name(table, series, groups, briefly=false) %}
     {% set labels = [series["group"] and tidegauge._group_label(series["group"], groups), series["slice"]] | select
         | list %}
@@ -167,8 +169,9 @@
     {% set more = "; and " ~ (others | length - 3) ~ " more changed" if others[3:] else "" %}
     {% do return({
         "reason": reason, "score": share | float | round(6),
-        "sentence": sentence ~ ((" Also, " if summary.series.group else " Of those, ") ~ named | join("; ") ~ more ~ "."
-            if named else ""),
+        "sentence": sentence ~ (
+            (" Also, " if summary.series.group else " Of those, ") ~ named | join("; ") ~ more ~ "." if named else ""
+        ),
         "observed": summary.now | float | round(2) if rule.summed else summary.now | round | int,
         "expected": summary.then | float | round(2) if rule.summed else summary.then | round | int
     }) %}

@@ -50,9 +50,11 @@
         {% do said.append(tidegauge._number_name(tidegauge._significant(number, digits))) %}
     {% endfor %}
     {% do return(
-        "typically " ~ said[0] ~ when ~ ", expected " ~ said[1] ~ "; about "
-            ~ (said[2] ~ " times as large." if observed > expected else "1/" ~ said[2] ~ " of that."
-                if expected >= 9.95 * observed else tidegauge._percent(1 - observed / expected) ~ " lower.")
+        "typically " ~ said[0] ~ when ~ ", expected " ~ said[1] ~ "; about " ~ (
+            said[2] ~ " times as large." if observed > expected
+                else "1/" ~ said[2] ~ " of that." if expected >= 9.95 * observed
+                else tidegauge._percent(1 - observed / expected) ~ " lower."
+        )
     ) %}
 {% endmacro %}
 
@@ -60,8 +62,9 @@
 {# What `column_anomaly` says of a restated measure. #}
 {% macro _word_restated_column(plan, summary, others, groups) %}
     {% set item = summary.series.about %}
-    {% set how = tidegauge._from_and_to(summary, " " ~ item.rule.word | replace("0", "zero") if "word" in item.rule
-        else "") %}
+    {% set how = tidegauge._from_and_to(
+        summary, " " ~ item.rule.word | replace("0", "zero") if "word" in item.rule else ""
+    ) %}
     {% set is_plain = item.metric == "magnitude" or "word" in item.rule %}
     {% do return({
         "column_name": item.column.name, "metric": item.metric,

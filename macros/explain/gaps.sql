@@ -75,8 +75,8 @@
 {% endmacro %}
 
 
-{# The notices, if any, on why a gap test compared nothing. `levels` are those of its verdicts,
-   and `alone` says why no value has a neighbour. #}
+{# The notices, if any, on why a gap test compared nothing. `levels` are those of its verdicts, and `alone` says why no
+   value has a neighbour. #}
 {% macro _uncompared_notices(levels, column, where, alone) %}
     {% if "fail" in levels or "pass" in levels %} {% do return([]) %} {% endif %}
     {% set cause = alone if "alone" in levels
@@ -88,8 +88,8 @@
 {% endmacro %}
 
 
-{# For `report: rows`: a `query` for each row of the last bucket before a gap, with the table's own
-   `columns` after the finding's. `rows` gives the table with those as column_1, column_2, ... #}
+{# For `report: rows`: a `query` for each row of the last bucket before a gap, with the table's own `columns` after the
+   finding's. `rows` gives the table with those as column_1, column_2, ... #}
 {% macro _rows_before_gaps(test, steps, explanation, rows, is_id) %}
     {% set sql, groups, table_columns = test.sql, test.groups, test.columns or [] %}
     {% set columns = tidegauge._gap_columns(test, explanation)[:5] | list %}

@@ -12,9 +12,9 @@
             name: tidegauge._stamp(
                 [[number // 1, 253402300799] | min, -62135596800] | max
             )[:10 if check.unit == "date" else 19] if check.unit
-                else tidegauge._number_name(tidegauge._rounded(number * scale, 15 if name in ["min", "max"]
-                    else digits))
-                    ~ ("%" if scale > 1 else "")
+                else tidegauge._number_name(tidegauge._rounded(
+                    number * scale, 15 if name in ["min", "max"] else digits
+                )) ~ ("%" if scale > 1 else "")
         }) %}
     {% endfor %}
     {% set reason = verdict.reason %}
@@ -44,8 +44,11 @@
 
 {# A number with so many significant `digits`, but with all of those before its point. #}
 {% macro _rounded(number, digits) %}
-    {% do return(tidegauge._significant(number, digits) if number | abs < 10 ** digits
-        else number | float | round if number | abs < 1e15 else number) %}
+    {% do return(
+        tidegauge._significant(number, digits) if number | abs < 10 ** digits
+            else number | float | round if number | abs < 1e15
+            else number
+    ) %}
 {% endmacro %}
 
 

@@ -1,5 +1,6 @@
 {# The first five lines on a test's stored `findings`, each with its `level`, its `text` and how many it `covers`.
-   Findings that differ only in their day or measure share a line: the first in full, then what was seen of the others. #}
+   Findings that differ only in their day or measure share a line: the first in full, then what was seen of the
+   others. #}
 {% macro _printed_findings(findings) %}
     {% set alike, lines = {}, [] %}
     {% for finding in findings %}

@@ -60,8 +60,8 @@
 {% endmacro %}
 
 
-{# The places of the sides whose rows explain a `verdict`: those of `to` if some are missing, and the tested table's
-   for anything else. #}
+{# The places of the sides whose rows explain a `verdict`: those of `to` if some are missing, and the tested table's for
+   anything else. #}
 {% macro _sides_at_fault(plan, verdict) %}
     {% set odd = tidegauge._odd_keys(plan, verdict.amounts) %}
     {% set has_fewer_rows = plan.rule.rows and (verdict.amounts[0] or 0) < (verdict.amounts[1] or 0) %}

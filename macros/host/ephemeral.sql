@@ -1,5 +1,5 @@
-{# dbt adds an ephemeral model's SQL only after the test has compiled, which is too late for our
-   own statements. So add it to `steps` here, after the ephemeral models that it selects from. #}
+{# dbt adds an ephemeral model's SQL only after the test has compiled, which is too late for our own statements. So add
+   it to `steps` here, after the ephemeral models that it selects from. #}
 {% macro _render_ephemeral(who, node, steps) %}
     {% for id in node.depends_on.nodes if id in graph.nodes and id not in steps %}
         {% if graph.nodes[id].config.materialized == "ephemeral" %}
@@ -27,8 +27,8 @@
 {% endmacro %}
 
 
-{# For the while, the test borrows the model's `this`, `model` and `config`, which the macros
-   that it calls read too, and its dependencies, without which ref() would not answer. #}
+{# For the while, the test borrows the model's `this`, `model` and `config`, which the macros that it calls read too,
+   and its dependencies, without which ref() would not answer. #}
 {% macro _render_in_dbt_core(node) %}
     {% set real = builtins.ref.manifest.nodes[node.unique_id] %}
     {% set own = {"this": this, "model": model, "config": config} %}

@@ -1,6 +1,6 @@
-{# What this invocation's threads share: whatever is worked out once, and in `outcomes` what
-   each test leaves for the hook. Tests must not write to the warehouse themselves: their
-   creates would collide, and PostgreSQL rolls their inserts back. #}
+{# What this invocation's threads share: whatever is worked out once, and in `outcomes` what each test leaves for the
+   hook. Tests must not write to the warehouse themselves: their creates would collide, and PostgreSQL rolls their
+   inserts back. #}
 {% macro _memory() %}
     {% set key = "tidegauge " ~ invocation_id %}
     {% if key not in graph %} {% do graph.setdefault(key, {"outcomes": {}}) %} {% endif %}
@@ -46,8 +46,8 @@
 {% macro _selected_count() %} {% do return(selected_resources | length) %} {% endmacro %}
 
 
-{# dbt 2 is another program, with its own Jinja and none of dbt-core's Python objects. dbt Cloud's release tracks
-   are dbt-core, under versions such as 2024.10.8. #}
+{# dbt 2 is another program, with its own Jinja and none of dbt-core's Python objects. dbt Cloud's release tracks are
+   dbt-core, under versions such as 2024.10.8. #}
 {% macro _is_dbt_2() %} {% do return(dbt_version.startswith("2.")) %} {% endmacro %}
 
 
@@ -101,8 +101,8 @@
 {% endmacro %}
 
 
-{# Whether `found`, which dispatch gave for `name`, was written for this very adapter. Dispatch
-   also falls back on a parent adapter's macro, and on the default. #}
+{# Whether `found`, which dispatch gave for `name`, was written for this very adapter. Dispatch also falls back on a
+   parent adapter's macro, and on the default. #}
 {% macro _is_adapters_own(found, name) %}
     {% set own = adapter.type() ~ "__" ~ name %}
     {% if not tidegauge._private(found, "macro.name") %} {% do return(tidegauge[own] is defined) %} {% endif %}

@@ -1,8 +1,8 @@
-{# The hook's `results` as plain values: the `builds` of models, seeds and snapshots, our `tests`, and the
-   `others`, with all that was skipped. It `has_trouble` if any did not pass.
+{# The hook's `results` as plain values: the `builds` of models, seeds and snapshots, our `tests`, and the `others`,
+   with all that was skipped. It `has_trouble` if any did not pass.
 
-   dbt may reuse a test's last result. If it compiled the test first, that judged the table, and its own findings
-   stand. If not, the test is no pass: it is only named in `reused`. #}
+   dbt may reuse a test's last result. If it compiled the test first, that judged the table, and its own findings stand.
+   If not, the test is no pass: it is only named in `reused`. #}
 {% macro _plain_results(results) %}
     {% set found = {"builds": [], "tests": [], "others": [], "reused": [], "has_trouble": false} %}
     {% for result in results %}

@@ -1,6 +1,5 @@
-{# The tested node's `table` name as messages give it, the `database` and `schema` that it is
-   read from (with --defer, not the target's), a `source` to select from, and the `identifier`
-   under which dbt builds it, if it does. #}
+{# The tested node's `table` name as messages give it, the `database` and `schema` that it is read from (with --defer,
+   not the target's), a `source` to select from, and the `identifier` under which dbt builds it, if it does. #}
 {% macro _tested_table(who, node_id, relation, live) %}
     {% set node = graph.nodes.get(node_id) or graph.sources[node_id] %}
     {% set found = {
@@ -33,8 +32,8 @@
     {% if not nodes or "retry" not in invocation_args_dict.get("invocation_command", "").split() %}
         {% do return(true) %}
     {% endif %}
-    {# `dbt retry` selects what it will not run again. A microbatch model is built through
-       copies of its node, and only its list of batches shows it. #}
+    {# `dbt retry` selects what it will not run again. A microbatch model is built through copies of its node, and only
+       its list of batches shows it. #}
     {% set node = nodes[node_id] %}
     {% do return(true if node.build_path or node.previous_batch_results else false) %}
 {% endmacro %}
@@ -58,9 +57,8 @@
 {% endmacro %}
 
 
-{# The nodes whose build can replace all that this one holds: itself and, through views and
-   ephemeral models, the tables that it reads. Each maps to whether `every` build does, or
-   only a full refresh. #}
+{# The nodes whose build can replace all that this one holds: itself and, through views and ephemeral models, the tables
+   that it reads. Each maps to whether `every` build does, or only a full refresh. #}
 {% macro _rebuilders(node_id) %}
     {% set node = graph.nodes.get(node_id) %}
     {% if not node or node.resource_type == "snapshot" %} {% do return({}) %} {% endif %}

@@ -1,8 +1,6 @@
-{# What dbt-core's Jinja and dbt 2's do differently. Nor may a macro chain comparisons, write
-   \x in a string, give `format` a precision or ask `float` for what is no number: dbt 2 gets
-   each of them wrong. #}
-{# The `count` groups of a pattern that matches the whole text, with "" for one that took no
-   part; or none. #}
+{# What dbt-core's Jinja and dbt 2's do differently. Nor may a macro chain comparisons, write \x in a string, give
+   `format` a precision or ask `float` for what is no number: dbt 2 gets each of them wrong. #}
+{# The `count` groups of a pattern that matches the whole text, with "" for one that took no part; or none. #}
 {% macro _captures(pattern, text, count) %}
     {% set whole = "^(?:" ~ pattern ~ ")$" %}
     {% if "\n" in text or "\u001e" in text or not modules.re.search(whole, text) %} {% do return(none) %} {% endif %}
@@ -11,8 +9,8 @@
 {% endmacro %}
 
 
-{# A digest of a value, for a key in the store: the same from either dbt. dbt-core's JSON
-   spells what is not ASCII as \u00e9, and dbt 2's does not. #}
+{# A digest of a value, for a key in the store: the same from either dbt. dbt-core's JSON spells what is not ASCII as
+   \u00e9, and dbt 2's does not. #}
 {% macro _digest(value, length) %}
     {% set json = namespace(text=tojson(value)) %}
     {% for letter in modules.re.findall("[^ -~]", json.text) %}

@@ -1,5 +1,5 @@
-{# What can be watched in a column beside its NULLs: a `number`'s zeros and magnitude, a `text`'s
-   variety, or `nothing`. The size of a time or a key says nothing of its health. #}
+{# What can be watched in a column beside its NULLs: a `number`'s zeros and magnitude, a `text`'s variety, or `nothing`.
+   The size of a time or a key says nothing of its health. #}
 {% macro _watch_of(column) %}
     {% set is_whole = column.family == "integer"
         or column.family == "decimal" and modules.re.search(", ?0\\)$|\\(\\d+\\)$|int$", column.type | lower) %}
@@ -28,8 +28,9 @@
 
    In SQL, {0} is the column, {1} the same as text, {2} as a float, and {3} the logarithm of its size. #}
 {% macro _column_measures(sql) %}
-    {% set share = {"scale": "share", "spreads": 5.5, "least": 0.05, "counting": 0.25, "both_ways": false,
-        "less": []} %}
+    {% set share = {
+        "scale": "share", "spreads": 5.5, "least": 0.05, "counting": 0.25, "both_ways": false, "less": []
+    } %}
     {% set size = {
         "of": "number", "scale": "logarithm", "spreads": 9, "least": 0.405, "counting": 0, "both_ways": true,
         "less": ["null_share", "zero_share"]
@@ -69,8 +70,10 @@
             value, tidegauge._as_text(sql, value, column), float,
             "ln(case when " ~ is_sized ~ " then abs(" ~ float ~ ") end)"
         ] %}
-        {% set kinds = ["any", watch, "nans" if has_nans and watch == "number" else none,
-            "boolean" if column.family == "boolean" else "string" if watch == "text" else none] %}
+        {% set kinds = [
+            "any", watch, "nans" if has_nans and watch == "number" else none,
+            "boolean" if column.family == "boolean" else "string" if watch == "text" else none
+        ] %}
         {% for metric, rule in measures.items() if rule["of"] in kinds %}
             {% set condition = rule.condition.format(*forms) if "condition" in rule else none %}
             {% do items.append({
@@ -126,8 +129,9 @@
    bucket 1, has the newest good value of each item's `series` in the step `history`. #}
 {% macro _whole_columns_sql(sql, source, items, history) %}
     with {{ history }}
-    {{ tidegauge._columns_sql(sql, "(select *, 0 as tidegauge_bucket from " ~ source ~ ") whole_table", items, [], none,
-        0) }}
+    {{ tidegauge._columns_sql(
+        sql, "(select *, 0 as tidegauge_bucket from " ~ source ~ ") whole_table", items, [], none, 0
+    ) }}
     union all
     select 1, cast('' as {{ sql.text }}), count(*)
         {%- for item in items %},

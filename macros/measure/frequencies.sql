@@ -1,6 +1,5 @@
-{# The step of a pass over frequencies, for each value of the `keys`. With none and a histogram, it has
-   a row for each `bin` that is among the 1,000 largest of one, and a row for the rest, in which `bin`
-   is 0. #}
+{# The step of a pass over frequencies, for each value of the `keys`. With none and a histogram, it has a row for each
+   `bin` that is among the 1,000 largest of one, and a row for the rest, in which `bin` is 0. #}
 {% macro _frequency_states(sql, source, pass, keys) %}
     {% set frequencies, margins, binned = {}, {}, [] %}
     {% for check in pass.checks %}

@@ -1,9 +1,9 @@
-{# The step `verdicts`: the first and last number missing after each of the `observations`. Nothing
-   is enumerated, so a gap of any width costs the same. Beside `fail` and `pass`, a level may be
-   `alone`, for a number that was compared with no other, or `blank`, for none at all.
+{# The step `verdicts`: the first and last number missing after each of the `observations`. Nothing is enumerated, so a
+   gap of any width costs the same. Beside `fail` and `pass`, a level may be `alone`, for a number that was compared
+   with no other, or `blank`, for none at all.
 
-   `accepted` maps a sequence's `shape` to [first, last] ranges that may be missing. Each gap is
-   cut to the stretches between them. `name` is what to call the step instead. #}
+   `accepted` maps a sequence's `shape` to [first, last] ranges that may be missing. Each gap is cut to the stretches
+   between them. `name` is what to call the step instead. #}
 {% macro _gaps(sql, accepted, name="verdicts") %}
     {% set stretches = [] %}
     {% for shape, ranges in accepted.items() if ranges %}
@@ -63,9 +63,9 @@
 {% endmacro %}
 
 
-{# From `calendar_gaps` to `verdicts`: each gap of buckets less its days off. A missing Friday and
-   Monday are one gap of two days. The days are counted by whole weeks, never listed; a clock
-   change between a gap's first day and its last is taken to fall on a Sunday. #}
+{# From `calendar_gaps` to `verdicts`: each gap of buckets less its days off. A missing Friday and Monday are one gap of
+   two days. The days are counted by whole weeks, never listed; a clock change between a gap's first day and its last is
+   taken to fall on a Sunday. #}
 {% macro _gaps_on_weekdays(sql, grid, weekdays) %}
     {% set to_next, from_last, earlier = [], [], [] %}
     {% for day in range(7) %}

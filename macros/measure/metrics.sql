@@ -1,5 +1,5 @@
-{# Which passes over the table the `checks` need, each with its checks and their states. A check
-   gains what its analyzer returned. Only a `partitioned` test has a pass called `merged`. #}
+{# Which passes over the table the `checks` need, each with its checks and their states. A check gains what its analyzer
+   returned. Only a `partitioned` test has a pass called `merged`. #}
 {% macro _metric_passes(sql, checks, partitioned) %}
     {% set analyzers, passes = tidegauge._analyzers(), {} %}
     {% for given in checks %}

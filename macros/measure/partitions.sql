@@ -1,5 +1,5 @@
-{# Which of the `known` partitions, each [layout, value], are `kept`, and which are scanned
-   `again`. `states` are in the order in which they are stored. #}
+{# Which of the `known` partitions, each [layout, value], are `kept`, and which are scanned `again`. `states` are in the
+   order in which they are stored. #}
 {% macro _partitions(scope, column, pass, known, rescan_last) %}
     {% set states = pass.states.values() | sort(reverse=true, case_sensitive=true, attribute="aggregate") | list %}
     {% set layout = tidegauge._digest([column.name, column.type, states | map(attribute="aggregate") | list], 16) %}
@@ -71,8 +71,8 @@
 {% endmacro %}
 
 
-{# SQL for the rows in none of the `kept` partitions. Dates and whole numbers are given as the
-   ranges between them, which lets an engine skip the rest unread. #}
+{# SQL for the rows in none of the `kept` partitions. Dates and whole numbers are given as the ranges between them,
+   which lets an engine skip the rest unread. #}
 {% macro _outside(sql, column, kept) %}
     {% set is_date = column.family == "date" %}
     {% set numbers = [] %}

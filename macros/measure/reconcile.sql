@@ -181,8 +181,8 @@
 {% endmacro %}
 
 
-{# How many keys are `missing`, `extra` and `repeated`, by one bucket's `amounts`. None are if a checksum spared
-   the counting. #}
+{# How many keys are `missing`, `extra` and `repeated`, by one bucket's `amounts`. None are if a checksum spared the
+   counting. #}
 {% macro _odd_keys(plan, amounts) %}
     {% for measure in plan.measures if measure.kind == "keys" and amounts | length >= 2 * measure["index"] + 5 %}
         {% set own, other, matching, _, repeated = amounts[2 * measure["index"]:2 * measure["index"] + 5] | list %}

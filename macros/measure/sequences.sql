@@ -1,5 +1,5 @@
-{# How to number a column's values on the grid floor(value / step), exactly: `n` is the SQL, and
-   `small` says that it fits a BIGINT. The step is scaled to a whole number. #}
+{# How to number a column's values on the grid floor(value / step), exactly: `n` is the SQL, and `small` says that it
+   fits a BIGINT. The step is scaled to a whole number. #}
 {% macro _sequence_numbering(sql, column, step) %}
     {% set value, scale = column.sql, 10**step.places %}
     {% set small = column.family == "float" or column.family == "integer" and scale == 1 %}
@@ -27,12 +27,11 @@
 {% endmacro %}
 
 
-{# A query for each row's groups, its number `n` and the `more` columns asked for. A text id also
-   gives its `prefix`, `suffix` and `width`, and whether it `is_unnumbered`.
+{# A query for each row's groups, its number `n` and the `more` columns asked for. A text id also gives its `prefix`,
+   `suffix` and `width`, and whether it `is_unnumbered`.
 
-   An id's number is its trailing digits. But in 0007/2024 those are the year: that reading is
-   taken where all ids of the shape end in a year, and the number before it ranges more widely
-   than the year does. #}
+   An id's number is its trailing digits. But in 0007/2024 those are the year: that reading is taken where all ids of
+   the shape end in a year, and the number before it ranges more widely than the year does. #}
 {% macro _numbered_rows(sql, source, groups, column, n, more={}) %}
     {% set grouping = tidegauge._grouping(groups) %}
     {% set selected = grouping.select | list %}
@@ -86,9 +85,9 @@
 {% endmacro %}
 
 
-{# The step `observations`: for each sequence, the last number of each run (`before_gap`) and the
-   next one present (`after_gap`). `is_run` says that it stands for more than one number. A row
-   with no number stands for NULLs, and for the ids that it counts as `unnumbered`.
+{# The step `observations`: for each sequence, the last number of each run (`before_gap`) and the next one present
+   (`after_gap`). `is_run` says that it stands for more than one number. A row with no number stands for NULLs, and for
+   the ids that it counts as `unnumbered`.
 
    `by_words` folds BIGINTs into bits where the dialect can, which spares the sort. #}
 {% macro _sequences(sql, source, groups, column, numbering, by_words=false, gaps_needed=none) %}
@@ -135,11 +134,11 @@
 {% endmacro %}
 
 
-{# The same step for buckets of time, from `counts`. `last` is the newest bucket that must be
-   there, or none when the clock plays no part; with `trailing`, rows must reach it.
+{# The same step for buckets of time, from `counts`. `last` is the newest bucket that must be there, or none when the
+   clock plays no part; with `trailing`, rows must reach it.
 
-   Systems write "never" as the day from which they count: 1753-01-01, 1899-12-30, 1900-01-01 or
-   1970-01-01. So that is a placeholder too, where it comes first and ten empty years follow. #}
+   Systems write "never" as the day from which they count: 1753-01-01, 1899-12-30, 1900-01-01 or 1970-01-01. So that is
+   a placeholder too, where it comes first and ten empty years follow. #}
 {% macro _bucket_sequences(sql, grid, last, trailing, keys) %}
     {% set origins = [] %}
     {% for day in [-79257, -25569, -25567, 0] %}

@@ -25,8 +25,8 @@
         {% do return(tidegauge._time_reading(sql, dict(column, sql=value, family="float"), zone)) %}
     {% endif %}
 
-    {# Engines would guess differently at 03/04/2024, so text must be ISO 8601. A date stands
-       for the first second of its day, or with `day_end` for its last. #}
+    {# Engines would guess differently at 03/04/2024, so text must be ISO 8601. A date stands for the first second of
+       its day, or with `day_end` for its last. #}
     {% set day = "^[0-9]{4}-[0-9]{2}-[0-9]{2}" %}
     {% set time = day ~ "[T ][0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?" %}
     {% set naive = tidegauge._epoch(sql, sql.get("parse_naive", "cast({0} as " ~ sql.timestamp ~ ")").format(text)) %}
@@ -56,8 +56,8 @@
 {% endmacro %}
 
 
-{# SQL for a reading's `value` in seconds as the column holds them: a date's wall time, a
-   zoneless timestamp's wall time in its own zone, or else the instant. #}
+{# SQL for a reading's `value` in seconds as the column holds them: a date's wall time, a zoneless timestamp's wall time
+   in its own zone, or else the instant. #}
 {% macro _held_seconds(sql, column, value) %}
     {% if column.held == "text" %} {% do return(value) %}
     {% elif column.held == "number" %}
@@ -104,8 +104,8 @@
 {% endmacro %}
 
 
-{# SQL that keeps rows from the instant `first` up to, not including, `end`; either may be none.
-   The column stays bare where it can, so that indexes and partitions serve. #}
+{# SQL that keeps rows from the instant `first` up to, not including, `end`; either may be none. The column stays bare
+   where it can, so that indexes and partitions serve. #}
 {% macro _time_between(sql, column, value, zone, first, end) %}
     {% set tests = [] %}
     {% for operator, instant in [[" >= ", first], [" < ", end]] if instant is not none %}
@@ -119,9 +119,8 @@
 {% endmacro %}
 
 
-{# SQL that bounds the column of `partition_filter_on` to hold the rows between two instants,
-   with 3 days' room and one more for time zones. Without instants it keeps every row, and still
-   serves where a warehouse demands a filter. #}
+{# SQL that bounds the column of `partition_filter_on` to hold the rows between two instants, with 3 days' room and one
+   more for time zones. Without instants it keeps every row, and still serves where a warehouse demands a filter. #}
 {% macro _partitions_between(sql, partition, first=none, end=none) %}
     {% if not partition %} {% do return("true") %} {% endif %}
     {% set room = 4 * 86400 %}

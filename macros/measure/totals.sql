@@ -1,5 +1,5 @@
-{# What `reconcile` and `diff` share: how two tables' columns are summed and made alike, and how much of a difference
-   is only rounding. #}
+{# What `reconcile` and `diff` share: how two tables' columns are summed and made alike, and how much of a difference is
+   only rounding. #}
 
 
 {# The relative error that a column's type allows in one value: 0 where it is exact. #}

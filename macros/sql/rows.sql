@@ -57,8 +57,8 @@
 {% endmacro %}
 
 
-{# A query's rows as mappings of its `columns`, which come as text: drivers agree on no other
-   type. `columns` maps each name to the SQL for its text. #}
+{# A query's rows as mappings of its `columns`, which come as text: drivers agree on no other type. `columns` maps each
+   name to the SQL for its text. #}
 {% macro _fetch_named(steps, columns, rest) %}
     {% set selected, rows = [], [] %}
     {% for value in columns.values() %}

@@ -1,6 +1,6 @@
-{# A group travels through a query, and into the store, as one text: its `series`. Each value
-   follows a unit separator and an equals sign; NULL has no sign. The series of an ungrouped
-   table is empty. `values` stand for the groups' columns; by default group_1, group_2, ... #}
+{# A group travels through a query, and into the store, as one text: its `series`. Each value follows a unit separator
+   and an equals sign; NULL has no sign. The series of an ungrouped table is empty. `values` stand for the groups'
+   columns; by default group_1, group_2, ... #}
 {% macro _series_sql(sql, groups, values=none) %}
     {% set parts = [] %}
     {% for group in groups %}
@@ -13,8 +13,8 @@
 {% endmacro %}
 
 
-{# SQL for a value as text that can be stored and written back as a literal. The unit separator
-   and NUL give way to their pictures, U+241F and U+2400. #}
+{# SQL for a value as text that can be stored and written back as a literal. The unit separator and NUL give way to
+   their pictures, U+241F and U+2400. #}
 {% macro _label_sql(sql, value, column) %}
     {% set text = tidegauge._as_text(sql, value, column) %}
     {% if column.family not in ["text", "other"] %} {% do return(text) %} {% endif %}

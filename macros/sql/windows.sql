@@ -7,8 +7,8 @@
 {% endmacro %}
 
 
-{# A row's place among those of its `keys`, from 1, for keeping the first few by one `order`. It is no
-   `row_number`, which DuckDB 1.5 would rewrite there into a plan that can swap columns or crash. #}
+{# A row's place among those of its `keys`, from 1, for keeping the first few by one `order`. It is no `row_number`,
+   which DuckDB 1.5 would rewrite there into a plan that can swap columns or crash. #}
 {% macro _position(keys, order) %}
     {% do return("count(*) over " ~ tidegauge._window(keys, order, ["unbounded preceding", "current row"])) %}
 {% endmacro %}

@@ -1,8 +1,7 @@
-{# For each table, the condition on what `prune` removes: history from `before` an instant, of
-   the given `nodes` or all. Notes stay, and so do each partition's newest state, the observations that a
-   test may still read, and the columns that it last knew. So does a
-   value that a test is still failing against: without it, the fault would become the baseline.
-   No condition is correlated, since few engines allow that in a delete. #}
+{# For each table, the condition on what `prune` removes: history from `before` an instant, of the given `nodes` or all.
+   Notes stay, and so do each partition's newest state, the observations that a test may still read, and the columns
+   that it last knew. So does a value that a test is still failing against: without it, the fault would become the
+   baseline. No condition is correlated, since few engines allow that in a delete. #}
 {% macro _expired(sql, schema, before, nodes) %}
     {% set cutoff = tidegauge._timestamp(sql, before) %}
     {% set tables = {} %}
@@ -22,8 +21,10 @@
     {% set conditions = {"outcomes": outcomes} %}
 
     {% for table, keys, is_bad in [
-        ["measurements", ["history_key", "source_schema", "series"],
-            "level = 'fail' or level = 'warn' and kind <> 'volume'"],
+        [
+            "measurements", ["history_key", "source_schema", "series"],
+            "level = 'fail' or level = 'warn' and kind <> 'volume'"
+        ],
         ["run_measures", ["history_key", "source_schema"], "level = 'fail'"]
     ] %}
         {% set condition %}

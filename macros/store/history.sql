@@ -44,8 +44,10 @@
         {% set one = tidegauge._decision(note, []) %}
         {% set is_own = tidegauge._is_of_group(sql, one, groups) if one.group else "true" %}
         {% if is_own %}
-            {% do conditions.update(kept=conditions.kept ~ " and not (" ~ is_own ~ " and "
-                ~ tidegauge._within("recorded", [[one.made, note.undone_at]]) ~ ")") %}
+            {% do conditions.update(
+                kept=conditions.kept ~ " and not (" ~ is_own ~ " and "
+                    ~ tidegauge._within("recorded", [[one.made, note.undone_at]]) ~ ")"
+            ) %}
         {% endif %}
     {% endfor %}
     {% for one in history.of_groups if tidegauge._is_of_group(sql, one, groups) %}
@@ -115,9 +117,9 @@
 {% endmacro %}
 
 
-{# The step `history` for a node's runs up to the clock: the newest `most`, from `age` 1, each
-   with what run_anomaly measured of it and whether it is `kept` and `accepted`. With `renamed`,
-   runs that were measured under this key count whatever their node. #}
+{# The step `history` for a node's runs up to the clock: the newest `most`, from `age` 1, each with what run_anomaly
+   measured of it and whether it is `kept` and `accepted`. With `renamed`, runs that were measured under this key count
+   whatever their node. #}
 {% macro _runs_step(history, node_id, renamed, most) %}
     {% set sql = history.sql %}
     {% set conditions = tidegauge._history_conditions(history.snoozed, history.acceptance) %}

@@ -1,11 +1,11 @@
-{# The store's format. A new table or kind of note does not raise it, so that a job on an
-   earlier release can go on sharing the store. #}
+{# The store's format. A new table or kind of note does not raise it, so that a job on an earlier release can go on
+   sharing the store. #}
 {% macro _format_version() %} {% do return(1) %} {% endmacro %}
 
 
-{# What makes the store, in order; docs/store.md describes each table. A column is text unless
-   it says otherwise, and times are UTC. A migration that has been released is never changed:
-   add another, and its relations to engines/catalog.sql. #}
+{# What makes the store, in order; docs/store.md describes each table. A column is text unless it says otherwise, and
+   times are UTC. A migration that has been released is never changed: add another, and its relations to
+   engines/catalog.sql. #}
 {% macro _migrations() %}
     {% set keyed = "recorded_at:timestamp history_key source_schema node_id " %}
     {% set measured = keyed ~ "measured_at:timestamp invocation_id tags " %}
@@ -78,9 +78,9 @@
 {% endmacro %}
 
 
-{# Make what the migrations name and is not `present`. A migration counts as applied when its
-   relations are there, so one that was cut short is finished by the next writer, and two jobs
-   that meet on an engine without locks do no harm. #}
+{# Make what the migrations name and is not `present`. A migration counts as applied when its relations are there, so
+   one that was cut short is finished by the next writer, and two jobs that meet on an engine without locks do no
+   harm. #}
 {% macro _migrate(sql, schema, present, has_schema) %}
     {% if not has_schema %}
         {% set place = tidegauge._relation(tidegauge._settings().database, schema) %}

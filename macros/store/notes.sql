@@ -1,7 +1,6 @@
 {# A query for what a test must know before it writes its scan, as rows of kind, id and JSON: the format, the snoozes
    and acceptances not undone, and the newest baseline and calibration. An acceptance that was undone has the kind
-   `undone`, and for its id the millisecond of that. None while there is no store. What is `wanted`
-   beside them:
+   `undone`, and for its id the millisecond of that. None while there is no store. What is `wanted` beside them:
 
    country       the calendar of this one
    memo          what the test's previous run left, or else that of another of its key
@@ -87,9 +86,9 @@
 {% endmacro %}
 
 
-{# The snoozes or acceptances that are meant for this test, of those under its key. Each names
-   its test. Editing a test gives it a new id, so one whose test is gone passes to the tests of
-   that key which measure any of the same `series`. The ids that are `declared` are by default dbt's. #}
+{# The snoozes or acceptances that are meant for this test, of those under its key. Each names its test. Editing a test
+   gives it a new id, so one whose test is gone passes to the tests of that key which measure any of the same `series`.
+   The ids that are `declared` are by default dbt's. #}
 {% macro _meant_for(notes, test_id, series, declared=none) %}
     {% set meant = {} %}
     {% for note in notes %}

@@ -3,8 +3,8 @@
 
 {# A query for what a test must know of them, as notes. `wanted` has the `oldest` bucket, and the `times` to which the
    present run is compared, newest first. Between each two, only the first and the last of a bucket's observations are
-   read, and of the runs: so a test reads no more for running more often. A backfill also asks for
-   `later_runs`: it sees today's rows at an earlier clock, and must not leave that in their history. #}
+   read, and of the runs: so a test reads no more for running more often. A backfill also asks for `later_runs`: it sees
+   today's rows at an earlier clock, and must not leave that in their history. #}
 {% macro _observations_sql(scope, wanted) %}
     {% set sql, keys = scope.sql, "source_schema, test_id, slot, case when part = 0 then -1 else bucket end" %}
     select
@@ -53,8 +53,9 @@
     {% endfor %}
     {% set ranked = [] %}
     {% for target, own in targets.items() if own.runs %}
-        {% do ranked.append([0 if target.split(".")[-1] | lower == settings.read_schema | lower else 1,
-            0 - own.runs | length, target]) %}
+        {% do ranked.append([
+            0 if target.split(".")[-1] | lower == settings.read_schema | lower else 1, 0 - own.runs | length, target
+        ]) %}
     {% endfor %}
     {% if not ranked %} {% do return(tidegauge._no_past()) %} {% endif %}
 

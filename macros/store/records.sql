@@ -51,8 +51,8 @@
 {% endmacro %}
 
 
-{# The rows of tidegauge_runs for an invocation's `builds`. `rows_affected` is kept, but never
-   taken for a table's size: adapters report nothing, -1, text or a wrong number. #}
+{# The rows of tidegauge_runs for an invocation's `builds`. `rows_affected` is kept, but never taken for a table's size:
+   adapters report nothing, -1, text or a wrong number. #}
 {% macro _run_records(builds, invocation_id, tags) %}
     {% set runs = [] %}
     {% for build in builds %}

@@ -1,5 +1,5 @@
-{# `tidegauge_results` holds what neither the runs nor the outcomes do: a row whenever any other result
-   is flagged, whenever anything is skipped, and when such a result next passes. #}
+{# `tidegauge_results` holds what neither the runs nor the outcomes do: a row whenever any other result is flagged,
+   whenever anything is skipped, and when such a result next passes. #}
 {% macro _result_records(others, shared) %}
     {% set rows = [] %}
     {% for other in others %}

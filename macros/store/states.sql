@@ -1,7 +1,6 @@
-{# A partition's state is stored as one text: its numbers with commas between them. The
-   `layout` is a digest of what they are, so that changed checks never misread it. A NULL
-   state marks a partition that has gone. A state stands for rows of one table, so another
-   schema's never serves. #}
+{# A partition's state is stored as one text: its numbers with commas between them. The `layout` is a digest of what
+   they are, so that changed checks never misread it. A NULL state marks a partition that has gone. A state stands for
+   rows of one table, so another schema's never serves. #}
 {% macro _latest_states_sql(scope) %}
     select layout, partition_value, state, recorded_at
     from (
@@ -13,8 +12,8 @@
 {% endmacro %}
 
 
-{# A query for the stored partitions, as notes: `stale` if a build has replaced the node's rows
-   since, else `partition`. #}
+{# A query for the stored partitions, as notes: `stale` if a build has replaced the node's rows since, else
+   `partition`. #}
 {% macro _known_partitions_sql(scope, node_id) %}
     {% set causes, rebuilders = ["false"], tidegauge._rebuilders(node_id) %}
     {% for id, every_build in rebuilders.items() %}

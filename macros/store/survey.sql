@@ -1,5 +1,5 @@
-{# The store that tests read, as it is, looked up once an invocation: its readable `tables` and
-   views, any `problem` that hides a history which ought to be there, and whether only the observations are hidden. #}
+{# The store that tests read, as it is, looked up once an invocation: its readable `tables` and views, any `problem`
+   that hides a history which ought to be there, and whether only the observations are hidden. #}
 {% macro _survey() %}
     {% set memory = tidegauge._memory() %}
     {% if "survey" not in memory %}
@@ -40,8 +40,8 @@
 {% endmacro %}
 
 
-{# What `source_schema` holds for a table. A store that is given a database of its own may be
-   shared by environments whose schemas have the same names. #}
+{# What `source_schema` holds for a table. A store that is given a database of its own may be shared by environments
+   whose schemas have the same names. #}
 {% macro _place(database, schema) %}
     {% set settings = tidegauge._settings() %}
     {% set elsewhere = settings.names_database and database and schema

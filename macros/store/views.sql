@@ -25,8 +25,8 @@
 {% endmacro %}
 
 
-{# A query for the runs, with what run_anomaly measured of them; a retest supersedes. A run is
-   dated by the clock of its test, else of its invocation, else by its start. #}
+{# A query for the runs, with what run_anomaly measured of them; a retest supersedes. A run is dated by the clock of its
+   test, else of its invocation, else by its start. #}
 {% macro _measured_runs_sql(runs, run_measures, clocks=none, condition="true") %}
     select
         runs.run_id,
@@ -65,8 +65,8 @@
 {% endmacro %}
 
 
-{# A query for run_id, pipeline_name and the 11 features of each run in `relation`. A run's
-   history is the earlier ones with the same columns `pipeline`. #}
+{# A query for run_id, pipeline_name and the 11 features of each run in `relation`. A run's history is the earlier ones
+   with the same columns `pipeline`. #}
 {% macro _run_features_sql(sql, relation, window, pipeline, start_family="timestamp") %}
     {% set order = "partition by " ~ pipeline ~ " order by start_time, " ~ sql.bytewise.format("run_id") %}
     {% set earlier = "(" ~ order ~ " rows between " ~ window ~ " preceding and 1 preceding)" %}

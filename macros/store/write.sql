@@ -1,7 +1,6 @@
-{# The store's one writer. `records` maps a table to its new rows, each a mapping of column to
-   value, and `deletions` maps a table to a condition. Returns the `problem` that kept it from
-   writing, or none, and how many rows were `deleted` from each table. A caller that has `opened` the store keeps its
-   lock. #}
+{# The store's one writer. `records` maps a table to its new rows, each a mapping of column to value, and `deletions`
+   maps a table to a condition. Returns the `problem` that kept it from writing, or none, and how many rows were
+   `deleted` from each table. A caller that has `opened` the store keeps its lock. #}
 {% macro _write(records, deletions={}, only_new_runs=false, opened=none) %}
     {% set sql, settings = tidegauge._dialect(), tidegauge._settings() %}
     {% set schema, deleted = settings.schema, {} %}
@@ -57,9 +56,9 @@
 {% endmacro %}
 
 
-{# Lock the store, and find out all that could make a write to the `wanted` tables fail: Jinja
-   cannot catch an error. A role that may write but not migrate still gets the `usable` tables,
-   as long as the first migration's are among them. #}
+{# Lock the store, and find out all that could make a write to the `wanted` tables fail: Jinja cannot catch an error. A
+   role that may write but not migrate still gets the `usable` tables, as long as the first migration's are among
+   them. #}
 {% macro _open_store(sql, schema, wanted) %}
     {% set locked = tidegauge._lock_store(schema) %}
     {% if locked.obstacle %} {% do return({"problem": locked.obstacle}) %} {% endif %}
@@ -102,8 +101,7 @@
 {% endmacro %}
 
 
-{# The statements that insert `rows`, each within the engine's limit; none if a value is too
-   long for its column. #}
+{# The statements that insert `rows`, each within the engine's limit; none if a value is too long for its column. #}
 {% macro _inserts(sql, schema, table, rows, recorded_at, only_new_runs=false) %}
     {% set relation = tidegauge._store_relation(schema, table) %}
     {% set columns = tidegauge._store_columns(sql)[table] %}

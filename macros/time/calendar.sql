@@ -1,7 +1,7 @@
 {# What to read so as to judge the buckets `first` to `last`.
 
-   A forecast moves by `periods`: the buckets themselves, or for hours the local days, since each hour is compared
-   with the same hour of earlier days. Periods are walked in blocks of 14, counted from 1970, and each walk begins
+   A forecast moves by `periods`: the buckets themselves, or for hours the local days, since each hour is compared with
+   the same hour of earlier days. Periods are walked in blocks of 14, counted from 1970, and each walk begins
    `look_back` periods before its block. So a bucket's verdict does not depend on when it is judged. #}
 {% macro _span(grid, first, last) %}
     {% set hourly, look_back = grid.name == "hour", {"hour": 56, "day": 84, "week": 46, "month": 30}[grid.name] %}
@@ -85,8 +85,8 @@
 {% endmacro %}
 
 
-{# The marks of `size` periods from `origin`. A day is beside one of the `holidays` if it is next to it, or a
-   weekend day within two. A week with a holiday counts as beside one, and months ignore them. #}
+{# The marks of `size` periods from `origin`. A day is beside one of the `holidays` if it is next to it, or a weekend
+   day within two. A week with a holiday counts as beside one, and months ignore them. #}
 {% macro _holiday_marks(periods, origin, size, holidays) %}
     {% if not holidays or periods.months %} {% do return(([""] * size) | list) %} {% endif %}
     {% set days, marked, marks = periods.seconds // 86400, {}, [] %}
@@ -119,8 +119,8 @@
 {% endmacro %}
 
 
-{# The hours of a day that a clock change skips or repeats, by the position of each judged day. Zoneless times
-   that are read as UTC may be anybody's local ones, so for those the changes of the commonest zones count. #}
+{# The hours of a day that a clock change skips or repeats, by the position of each judged day. Zoneless times that are
+   read as UTC may be anybody's local ones, so for those the changes of the commonest zones count. #}
 {% macro _changed_hours(span, column) %}
     {% set grid, changed = span.grid, {} %}
     {% set is_unknown = grid.zone == "UTC" and column.zone == "UTC" and column.held in ["timestamp", "text"] %}
@@ -139,8 +139,8 @@
 {% endmacro %}
 
 
-{# Ascending `instants` on a clock that stands still on closed days: those that are not among the open `weekdays`,
-   if any are named, and the `days` listed. Only the difference of two such times means anything. #}
+{# Ascending `instants` on a clock that stands still on closed days: those that are not among the open `weekdays`, if
+   any are named, and the `days` listed. Only the difference of two such times means anything. #}
 {% macro _open_times(zone, instants, weekdays, days) %}
     {% if not (instants and (weekdays or days)) %} {% do return(instants) %} {% endif %}
     {% set shut = range(7) | reject("in", weekdays) | list if weekdays else [] %}

@@ -1,5 +1,4 @@
-{# Times are seconds since 1970. An instant counts them in UTC; a wall time counts them as a
-   zone's clocks show. #}
+{# Times are seconds since 1970. An instant counts them in UTC; a wall time counts them as a zone's clocks show. #}
 {% macro _wall(zone, instant) %}
     {% if zone == "UTC" %} {% do return(instant) %} {% endif %}
     {% set within_calendar = [[instant, -62e9] | max, 253e9] | min %}
@@ -8,8 +7,7 @@
 {% endmacro %}
 
 
-{# A wall time that happens twice is taken the first time. One that is skipped is read by the
-   clocks of before. #}
+{# A wall time that happens twice is taken the first time. One that is skipped is read by the clocks of before. #}
 {% macro _instant(zone, wall) %}
     {% if zone == "UTC" %} {% do return(wall) %} {% endif %}
     {% set whole = (wall // 1) | int %}
@@ -51,8 +49,8 @@
 {% endmacro %}
 
 
-{# The instant a duration before another. Months go by the zone's calendar, to the same day or
-   the last of a shorter month. #}
+{# The instant a duration before another. Months go by the zone's calendar, to the same day or the last of a shorter
+   month. #}
 {% macro _before(zone, instant, duration) %}
     {% if not duration %} {% do return(instant) %} {% endif %}
     {% if not duration.months %} {% do return(instant - duration.seconds) %} {% endif %}
@@ -65,8 +63,9 @@
     {% do return(tidegauge._instant(zone, day * 86400 + wall % 86400) - duration.seconds) %}
 {% endmacro %}
 
-{# Each change of a zone's clocks between two instants: its `instant`, and the offsets `before` and
-   `after`. The zone is sampled every fortnight, and a change is then narrowed to its quarter hour. #}
+
+{# Each change of a zone's clocks between two instants: its `instant`, and the offsets `before` and `after`. The zone is
+   sampled every fortnight, and a change is then narrowed to its quarter hour. #}
 {% macro _clock_changes(zone, first, end) %}
     {% set key, known = [zone, first, end] | join(" "), tidegauge._memory().setdefault("clock_changes", {}) %}
     {% if key not in known %}

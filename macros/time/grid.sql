@@ -1,7 +1,6 @@
-{# A grid numbers the buckets of time, so that the rest is whole-number arithmetic. A bucket is
-   a number of `months`, or of `seconds` after adding `shift`. Buckets of up to an hour follow
-   `real` time, so a clock change neither skips nor doubles one; longer ones follow the zone's
-   clocks. `length` is a duration. #}
+{# A grid numbers the buckets of time, so that the rest is whole-number arithmetic. A bucket is a number of `months`, or
+   of `seconds` after adding `shift`. Buckets of up to an hour follow `real` time, so a clock change neither skips nor
+   doubles one; longer ones follow the zone's clocks. `length` is a duration. #}
 {% macro _grid(length, zone, now) %}
     {% set months, seconds = length.months or none, length.seconds or none %}
     {% set real = not months and seconds <= 3600 %}
@@ -37,8 +36,8 @@
 {% endmacro %}
 
 
-{# The buckets that [first, last] instants touch, as [first, last] pairs. With `day_ends`, a whole
-   date stands for the bucket that is named after it. #}
+{# The buckets that [first, last] instants touch, as [first, last] pairs. With `day_ends`, a whole date stands for the
+   bucket that is named after it. #}
 {% macro _bucket_ranges(grid, times) %}
     {% set ranges = [] %}
     {% for first, last in times %}

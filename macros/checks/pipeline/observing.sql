@@ -109,14 +109,17 @@
         {% set is_accepted = decisions | selectattr("id", "in", accepted | map(attribute="id") | list) | list %}
         {% set progress = previous.progress.get(one.unit) or previous.progress.get(one.group)
             or previous.progress[""] %}
-        {% set result = tidegauge._series_changes(one, touched[one.name] + new, {
-            "history": history, "previous": previous, "stored": seen.stored[one.name], "oldest": span.oldest,
-            "whole": progress[2], "trimmed": trimmed, "direction": plan.direction,
-            "rows": rows.get(parent) or {"moved": {}, "restated": [], "amounts": measured.series[parent].amounts},
-            "excluded": plan.excluded + tidegauge._bucket_ranges(plan.grid,
-                decisions | map(attribute="snoozed") | sum(start=[])),
-            "accepted": is_accepted and ("stored" if previous.is_flagged else "present")
-        }) %}
+        {% set result = tidegauge._series_changes(
+            one, touched[one.name] + new,
+            {
+                "history": history, "previous": previous, "stored": seen.stored[one.name], "oldest": span.oldest,
+                "whole": progress[2], "trimmed": trimmed, "direction": plan.direction,
+                "rows": rows.get(parent) or {"moved": {}, "restated": [], "amounts": measured.series[parent].amounts},
+                "excluded": plan.excluded
+                    + tidegauge._bucket_ranges(plan.grid, decisions | map(attribute="snoozed") | sum(start=[])),
+                "accepted": is_accepted and ("stored" if previous.is_flagged else "present")
+            }
+        ) %}
         {% for bucket, change in result.changes.items() %}
             {% do found.changes.setdefault(bucket, {}).update({one.name: change}) %}
         {% endfor %}

@@ -130,6 +130,7 @@
 
 
 {% macro _busy_buckets(rows, oldest) %}
-    {% do return(zip(range(oldest, oldest + rows.amounts | length), rows.amounts) | selectattr("1") | map("first")
-        | list) %}
+    {% do return(
+        zip(range(oldest, oldest + rows.amounts | length), rows.amounts) | selectattr("1") | map("first") | list
+    ) %}
 {% endmacro %}

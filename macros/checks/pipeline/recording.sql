@@ -62,11 +62,14 @@
                 | unique(case_sensitive=true) | sort(case_sensitive=true) | list %}
             {% if is_new or changed != last.changed or groups != last.flagged %}
                 {% set age = run.rhythm.finished - bucket if bucket in seen.news else observations[-1].age %}
-                {% do found.update({bucket: {
-                    "news": dict(seen.news.get(bucket, {}).items() | rejectattr("1", "none") | list),
-                    "observation": tidegauge._observation(run.rhythm.now, age, dict(observations[-1].seen), changed,
-                        groups)
-                }}) %}
+                {% do found.update({
+                    bucket: {
+                        "news": dict(seen.news.get(bucket, {}).items() | rejectattr("1", "none") | list),
+                        "observation": tidegauge._observation(
+                            run.rhythm.now, age, dict(observations[-1].seen), changed, groups
+                        )
+                    }
+                }) %}
             {% endif %}
         {% endif %}
     {% endfor %}

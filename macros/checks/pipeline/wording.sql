@@ -6,8 +6,8 @@
     {% set loaded_at = test.now if run.seen.has_grown or not run.past.previous else run.past.previous.loaded_at %}
     {% set is_short = findings | selectattr("reason", "in", ["too_few", "empty_table", "min_rows"]) | list %}
     {% set is_waiting = run.due[""].whole < plan.last %}
-    {% if plan.reports_loads and is_waiting and not is_short and tidegauge._is_load_missing(test, plan, run,
-        loaded_at) %}
+    {% if plan.reports_loads and is_waiting and not is_short
+        and tidegauge._is_load_missing(test, plan, run, loaded_at) %}
         {% do findings.append(tidegauge._missed_load_finding(run.history.runs[0].at, test.zone)) %}
     {% endif %}
     {% set will_learn = not run.history.runs and tidegauge._settings().recording and not run.past.is_foreign %}
@@ -20,8 +20,10 @@
     {% set notices = run.judged.notices + run.progress.notices
         + tidegauge._waiting_notices(run.measured.series.values(), run.due, plan.last, plan.grid, test.groups)
         + tidegauge._placeholder_notices(plan.column.name, run.measured.placeholders)
-        + (["its past was not compared, because this role may not read tidegauge_observations."] if is_unreadable
-            else []) %}
+        + (
+            ["its past was not compared, because this role may not read tidegauge_observations."] if is_unreadable
+                else []
+        ) %}
     {# Once a rewrite is accepted, the newest bucket that it made look odd begins a new level. #}
     {% set was_spared = restated and run.judged.verdicts | selectattr("findings") | list | length > flagged | length %}
     {% set records = tidegauge._records_of_run(test, plan, run, loaded_at, findings != [] or restated != []) %}
@@ -46,8 +48,9 @@
     {% set unreported, flagged = [], run.verdicts | selectattr("level", "in", ["warn", "fail"]) | list %}
     {% for series, result in run.changes.restated %}
         {% set reported = flagged | selectattr("series.name", "eq", series.name) | map(attribute="bucket") | list %}
-        {% do unreported.extend([[series, result]] if result.restated | rejectattr("bucket", "in", reported) | list
-            else []) %}
+        {% do unreported.extend(
+            [[series, result]] if result.restated | rejectattr("bucket", "in", reported) | list else []
+        ) %}
     {% endfor %}
     {% set found = tidegauge._change_findings(unreported, plan, test.groups, plan.word_change) %}
     {% for finding in found if run.past.is_foreign %} {% do finding.update(level="warn") %} {% endfor %}

@@ -60,8 +60,9 @@
         {% set name = column.name | lower %}
         {% set is_id = tidegauge._is_id(name) %}
         {% if is_id %}
-            {% do (own_ids if name == "id" or name.rpartition("_")[0] in table | lower
-                else other_ids).append([column]) %}
+            {% do (
+                own_ids if name == "id" or name.rpartition("_")[0] in table | lower else other_ids
+            ).append([column]) %}
         {% endif %}
         {% if is_id or not column.is_number %} {% do dimensions.append(column) %}
         {% elif column.after.family == "integer" %} {% do integers.append(column) %}

@@ -1,7 +1,8 @@
 {# What a pull request does to one `model`. python/tidegauge/comparing/records.py describes that, and the answer. #}
 {% macro _diff_model(sql, model) %}
-    {% set tables = {"before": tidegauge._diffed_table(sql, model.before),
-        "after": tidegauge._diffed_table(sql, model.after)} %}
+    {% set tables = {
+        "before": tidegauge._diffed_table(sql, model.before), "after": tidegauge._diffed_table(sql, model.after)
+    } %}
     {% if not model.after %}
         {% set count = tidegauge._count(tables.before.source) if tables.before else none %}
         {% do return(tidegauge._diff_answer(

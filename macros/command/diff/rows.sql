@@ -70,8 +70,9 @@
     {% set counts = tidegauge._fetch(tidegauge._changes_sql(sql, matching, segments))[0] | list %}
     {% do return({
         "matching": matching, "added": counts[0] | int, "removed": counts[1] | int, "changed": counts[2] | int,
-        "by_column": dict(zip(suspects | map(attribute="name") | list,
-            counts[3:3 + suspects | length] | map("int") | list)),
+        "by_column": dict(zip(
+            suspects | map(attribute="name") | list, counts[3:3 + suspects | length] | map("int") | list
+        )),
         "ends": counts[3 + suspects | length:] | batch(3) | list
     }) %}
 {% endmacro %}

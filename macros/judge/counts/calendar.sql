@@ -48,8 +48,7 @@
 
 
 {# The factors of one `date` of the month. Its rows may come on the day, or on the working day before or after it. Each
-   of
-   those three holds if it has stood clear in every earlier month, two at least, and the mildest ratio is the factor.
+   of those three holds if it has stood clear in every earlier month, two at least, and the mildest ratio is the factor.
    Where they have agreed so far and now fall on different days, the rows may come on any, and are due on the last. #}
 {% macro _monthly_factors(counts, days, date) %}
     {% set tuned, factors, earlier = tidegauge._monthly_tuning(), {}, {0: [], -1: [], 1: []} %}
@@ -95,9 +94,8 @@
 
 
 {# A count against its weekday in the two weeks on each side: [its ratio to their median, how far they typically are
-   from
-   that]. The least counts twice, since another may be a peak too. None unless it has rows, and so do the `fewest` of
-   them. #}
+   from that]. The least counts twice, since another may be a peak too. None unless it has rows, and so do the `fewest`
+   of them. #}
 {% macro _against_its_weekday(counts, position, fewest) %}
     {% set around, misses = [], [] %}
     {% for other in [position - 14, position - 7, position + 7, position + 14]

@@ -1,5 +1,5 @@
-{# The tuned numbers of the forecaster of counts. Sizes are in logarithms, and a `rate` is how much of each new
-   error is learnt. docs/detection.md explains the method, and scores it. #}
+{# The tuned numbers of the forecaster of counts. Sizes are in logarithms, and a `rate` is how much of each new error is
+   learnt. docs/detection.md explains the method, and scores it. #}
 {% macro _count_tuning() %}
     {% do return({
         "fast_rate": 0.67, "slow_rate": 0.15, "miss_rate": 0.06, "trust_power": 2.8, "weekday_rate": 0.23,
@@ -18,17 +18,16 @@
    and nor does one of 0 or less, or one with a holiday's mark. At each of the `restarts` the level is learnt afresh.
    The `opening` gives the start. `shape` says whether there are `weekdays`, and the `width` of the bounds.
 
-   It gives a forecast for each position from `first`: none while there is no level, or else what is `typical`,
-   the room `below` and `above` it in logarithms, how far this weekday is `above_quietest`, and during an outage the
-   `floor` that it must get back to. #}
+   It gives a forecast for each position from `first`: none while there is no level, or else what is `typical`, the room
+   `below` and `above` it in logarithms, how far this weekday is `above_quietest`, and during an outage the `floor` that
+   it must get back to. #}
 {% macro _follow_counts(counts, marks, restarts, first, opening, shape) %}
     {% set tuned, e, forecasts = tidegauge._count_tuning(), 2.718281828459045, [] %}
     {% set base, width, has_weekdays = opening.base or 1, shape.width, shape.weekdays %}
     {% set start = 0 if opening.base else none %}
     {% set state = namespace(now=(start, start, 0.1, 0.1, 0.2, 0.2, 0, 0, 0, 0, none, opening.week)) %}
     {% for position, count, mark in zip(range(counts | length), counts, marks) %}
-        {% set fast, slow, fast_miss, slow_miss, noise, lately, surprise, taught, since, streak, outage,
-            week = state.now %}
+        {% set fast, slow, fast_miss, slow_miss, noise, lately, surprise, taught, since, streak, outage, week = state.now %}
         {% set today, d1, d2, d3, d4, d5, d6 = week %}
         {% set offset, seen, weekday_noise = today %}
         {% if position in restarts %} {% set fast, slow, outage = none, none, none %} {% endif %}
@@ -105,8 +104,8 @@
 {% endmacro %}
 
 
-{# One forecast, from the walk's state. There is more room above a level that has sagged, above a quiet weekday,
-   and on the side that the last count went. During an outage, what was typical before it still is. #}
+{# One forecast, from the walk's state. There is more room above a level that has sagged, above a quiet weekday, and on
+   the side that the last count went. During an outage, what was typical before it still is. #}
 {% macro _count_forecast(tuned, base, level, below, spread, surprise, slow, outage, offsets) %}
     {% set e, offset = 2.718281828459045, offsets[0] %}
     {% set above = tuned.spreads_above * spread + tuned.surprise_share * ([surprise, 0] | max)
@@ -124,8 +123,8 @@
 
 
 {# A walk's start, from its first `counts`: their median as its `base`, and for each day of the `week` its offset,
-   whether it has been seen, and its noise. Where a weekday's counts disagree the one nearest the base is taken, so
-   that one fault cannot spoil the start. #}
+   whether it has been seen, and its noise. Where a weekday's counts disagree the one nearest the base is taken, so that
+   one fault cannot spoil the start. #}
 {% macro _count_opening(counts, marks, has_weekdays) %}
     {% set ordinary, week = [], [] %}
     {% for count, mark in zip(counts, marks) %}

@@ -14,9 +14,9 @@
 
 
 {# The learnt `estimates` of all groups in one bucket, with their allowances. A group that is usually absent is not
-   expected, a small difference is none, and the more groups are judged the more room each gets. One that has long
-   been silent is `gone`, unless it was large. None of that excuses a table that is empty as a whole. So many
-   groups are judged `elsewhere`, in another bucket. #}
+   expected, a small difference is none, and the more groups are judged the more room each gets. One that has long been
+   silent is `gone`, unless it was large. None of that excuses a table that is empty as a whole. So many groups are
+   judged `elsewhere`, in another bucket. #}
 {% macro _with_group_allowances(estimates, bucket, elsewhere) %}
     {% set tuned, regular, sizes, allowed = tidegauge._group_tuning(), {}, [], [] %}
     {% set longest = tuned.silent_days if bucket in ["hour", "day"] else tuned.silent_longer_periods %}

@@ -10,8 +10,8 @@
 
 
 {# An estimate, as judge/counts/verdicts.sql describes it, for each judged slot of the `calendar`. `counts` are one
-   series' from the oldest bucket on, with none for what may not be learnt from. `first_rows` gives, for each block,
-   the slot of its first row. With `any_holiday_closes`, every holiday may be empty. #}
+   series' from the oldest bucket on, with none for what may not be learnt from. `first_rows` gives, for each block, the
+   slot of its first row. With `any_holiday_closes`, every holiday may be empty. #}
 {% macro _learnt_estimates(counts, calendar, first_rows, any_holiday_closes) %}
     {% set lists, estimates = tidegauge._by_hour_of_day(counts, calendar), {} %}
     {% set hours, oldest, newest = lists | length, calendar.slots | min, calendar.slots | max %}
@@ -127,17 +127,16 @@
     {% set is_due = absences.due and absences.due >= rows and not place.mark %}
     {% set is_sparse = not is_due and (absences.always_closed or forecast and not is_shut and low[0] is none) %}
     {% do return({
-        "state": "judged",
-        "expected": absences.due if is_due else 0 if is_shut else typical or absences.usual,
-        "typical": none if is_due else typical,
-        "leeway": none if is_shut else leeway,
+        "state": "judged", "expected": absences.due if is_due else 0 if is_shut else typical or absences.usual,
+        "typical": none if is_due else typical, "leeway": none if is_shut else leeway,
         "low": [absences.due / tuned.rough_factor, none] if is_due else low or [none, none],
         "high": high if high and not is_due else [none, none],
-        "must_fill": not is_shut and place.recent | select | list != [] and absences.silence * (absences.usual
-            or 0) >= rows
+        "must_fill": not is_shut and place.recent | select | list != []
+            and absences.silence * (absences.usual or 0) >= rows
             and (absences.silence > 1 or (typical or rows) >= rows),
         "is_due": is_due,
-        "better_bucket": none if not is_sparse else "day" if place.bucket == "hour"
+        "better_bucket": none if not is_sparse
+            else "day" if place.bucket == "hour"
             else "week" if place.bucket == "day" and absences.busy_share * 7 >= 1 and (absences.usual or 0) * 7 >= rows
             else "month",
         "absences": absences, "place": place
@@ -145,9 +144,9 @@
 {% endmacro %}
 
 
-{# A day holds 24 chances of a false alarm, so an hour is let off more. One that is sometimes empty has no lower
-   bound, and only warns above. One that has never had rows warns from a tenth of a `busy_hour`. Unless it is empty,
-   no hour fails on a holiday, or by less than half a busy hour. #}
+{# A day holds 24 chances of a false alarm, so an hour is let off more. One that is sometimes empty has no lower bound,
+   and only warns above. One that has never had rows warns from a tenth of a `busy_hour`. Unless it is empty, no hour
+   fails on a holiday, or by less than half a busy hour. #}
 {% macro _as_an_hour(estimate, busy_hour) %}
     {% if estimate.state != "judged" or not estimate.typical and not estimate.absences.never_busy %}
         {% do return(estimate) %}

@@ -11,8 +11,8 @@
    nothing at all to judge by. Of a bucket that is not whole, that is what it will likely hold: `share` of it is there,
    give or take the factor `room`. #}
 
-{# The estimate from a number, or from none that has been fitted yet, which is reported once. Against 0, any row at
-   all fails. #}
+{# The estimate from a number, or from none that has been fitted yet, which is reported once. Against 0, any row at all
+   fails. #}
 {% macro _fixed_estimate(baseline, is_working_day, is_newest) %}
     {% set has_floor = is_working_day and (baseline or 0) > 0 %}
     {% do return({

@@ -164,11 +164,9 @@
 
 
 {# Whether a bucket has moved toward what its weekday has in the weeks around it, or had before a restatement: halfway,
-   unless it was flagged. A
-   flagged bucket's values may move either way, since they are judged again. In a table that usually gets a
-   `late_batch` of some share, a bucket that could still be waited for may grow to what that weekday has had; or by such
-   a
-   batch, while that is too small to fail. #}
+   unless it was flagged. A flagged bucket's values may move either way, since they are judged again. In a table that
+   usually gets a `late_batch` of some share, a bucket that could still be waited for may grow to what that weekday has
+   had; or by such a batch, while that is too small to fail. #}
 {% macro _is_repair(series, change, known, late_batch) %}
     {% if change.now is none %} {% do return(false) %} {% endif %}
     {% set at, rhythm, tuned = change.bucket - known.oldest, known.history.rhythm, tidegauge._history_tuning() %}

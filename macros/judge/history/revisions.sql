@@ -34,8 +34,8 @@
 
 
 {# Each time that one of the `buckets` differed from one of the comparable `runs` to the next, or to the present run,
-   which is 0 `back`: what was seen `before` and `after`, at which `age`, what had been `flagged` and what then
-   stood `changed`.
+   which is 0 `back`: what was seen `before` and `after`, at which `age`, what had been `flagged` and what then stood
+   `changed`.
 
    What was flagged `teaches` only in the test's first two weeks, or if an acceptance came after it. #}
 {% macro _revisions(buckets, runs, rhythm, teaches_until) %}
@@ -97,8 +97,8 @@
 
 
 {# What both rules read: the comparable `runs`, newest first, the `revisions`, and the `samples` of runs that a usual
-   step must be seen in. It `is_known` what is usual once two runs have been compared with the one before. All of
-   them have seen a bucket of the `oldest_age`, whose steps stand for those of older ones. #}
+   step must be seen in. It `is_known` what is usual once two runs have been compared with the one before. All of them
+   have seen a bucket of the `oldest_age`, whose steps stand for those of older ones. #}
 {% macro _revision_history(past, buckets, rhythm, accepted_at) %}
     {% set runs = tidegauge._comparable_runs(past.runs, rhythm) %}
     {% set began = past.previous.began if past.previous else rhythm.now %}
@@ -112,8 +112,9 @@
     {% set learning_ends = began + 86400 * tidegauge._history_tuning().learning_days %}
     {% do return({
         "runs": runs, "samples": samples, "is_known": compared | length >= 2, "rhythm": rhythm, "buckets": buckets,
-        "oldest_age": [rhythm.finished - (buckets | list + [rhythm.finished]) | min - runs | length * rhythm.step,
-            longest] | max,
+        "oldest_age": [
+            rhythm.finished - (buckets | list + [rhythm.finished]) | min - runs | length * rhythm.step, longest
+        ] | max,
         "revisions": tidegauge._revisions(buckets, runs, rhythm, [learning_ends, accepted_at] | max)
     }) %}
 {% endmacro %}

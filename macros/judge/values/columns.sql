@@ -60,9 +60,9 @@
         {% elif scale == "share" %}
             {% do values.append(amount ** 0.5 - (1 - amount) ** 0.5) %}
         {% else %}
-            {% set root = (amount + grain if scale == "spread" else amount / size ** 0.5 if scale == "variety"
-                else amount)
-                ** 1e-6 %}
+            {% set root = (
+                amount + grain if scale == "spread" else amount / size ** 0.5 if scale == "variety" else amount
+            ) ** 1e-6 %}
             {% do values.append((root - 1 / root) * 5e5) %}
         {% endif %}
     {% endfor %}
@@ -73,8 +73,8 @@
 {# The verdict on the last of the `amounts`, whose `value` on its scale had that `forecast`: what was `observed` and
    `expected`, its bounds, how far `off` it is, and whether it `is_flagged`. A bucket with few rows gets more room, and
    a change of 20 times, which is likelier a unit than a storm, gets less. Variety may or may not grow with the rows, so
-   it gets room for either; one value for all is flagged where that is new, unless the count wanders
-   between 2 and twice that or more. #}
+   it gets room for either; one value for all is flagged where that is new, unless the count wanders between 2 and twice
+   that or more. #}
 {% macro _column_verdict(value, forecast, amounts, sizes, rule) %}
     {% set tuned, scale, size, e = tidegauge._column_tuning(), rule.scale, sizes[-1], 2.718281828459045 %}
     {% set observed = amounts[-1] %}
@@ -152,14 +152,13 @@
 
 
 {# The findings on one column in one bucket, so that a fault is reported once. `flagged` maps metrics to the whole
-   column's
-   verdicts, and `segments` lists, for each segment column and metric, the verdicts on its values. `metrics` are all,
-   in order.
+   column's verdicts, and `segments` lists, for each segment column and metric, the verdicts on its values. `metrics`
+   are all, in order.
 
    Missing values are faults of their own. They move the other shares, the spread and the variety, which are then left
    out. Of the rest only the first is reported. Where some values of a segment are off and the others are not, those
-   values
-   are reported in place of the whole. A value that only explains what is flagged anyway needs half as many spreads. #}
+   values are reported in place of the whole. A value that only explains what is flagged anyway needs half as many
+   spreads. #}
 {% macro _column_faults(flagged, segments, metrics) %}
     {% set local = {} %}
     {% for verdicts in segments %}

@@ -141,8 +141,8 @@
 {% endmacro %}
 
 
-{# The forecasts of a series that is as long as its `calendar`, by position, for the judged positions of each block
-   that has any of those `wanted`. Each block is a walk of its own. #}
+{# The forecasts of a series that is as long as its `calendar`, by position, for the judged positions of each block that
+   has any of those `wanted`. Each block is a walk of its own. #}
 {% macro _follow_in_blocks(series, calendar, wanted=none) %}
     {% set found = {} %}
     {% for start, first, end in calendar.blocks

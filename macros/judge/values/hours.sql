@@ -1,10 +1,11 @@
 {# The hours of a daily series, by the position of each day on which any is off: runs of hours that lean the same way,
-   as judge/values/slices.sql weighs them, or else one slice that says by how many hours the day is shifted.
-   `hours` are 24 lists of counts, by the time `column`. #}
+   as judge/values/slices.sql weighs them, or else one slice that says by how many hours the day is shifted. `hours` are
+   24 lists of counts, by the time `column`. #}
 {% macro _hour_slices(hours, totals, calendar, positions, column) %}
     {% set tuned, wanted, found = tidegauge._slice_tuning(), [], {} %}
-    {% for at in positions if tidegauge._has_hours_off(hours, totals, at,
-        tuned) %} {% do wanted.append(at) %} {% endfor %}
+    {% for at in positions if tidegauge._has_hours_off(hours, totals, at, tuned) %}
+        {% do wanted.append(at) %}
+    {% endfor %}
     {% set forecasts, changed = [], tidegauge._changed_hours(calendar.span, column) if wanted else {} %}
     {% for counts in hours if wanted %}
         {% do forecasts.append(tidegauge._slice_forecasts(counts, totals, calendar, wanted)) %}

@@ -60,8 +60,8 @@
    one bucket of twenty: 1 is twice that. One that is mostly absent, or has gained few rows, scores 0. #}
 {% macro _growth_score(part, total, tuned) %}
     {% set least = [tuned.rows_that_matter, tuned.segments.least_share * total] | max %}
-    {% set matters = part.amount - part.expected >= least and part.amount ** 0.5 - part.expected ** 0.5 >=
-        tuned.grown_roots %}
+    {% set matters = part.amount - part.expected >= least
+        and part.amount ** 0.5 - part.expected ** 0.5 >= tuned.grown_roots %}
     {% if not matters or part.empty_ever >= tuned.grown_absent_share %} {% do return(0) %} {% endif %}
     {% set high = tidegauge._quantile(part.earlier_roots | reject("none") | list, tuned.high_quantile) %}
     {% do return(part.amount / total / high ** 2 / tuned.grown_ratio if high else 0) %}
@@ -79,8 +79,9 @@
         {% set own = zip(range(counts | length), counts) | selectattr("1") | list %}
         {% set before = busy | select("lt", own[0][0]) | list %}
         {% do ending.setdefault(own[-1][0], []).append([value, own[-1][1] / (totals[own[-1][0]] or 1)]) %}
-        {% do beginning.extend([[own[0][0], before[-1], value, own[0][1] / (totals[own[0][0]] or 1)]] if before
-            else []) %}
+        {% do beginning.extend(
+            [[own[0][0], before[-1], value, own[0][1] / (totals[own[0][0]] or 1)]] if before else []
+        ) %}
     {% endfor %}
     {% set first_of = {} %}
     {% for first, before, value, share in beginning | sort(attribute="0") %}

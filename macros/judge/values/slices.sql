@@ -37,8 +37,7 @@
 
 {# One slice at each of some `positions` that it can be judged at: its `amount`, what is `expected` given the total, the
    `variance` of the root of its share, how often it has been empty, and the `earlier_roots` of its look-back. Counts
-   under
-   `fewest` count as empty. #}
+   under `fewest` count as empty. #}
 {% macro _slice_forecasts(counts, totals, calendar, positions, fewest=0) %}
     {% set tuned, roots, found = tidegauge._slice_tuning(), [], {} %}
     {% for count, total, mark in zip(counts, calendar.teaching, calendar.marks) %}

@@ -1,5 +1,5 @@
-{# The least or greatest of a number, a length or a time. A time is in seconds since 1970 as its
-   column shows it, and the state `left_out` counts its placeholders. #}
+{# The least or greatest of a number, a length or a time. A time is in seconds since 1970 as its column shows it, and
+   the state `left_out` counts its placeholders. #}
 {% macro _extreme(sql, check) %}
     {% set column, pick = check.columns[0], check.metric[:3] %}
     {% set found = {"spoilt": none, "left_out": none} %}

@@ -1,6 +1,6 @@
-{# These metrics rest on how often each value occurs. The check's `frequency` is that count, taken
-   in the pass over its set of columns, which are key_1, key_2, ... Its states are sums over the
-   frequencies, and may read `margins`: their sums by one key. #}
+{# These metrics rest on how often each value occurs. The check's `frequency` is that count, taken in the pass over its
+   set of columns, which are key_1, key_2, ... Its states are sums over the frequencies, and may read `margins`: their
+   sums by one key. #}
 {% macro _from_frequencies(sql, check) %}
     {% set columns = check.columns | sort(attribute="sql") %}
     {% set present = none if check.metric == "histogram"

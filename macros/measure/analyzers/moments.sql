@@ -1,5 +1,5 @@
-{# A sum, mean, deviation or correlation. Where the check `is_merged` over partitions, it also
-   asks for `offsets`: values of each partition that its merge reads. #}
+{# A sum, mean, deviation or correlation. Where the check `is_merged` over partitions, it also asks for `offsets`:
+   values of each partition that its merge reads. #}
 {% macro _moment_metric(sql, check) %}
     {% set read = tidegauge._numbers(sql, check) %}
     {% set x, y = read.numbers[0], read.numbers[-1] %}
@@ -37,8 +37,8 @@
 {% endmacro %}
 
 
-{# Partitions merge as their own covariance plus that of their means about the overall mean.
-   Sums of squares would be simpler, and would cancel to nothing on large values. #}
+{# Partitions merge as their own covariance plus that of their means about the overall mean. Sums of squares would be
+   simpler, and would cancel to nothing on large values. #}
 {% macro _covariance(sql, x, y, is_merged) %}
     {% set aggregate = sql.get("variance", "var_pop({0})").format(x) if x == y else sql.covariance.format(x, y) %}
     {% set states, offsets, factors = [], {}, [] %}

@@ -1,13 +1,13 @@
-{# Every metric: its analyzer, what it `needs` beside `metric`, the `scale` on which it is judged
-   (count, share or magnitude) and the `pass` that gives its state. `columns` is how many it takes
-   ("some" is one or more), and `holds` the families of types that they may have.
+{# Every metric: its analyzer, what it `needs` beside `metric`, the `scale` on which it is judged (count, share or
+   magnitude) and the `pass` that gives its state. `columns` is how many it takes ("some" is one or more), and `holds`
+   the families of types that they may have.
 
    merged       one scan for all of these, whose states can be merged over partitions
    whole        the same scan, but never merged
    frequencies  a scan for each set of columns
 
-   An analyzer is a macro (sql, check). It returns SQL for the metric's `value` and the `states`
-   that this reads. See states.sql. #}
+   An analyzer is a macro (sql, check). It returns SQL for the metric's `value` and the `states` that this reads. See
+   states.sql. #}
 {% macro _analyzers() %}
     {% set numbers = ["integer", "decimal", "float"] %}
     {% set plain = {"columns": 0, "holds": none, "needs": none, "scale": "magnitude", "pass": "merged"} %}

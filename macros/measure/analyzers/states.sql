@@ -1,14 +1,13 @@
-{# One number of state. `aggregate` computes it from rows. `merge` computes it from the states of
-   several partitions as a window over them all, with {0} for its own name. It is named by what it
-   is, so that equal requests share one. #}
+{# One number of state. `aggregate` computes it from rows. `merge` computes it from the states of several partitions as
+   a window over them all, with {0} for its own name. It is named by what it is, so that equal requests share one. #}
 {% macro _state(aggregate, merge="sum({0}) over ()") %}
     {% set name = "state_" ~ local_md5(aggregate)[:8] %}
     {% do return({"name": name, "aggregate": aggregate, "merge": merge.format(name)}) %}
 {% endmacro %}
 
 
-{# SQL for `value` in the rows that meet `condition` and the check's `where`. A filter inside the
-   aggregate is what lets checks with different `where`s share a scan. #}
+{# SQL for `value` in the rows that meet `condition` and the check's `where`. A filter inside the aggregate is what lets
+   checks with different `where`s share a scan. #}
 {% macro _where(check, value, condition=none) %}
     {% set conditions = [check.where, condition] | select | join(" and ") %}
     {% do return("case when " ~ conditions ~ " then " ~ value ~ " end" if conditions else value) %}
@@ -21,9 +20,8 @@
 {% endmacro %}
 
 
-{# The check's columns as `numbers`, in the rows where all have a finite one. A NaN or an infinity
-   would poison the state, so the state `spoilt` counts those apart, and any one of them makes
-   the value unknown. #}
+{# The check's columns as `numbers`, in the rows where all have a finite one. A NaN or an infinity would poison the
+   state, so the state `spoilt` counts those apart, and any one of them makes the value unknown. #}
 {% macro _numbers(sql, check) %}
     {% set usable, spoilt, numbers = [], [], [] %}
     {% for column in check.columns %}
