@@ -7,6 +7,7 @@ import pytest
 
 from harness import ONCE
 from harness.inprocess import Warehouse, macros
+from tidegauge.artifacts.manifest import Manifest
 from tidegauge.calibrating.choosing import Chooser
 from tidegauge.calibrating.profiles import Profile, demanded_filter, request
 from tidegauge.project.semantics import metrics_by_table
@@ -44,10 +45,10 @@ class Shop(Warehouse):
                 "config": {},
             }
         below = {id_: [c for c in nodes if id_ in nodes[c]["depends_on"]["nodes"]] for id_ in nodes}
-        self.manifest = {"nodes": nodes, "child_map": below, "exposures": {}}
+        self.manifest = Manifest({"nodes": nodes, "child_map": below, "exposures": {}})
 
     def node(self, name):
-        return self.manifest["nodes"][f"model.shop.{name}"]
+        return self.manifest.nodes[f"model.shop.{name}"]
 
     def profile(self, name, **changes):
         self.run(TODAY)
@@ -56,24 +57,24 @@ class Shop(Warehouse):
 
     def suggest(self):
         """It declares our tests, runs them, and gives each suggestion as TABLE_KIND."""
-        chooser, nodes = Chooser(self.manifest), self.manifest["nodes"]
+        chooser, nodes = Chooser(self.manifest), self.manifest.nodes
         wanted = [node for node in nodes.values() if not chooser.why_needless(node)]
-        profiles = {id_: self.profile(node["name"]) for id_, node in nodes.items()}
+        profiles = {id_: self.profile(node.name) for id_, node in nodes.items()}
         found = {}
         for trial in chooser.choose(wanted, profiles)[0]:
-            one, table = trial.suggestion, trial.node["name"]
+            one, table = trial.suggestion, trial.node.name
             found[f"{table}_{one.test}"] = one
             if one.test in ("volume", "column_anomaly", "metrics", "reconcile", "freshness"):
-                to = {"to": one.to["name"]} if one.to else {}
+                to = {"to": one.to.name} if one.to else {}
                 self.declare(f"{table}_{one.test}", one.test, table, **one.arguments, **to)
         assert not self.said_on(TODAY)
         return found
 
     def said_on(self, at=TOMORROW, **changed):
         """Load tables, rebuild the other models, and give what each flagged test says."""
-        for node in self.manifest["nodes"].values():
-            if node["name"] in changed or node["depends_on"]["nodes"]:
-                self.load(**{node["name"]: changed.get(node["name"], node["raw_code"])})
+        for node in self.manifest.nodes.values():
+            if node.name in changed or node.parents:
+                self.load(**{node.name: changed.get(node.name, node.raw_code)})
         return {name: " ".join(o.messages) for name, o in self.run(at).items() if o.findings}
 
 
@@ -87,7 +88,8 @@ def test_a_snapshot_may_change_but_not_all_at_once_nor_repeat_a_key():
         history=f"{now} where exists (from raw.customers)",
         live="select * from raw.history where dbt_valid_to is null",
     )
-    shop.node("history").update(resource_type="snapshot", config={"unique_key": "customer_id"})
+    shop.node("history").resource_type = "snapshot"
+    shop.node("history").config = {"unique_key": "customer_id"}
     found = [name for name in shop.suggest() if not name.startswith("customers")]
     assert found == ["history_metrics", "live_volume"]
     assert not shop.said_on(history=f"{now} union all {rows(closed, 1)}")
@@ -147,7 +149,7 @@ SEMANTICS = {
 
 def test_declared_metrics_become_sql_where_one_table_gives_them():
     shop = Shop(mart="select i - 2 as margin from range(4) r(i)")
-    [metrics] = metrics_by_table(SEMANTICS).values()
+    [metrics] = metrics_by_table(Manifest(SEMANTICS)).values()
     values = {one.name: shop.sql(f"select {one.sql} from raw.mart")[0][0] for one in metrics}
     assert values == {"rest": 0.75, "share": 0.25, "all": 4, "big": 1, "own": 1}
 
@@ -159,11 +161,11 @@ def test_the_ratios_under_an_exposure_and_declared_metrics_are_watched():
     ).format
     shop = Shop(sales=sales(), mart=mart(0.4), later="select day from raw.mart")
     assert "mart_metrics" not in shop.suggest()
-    shop.manifest["exposures"] = {"board": {}}
-    shop.manifest["child_map"]["model.shop.mart"].append("board")
+    shop.manifest.document["exposures"] = {"board": {}}
+    shop.manifest.document["child_map"]["model.shop.mart"].append("board")
     checks = shop.suggest()["mart_metrics"].arguments["checks"]
     assert [check["column"] for check in checks] == ["avg_order", "margin", "decline_rate"]
-    shop.manifest |= SEMANTICS
+    shop.manifest.document |= SEMANTICS
     assert "share" in [c.get("name") for c in shop.suggest()["mart_metrics"].arguments["checks"]]
     said = shop.said_on(sales=sales(until="2024-03-14"), mart=mart(0.3))
     assert "margin" in said["mart_metrics"]
@@ -247,7 +249,7 @@ def test_calendars_and_static_tables_get_nothing_and_a_wide_table_one_line():
         account_date_spine="select * from raw.periods cross join raw.codes",
     )
     for name in "periods", "codes":
-        shop.node(name)["resource_type"] = "model"
+        shop.node(name).resource_type = "model"
     assert {name: one.arguments for name, one in shop.suggest().items()} == {
         "wide_volume": {},
         "wide_column_anomaly": {},

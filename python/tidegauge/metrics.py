@@ -3,7 +3,9 @@
 import datetime as dt
 import json
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
+from typing import TypedDict
 
 import pandas as pd
 
@@ -15,6 +17,19 @@ from tidegauge.text.times import parse_time
 __all__ = ["CannotRun", "load_history"]
 
 COLUMNS = ["measured_at", "tags", "node_id", "metric", "entity", "instance", "value"]
+
+
+class Row(TypedDict):
+    """From the macro _metric_history. `tags` is JSON, and times are seconds since 1970."""
+
+    measured_at: float
+    recorded_at: float
+    tags: str
+    node_id: str
+    metric: str
+    entity: str
+    instance: str
+    value: float | None
 
 
 def load_history(
@@ -40,7 +55,7 @@ def load_history(
     variables = json.dumps(vars, default=str) if vars else None
     with Project(project_dir, profiles_dir, target, variables, _listed(select)) as project:
         nodes = project.selected_ids()
-        rows = store.operate(
+        rows: list[Row] = store.operate(
             project,
             "read_metric_history",
             metric=metrics,
@@ -52,18 +67,13 @@ def load_history(
     wanted = {
         str(k): str(v).lower() if isinstance(v, bool) else str(v) for k, v in (tags or {}).items()
     }
-    for row in rows:
-        row["tags"] = json.loads(row["tags"])
-    rows = [row for row in rows if wanted.items() <= row["tags"].items()]
-    rows.sort(
-        key=lambda row: (
-            float(row["measured_at"]),
-            float(row["recorded_at"]),
-            row["metric"],
-            row["instance"],
-        )
-    )
-    frame = pd.DataFrame(rows, columns=COLUMNS).astype({"measured_at": float, "value": float})
+    rows.sort(key=itemgetter("measured_at", "recorded_at", "metric", "instance"))
+    kept = [
+        {**row, "tags": own}
+        for row in rows
+        if wanted.items() <= (own := json.loads(row["tags"])).items()
+    ]
+    frame = pd.DataFrame(kept, columns=COLUMNS).astype({"measured_at": float, "value": float})
     frame["measured_at"] = pd.to_datetime(frame["measured_at"], unit="s", utc=True).dt.round("us")
     return frame
 

@@ -2,15 +2,24 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun
 
+Record = TypeVar("Record")
+
 
 class NotOurs(CannotRun):
     """A file that is not whole JSON of the kind asked for. In a folder, it is skipped."""
+
+
+def from_json(cls: type[Record], given: Mapping[str, object]) -> Record:
+    """Build a dataclass from the keys that it has fields for. A null leaves a field's default."""
+    names = cls.__annotations__
+    return cls(**{name: given[name] for name in names if given.get(name) is not None})
 
 
 def read_text(path: Path) -> str:
@@ -25,12 +34,11 @@ def parse_json(path: Path, text: str) -> list[Any]:
     """The JSON values in a file's text: one, or for JSON Lines one to a line."""
     if not text:
         raise NotOurs(f"{path} is empty")
-    values, at, decoder, space = [], 0, json.JSONDecoder(), re.compile(r"\s*")
+    values, at, decoder, visible = [], 0, json.JSONDecoder(), re.compile(r"\S")
     try:
-        while at < len(text):
-            value, at = decoder.raw_decode(text, at)
+        while start := visible.search(text, at):
+            value, at = decoder.raw_decode(text, start.start())
             values.append(value)
-            at = space.match(text, at).end()  # type: ignore[union-attr]
     except json.JSONDecodeError as error:
         rest = text[error.pos :]
         cut_short = re.fullmatch(r"[^]}]{0,5}", rest) or error.msg.startswith("Unterminated")

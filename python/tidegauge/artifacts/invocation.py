@@ -1,4 +1,4 @@
-"""An invocation, as its run_results.json tells it."""
+"""An invocation, read from its run_results.json."""
 
 import datetime as dt
 import hashlib
@@ -6,26 +6,47 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from tidegauge.artifacts.files import NotOurs, parse_json, read_text, schema_name
-from tidegauge.text import Json
+from tidegauge.artifacts.nodes import Node
+from tidegauge.artifacts.run_files import LONGEST_RUN_SECONDS, RunRow
 from tidegauge.text.times import UTC, parse_time
 
 BUILT = ("model.", "seed.", "snapshot.")
 FAILED = ("error", "fail", "runtime error", "partial success")
 COMMANDS = ("build", "run", "seed", "snapshot", "test", "retry")
+LONGEST_STORED_MESSAGE = 4000
+
+
+class Result(TypedDict, total=False):
+    """One node's entry in run_results.json, or in sources.json, which has the last three."""
+
+    unique_id: str
+    status: str
+    message: str | None
+    failures: int | None
+    execution_time: float
+    timing: list[dict[str, str]]
+    adapter_response: dict[str, object]
+    relation_name: str | None
+    compiled_code: str | None
+    max_loaded_at_time_ago_in_s: float
+    snapshotted_at: str
+    error: str
 
 
 @dataclass(frozen=True)
 class Invocation:
-    """A run_results.json from a command that ran something."""
+    """A run_results.json from a command that ran something. It `is_partial` under --empty or
+    --sample, where durations say nothing about a real run."""
 
     id: str
     command: str
     finished: dt.datetime
-    args: Json
-    results: list[Json]
+    args: dict[str, object]
+    results: list[Result]
+    is_partial: bool
 
     @classmethod
     def read(cls, path: Path) -> "Invocation":
@@ -34,33 +55,30 @@ class Invocation:
     @classmethod
     def parse(cls, path: Path, values: list[Any]) -> "Invocation":
         kind = schema_name(values)
-        if kind != "run-results" or len(values) > 1:
-            what = (
-                f"dbt's {kind} artifact, not its"
-                if kind and len(values) == 1
-                else "not one of dbt's"
-            )
-            raise NotOurs(f"{path} is {what} run_results.json")
+        if not kind or len(values) > 1:
+            raise NotOurs(f"{path} is not one of dbt's run_results.json")
+        if kind != "run-results":
+            raise NotOurs(f"{path} is dbt's {kind} artifact, not its run_results.json")
         document = values[0]
         try:
-            args, results, metadata = (
-                document.get("args") or {},
-                document["results"],
-                document["metadata"],
-            )
+            results, metadata = document["results"], document["metadata"]
+            args = document.get("args") or {}
             which = args.get("which") or args.get("rpc_method") or "run"
             finished = parse_time(metadata["generated_at"])
-            whole = all(isinstance(r["unique_id"], str) and "status" in r for r in results)
+            is_whole = all(isinstance(r["unique_id"], str) and "status" in r for r in results)
         except (KeyError, TypeError, ValueError, AttributeError):
-            whole = False
-        if not whole:
+            is_whole = False
+        if not is_whole:
             raise NotOurs(
                 f"{path} is damaged: it lacks generated_at, or a result's unique_id or status"
             )
         if which not in COMMANDS:
             command = "docs generate" if which == "generate" else which
             raise NotOurs(f"{path} is from `dbt {command}`, which runs no model or test")
-        return cls(metadata.get("invocation_id") or str(finished), which, finished, args, results)
+        id_ = metadata.get("invocation_id") or str(finished)
+        return cls(
+            id_, which, finished, args, results, bool(args.get("empty") or args.get("sample"))
+        )
 
     @property
     def described(self) -> str:
@@ -68,23 +86,17 @@ class Invocation:
         return f"the `dbt {self.command}` that ended {ended:%Y-%m-%d %H:%M:%S} UTC"
 
     @property
-    def is_partial(self) -> bool:
-        """Under --empty or --sample, durations say nothing about a real run."""
-        return bool(self.args.get("empty") or self.args.get("sample"))
-
-    @property
     def full_refresh(self) -> bool:
         return bool(self.args.get("full_refresh"))
 
-    def refreshes(self, node_id: str, node: Json | None) -> bool:
+    def refreshes(self, node_id: str, node: Node | None) -> bool:
         """Whether it rebuilt an incremental model from nothing. An unknown model may be one."""
         if not node:
             return self.full_refresh and node_id.startswith("model.")
-        config = node.get("config", {})
-        wanted = self.full_refresh if config.get("full_refresh") is None else config["full_refresh"]
-        return config.get("materialized") == "incremental" and bool(wanted)
+        configured = node.config.get("full_refresh")
+        return node.is_incremental and bool(self.full_refresh if configured is None else configured)
 
-    def succeeded(self) -> list[Json]:
+    def succeeded(self) -> list[Result]:
         """The results of the models, seeds and snapshots that were built in full."""
         return [
             result
@@ -99,63 +111,71 @@ class Invocation:
             if (seconds := seconds_of(result)) is not None
         }
 
-    def started(self, result: Json) -> dt.datetime:
+    def _started(self, result: Result) -> dt.datetime:
         starts = [
             step["started_at"] for step in result.get("timing") or [] if step.get("started_at")
         ]
         return min(map(parse_time, starts), default=self.finished)
 
-    def runs(self, nodes: Mapping[str, Json]) -> Iterator[Json]:
+    def runs(self, nodes: Mapping[str, Node]) -> Iterator[RunRow]:
         """What ran, as the hook would have recorded it. `nodes` are a manifest's."""
         for result in [] if self.is_partial else self.results:
             status, node = status_of(result), result["unique_id"]
             if node.startswith(BUILT) and status in ("success", *FAILED):
                 affected = str((result.get("adapter_response") or {}).get("rows_affected"))
-                database, schema = place_of(result, nodes.get(node))
+                database, schema = _place_of(result, nodes.get(node))
                 yield {
                     "database": database,
                     "source_schema": schema,
                     "invocation_id": self.id,
                     "run_id": f"{self.id}:{node}",
                     "pipeline_name": node,
-                    "start_time": self.started(result),
+                    "start_time": self._started(result),
                     "duration_seconds": seconds_of(result),
                     "status": "success" if status == "success" else "failed",
                     "rows_affected": int(affected) if affected.isdecimal() else None,
                     "full_refresh": self.refreshes(node, nodes.get(node)),
-                    "message": str(result["message"])[:4000] if result.get("message") else None,
+                    "message": str(result["message"])[:LONGEST_STORED_MESSAGE]
+                    if result.get("message")
+                    else None,
                     "sql": self._sql_digests(result, nodes.get(node)),
                 }
 
-    def _sql_digests(self, result: Json, node: Json | None) -> str | None:
-        """As macros/host/results.sql makes them. A test keeps the two in step."""
+    def _sql_digests(self, result: Result, node: Node | None) -> str | None:
+        """Of a model's SQL as written and as compiled, the way macros/host/results.sql makes them.
+        A test keeps the two in step."""
         if not node or result["unique_id"].startswith("seed."):
             return None
         compiled = str(result.get("compiled_code") or "").replace(self.id, "")
         timeless = re.sub(r"\d{4}-\d\d-\d\d([ T][\d:.+]+)?", "", compiled)
-        texts = [node.get("raw_code") or "", *filter(None, [timeless])]
+        texts = [node.raw_code, *filter(None, [timeless])]
         plain = (" ".join(text.split()).encode(errors="replace") for text in texts)
         return " ".join(hashlib.md5(text).hexdigest()[:10] for text in plain)
 
 
-def status_of(result: Json) -> str:
-    """dbt 2 capitalises some."""
+def results_in(path: Path) -> list[Result]:
+    """Those of a run_results.json from any of dbt's commands; none if there is no such file."""
+    return parse_json(path, read_text(path))[0].get("results", []) if path.is_file() else []
+
+
+def status_of(result: Result) -> str:
+    """In lower case, since dbt 2 capitalises some statuses."""
     return str(result.get("status")).lower()
 
 
-def seconds_of(result: Json) -> float | None:
+def seconds_of(result: Result) -> float | None:
     """A result's execution_time, or None where it holds no duration."""
     try:
         seconds = float(result["execution_time"])
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
-    return seconds if 0 <= seconds < 1e9 else None
+    return seconds if 0 <= seconds < LONGEST_RUN_SECONDS else None
 
 
-def place_of(result: Json, node: Json | None) -> tuple[str | None, str | None]:
+def _place_of(result: Result, node: Node | None) -> tuple[str | None, str | None]:
     """The database and schema that a node was built in. A seed's result does not say."""
     if node and not result.get("relation_name"):
-        return node.get("database"), node.get("schema")
+        return node.database, node.schema
     parts = re.findall(r'"([^"]*)"|`([^`]*)`|([^."`]+)', result.get("relation_name") or "")
     database, schema, _ = [None, None, None, *map("".join, parts)][-3:]
     return database, schema

@@ -11,9 +11,12 @@ OTHER_COMMANDS = ("compile", "docs", "ls", "list", "parse", "run-operation", "sh
 
 @dataclass(frozen=True)
 class Logged:
-    """`selected` is how many nodes it meant to run, if it got that far. It `crashed` if dbt itself
-    met an error, as in a hook's Jinja, which the results do not show. It `is_partial` under --empty
-    or --sample, which dbt 2's do not show."""
+    """One invocation in the log.
+
+    `selected` is how many nodes it meant to run, if it got that far. It `crashed` if dbt itself met
+    an error, as in a hook's Jinja, which the results do not show. It `is_partial` under --empty or
+    --sample, which the results of dbt 2 do not show.
+    """
 
     id: str
     command: str

@@ -2,29 +2,53 @@
 
 import math
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from graphlib import TopologicalSorter
 from operator import or_
-from typing import Any
+from typing import Any, TypedDict, cast
 
 import yaml
 
-from tidegauge.text import Json
+from tidegauge.artifacts.files import from_json
+from tidegauge.artifacts.metrics import DeclaredMetric, SemanticModel
+from tidegauge.artifacts.nodes import Node
 from tidegauge.text.times import parse_time
 
 TESTS = ("test.", "unit_test.")
-# Those of our tests' arguments that the command reads.
+# The arguments of our tests that the command reads, and therefore has dbt render.
 ARGUMENTS = (
     *("baseline", "bucket", "group_by", "segments", "timezone", "warn_after", "fail_after"),
     *("timestamp_column", "limits", "window"),
 )
+UNKNOWN = Node()
+
+
+class Group(TypedDict, total=False):
+    name: str | None
+    owner: dict[str, object] | None
+
+
+class Document(TypedDict, total=False):
+    """manifest.json. Each of its nodes becomes a `Node`."""
+
+    metadata: dict[str, str]
+    nodes: dict[str, dict[str, object]]
+    sources: dict[str, dict[str, object]]
+    unit_tests: dict[str, dict[str, object]]
+    exposures: dict[str, dict[str, object]]
+    groups: dict[str, Group]
+    child_map: dict[str, list[str]]
+    selectors: dict[str, object]
+    metrics: dict[str, DeclaredMetric]
+    semantic_models: dict[str, SemanticModel]
 
 
 @dataclass(frozen=True)
 class Tables:
-    """A set of tables, as a bit for each: a large project has a set for every table."""
+    """A set of tables, as a bit for each, because a large project has such a set for every table.
+    It always contains `own`, even if the manifest lacks that table."""
 
     own: str
     bits: int
@@ -35,95 +59,114 @@ class Tables:
         return table == self.own or (position is not None and self.bits >> position & 1 == 1)
 
 
-class Manifest:
-    """An empty one knows no node, and takes none for deleted."""
+class Lineage:
+    """What each table is built from, and how many steps lie above it."""
 
-    def __init__(self, document: Json | None) -> None:
-        self.document = document or {}
-        parts = (self.document.get(part) or {} for part in ("nodes", "sources", "unit_tests"))
-        self.nodes: dict[str, Json] = {id_: node for part in parts for id_, node in part.items()}
+    def __init__(self, nodes: dict[str, Node]) -> None:
+        parents = {id_: node.parents for id_, node in nodes.items() if not id_.startswith(TESTS)}
+        order = TopologicalSorter(parents).static_order()
+        self._positions = {table: position for position, table in enumerate(order)}
+        self._bits: dict[str, int] = {}
+        self.depths: dict[str, int] = {}
+        for table, position in self._positions.items():
+            self._bits[table], self.depths[table] = 1 << position, 0
+            for parent in parents.get(table, []):
+                self._bits[table] |= self._bits[parent]
+                self.depths[table] = max(self.depths[table], self.depths[parent] + 1)
+
+    def upstream(self, tables: Iterable[str], own: str = "") -> Tables:
+        """These tables, and all that they are built from."""
+        bits = reduce(or_, (self._bits.get(table, 0) for table in tables), 0)
+        return Tables(own, bits, self._positions)
+
+
+class Manifest:
+    """Without a document it knows no node, and takes none for deleted."""
+
+    def __init__(self, document: object) -> None:
+        self.document = cast(Document, document or {})
+        self.metadata = self.document.get("metadata") or {}
         self.rendered: dict[str, str] = {}
 
-    def is_gone(self, id_: str, seen: float = -math.inf) -> bool:
-        """Whether a node was deleted or disabled. One that was `seen` later may just be new."""
-        is_dbts = id_.startswith((*TESTS, "model.", "seed.", "snapshot.", "source."))
-        enabled = id_ in self.nodes and self._config(id_).get("enabled", True)
-        return bool(self.nodes) and is_dbts and not enabled and seen < self._written
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        document = self.document
+        parts = [document.get("nodes"), document.get("sources"), document.get("unit_tests")]
+        return {id_: from_json(Node, node) for part in parts for id_, node in (part or {}).items()}
+
+    def node(self, id_: str) -> Node:
+        return self.nodes.get(id_, UNKNOWN)
+
+    def is_from(self, invocation_id: str) -> bool:
+        return self.metadata.get("invocation_id") == invocation_id
+
+    def is_gone(self, id_: str, last_seen: float = -math.inf) -> bool:
+        """Whether a node was deleted or disabled. One that was seen after the manifest was written
+        may just be new."""
+        is_dbt_node = id_.startswith((*TESTS, "model.", "seed.", "snapshot.", "source."))
+        is_present = id_ in self.nodes and self.nodes[id_].is_enabled
+        return bool(self.nodes) and is_dbt_node and not is_present and last_seen < self._written_at
 
     @cached_property
-    def _written(self) -> float:
+    def _written_at(self) -> float:
         try:
-            return parse_time(self.document["metadata"]["generated_at"]).timestamp()
+            return parse_time(self.metadata["generated_at"]).timestamp()
         except (KeyError, ValueError):
             return math.inf
 
     def may_be_incremental(self, id_: str) -> bool:
-        return id_ not in self.nodes or self._config(id_).get("materialized") == "incremental"
+        return id_ not in self.nodes or self.nodes[id_].is_incremental
 
     @cached_property
-    def parents(self) -> dict[str, list[str]]:
-        """Of each table."""
-        return {id_: _needs(node) for id_, node in self.nodes.items() if not id_.startswith(TESTS)}
-
-    @cached_property
-    def _lineage(self) -> tuple[dict[str, int], dict[str, int], dict[str, int]]:
-        """Each table's position, upstream first; the bits of itself and all above it; its depth."""
-        order = TopologicalSorter(self.parents).static_order()
-        positions = {table: position for position, table in enumerate(order)}
-        bits: dict[str, int] = {}
-        depths: dict[str, int] = {}
-        for table, position in positions.items():
-            bits[table], depths[table] = 1 << position, 0
-            for parent in self.parents.get(table, []):
-                bits[table] |= bits[parent]
-                depths[table] = max(depths[table], depths[parent] + 1)
-        return positions, bits, depths
+    def lineage(self) -> Lineage:
+        return Lineage(self.nodes)
 
     def depth(self, table: str) -> int:
-        return self._lineage[2].get(table, 0)
+        return self.lineage.depths.get(table, 0)
 
     def upstream_of(self, result: str, table: str) -> Container[str]:
         """A result's table, any other that it reads, and all that those are built from."""
-        positions, bits, _ = self._lineage
-        own = reduce(or_, (bits.get(one, 0) for one in (table, *self.reads(result))))
-        return Tables(table, own, positions)
+        return self.lineage.upstream([table, *self.reads(result)], table)
 
     def reads(self, id_: str) -> list[str]:
         """The tables that a test reads."""
-        return _needs(self.nodes.get(id_, {})) if id_.startswith(TESTS) else []
+        return sorted(set(self.node(id_).parents)) if id_.startswith(TESTS) else []
 
     def table_of(self, id_: str) -> str:
         """The table that a result is about; failing that, its own id."""
         if not self.reads(id_):
             return id_
         test = self.nodes[id_]
-        if attached := test.get("attached_node"):
-            return str(attached)
+        if test.attached_node:
+            return test.attached_node
         # A source's test is attached to nothing, and its arguments may name other nodes too.
-        tested = str((test.get("test_metadata") or {}).get("kwargs", {}).get("model"))
         for table in self.reads(id_):
-            source = self.nodes.get(table, {})
-            if f"'{source.get('source_name')}', '{source.get('name')}'" in tested:
+            source = self.node(table)
+            if f"'{source.source_name}', '{source.name}'" in str(test.arguments.get("model")):
                 return table
-        return str(test["depends_on"]["nodes"][-1])
+        return test.parents[-1]
 
     def kind_of(self, id_: str) -> str:
         """Which of our tests it is, `other` for any other test, and empty for a table."""
-        test = self.nodes.get(id_, {}).get("test_metadata") or {}
-        if test.get("namespace") == "tidegauge":
-            return str(test["name"])
+        if self.is_ours(id_):
+            return self.nodes[id_].test_name
         return "other" if id_.startswith(TESTS) else ""
 
     def is_ours(self, id_: str) -> bool:
-        return self.kind_of(id_) not in ("", "other")
+        return self.node(id_).is_our_test
+
+    @cached_property
+    def our_tests(self) -> dict[str, Node]:
+        return {id_: node for id_, node in self.nodes.items() if node.is_our_test}
 
     def tests_of_kind(self, kind: str) -> list[str]:
-        return [id_ for id_ in self.nodes if self.kind_of(id_) == kind and not self.is_gone(id_)]
+        tests = self.our_tests.items()
+        return [id_ for id_, test in tests if test.test_name == kind and test.is_enabled]
 
     def argument(self, id_: str, name: str) -> Any:
-        """One of a test's `ARGUMENTS`, with whatever of its Jinja has been `rendered`."""
+        """One of a test's `ARGUMENTS`, with the `rendered` value in place of any Jinja."""
 
-        def filled(value: Any) -> Any:
+        def filled(value: object) -> object:
             if isinstance(value, dict):
                 return {key: filled(one) for key, one in value.items()}
             if isinstance(value, list):
@@ -131,68 +174,54 @@ class Manifest:
             text = self.rendered.get(_template(value) or "")
             return value if text is None else _native(text)
 
-        return filled(self._arguments(id_).get(name))
+        return filled(self.node(id_).arguments.get(name))
 
     def templates(self) -> list[str]:
-        """The Jinja in those arguments of all our tests."""
-        ours = [id_ for id_ in self.nodes if self.is_ours(id_)]
-        given = [[self._arguments(id_).get(name) for name in ARGUMENTS] for id_ in ours]
+        """The Jinja in the `ARGUMENTS` of all our tests."""
+        given = [test.arguments.get(name) for test in self.our_tests.values() for name in ARGUMENTS]
         return sorted({text for value in leaves(given) if (text := _template(value))})
 
-    def _arguments(self, id_: str) -> Json:
-        return (self.nodes.get(id_, {}).get("test_metadata") or {}).get("kwargs") or {}
+    def _test_and_table(self, id_: str) -> tuple[Node, Node]:
+        return self.node(id_), self.node(self.table_of(id_))
 
     def owners(self, id_: str) -> list[str]:
         """The `owner` in the meta or config of the test, else of its table, else of the group."""
-        for one in id_, self.table_of(id_):
-            node = self.nodes.get(one, {})
-            config = self._config(one)
-            for meta in config.get("meta"), config, node.get("meta"), node.get("source_meta"):
+        for node in self._test_and_table(id_):
+            for meta in node.config.get("meta"), node.config, node.meta, node.source_meta:
                 if found := _names({k.lower(): v for k, v in (meta or {}).items()}.get("owner")):
                     return found
         return _names(self._group(id_).get("owner"))
 
     def description(self, id_: str) -> str:
-        """A test's own, which may say what to do."""
-        written = self.nodes[id_].get("description") if self.reads(id_) else None
-        return " ".join(str(written or "").split())
+        """A test's own description, which may say what to do. A table's is not given."""
+        return " ".join(self.nodes[id_].description.split()) if self.reads(id_) else ""
 
     def labels(self, id_: str, table: str) -> list[str]:
-        """All by which a result can be routed: its owners, its group and its tags. For a test that
-        is not here, those of its `table`."""
+        """The names by which a result can be routed: its owners, its group and its tags. A test
+        that the manifest lacks gets those of its `table`."""
         id_ = id_ if id_ in self.nodes else table
-        group, ids = self._group(id_), (id_, self.table_of(id_))
-        tags = [tag for one in ids for tag in _names(self.nodes.get(one, {}).get("tags"))]
-        owners, of_group = self.owners(id_), group.get("owner") or {}
-        addresses = _names(of_group.get("email")) if owners == _names(of_group) else []
+        group, owners = self._group(id_), self.owners(id_)
+        tags = [tag for node in self._test_and_table(id_) for tag in _names(node.tags)]
+        group_owner = group.get("owner") or {}
+        addresses = _names(group_owner.get("email")) if owners == _names(group_owner) else []
         return [*owners, *addresses, *_names(group.get("name")), *tags]
 
     def exposures(self, table: str) -> list[str]:
-        """The names of those downstream of a table."""
-        return [name for name, upstream in self._exposed if table in upstream]
+        """The names of the exposures downstream of a table."""
+        return sorted(name for name, upstream in self._exposures if table in upstream)
 
     @cached_property
-    def _exposed(self) -> list[tuple[str, Tables]]:
-        positions, bits, _ = self._lineage
-        found = []
-        for exposure in (self.document.get("exposures") or {}).values():
-            own = reduce(or_, (bits.get(table, 0) for table in _needs(exposure)), 0)
-            found.append((exposure["name"], Tables("", own, positions)))
-        return sorted(found, key=lambda one: one[0])
+    def _exposures(self) -> list[tuple[str, Tables]]:
+        nodes = (from_json(Node, one) for one in (self.document.get("exposures") or {}).values())
+        return [(node.name, self.lineage.upstream(node.parents)) for node in nodes]
 
-    def _config(self, id_: str) -> Json:
-        return self.nodes.get(id_, {}).get("config") or {}
-
-    def _group(self, id_: str) -> Json:
-        ids = id_, self.table_of(id_)
-        names = (
-            self._config(one).get("group") or self.nodes.get(one, {}).get("group") for one in ids
-        )
+    def _group(self, id_: str) -> Group:
+        names = (node.config.get("group") or node.group for node in self._test_and_table(id_))
         name = next(filter(None, names), None)
-        return self._groups.get(name, {"name": name})
+        return self._groups.get(name, Group(name=name))
 
     @cached_property
-    def _groups(self) -> dict[str | None, Json]:
+    def _groups(self) -> dict[str | None, Group]:
         return {group["name"]: group for group in (self.document.get("groups") or {}).values()}
 
 
@@ -219,10 +248,6 @@ def _native(text: str) -> object:
         return None if text == "None" else yaml.safe_load(text)
     except yaml.YAMLError:
         return text
-
-
-def _needs(node: Json) -> list[str]:
-    return sorted(set((node.get("depends_on") or {}).get("nodes") or []))
 
 
 def _names(given: object) -> list[str]:

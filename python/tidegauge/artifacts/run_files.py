@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from tidegauge.artifacts.files import NotOurs
 from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun, notify
 from tidegauge.text.times import UTC, parse_time
 
+LONGEST_RUN_SECONDS = 1e9
+MOST_ROWS = 9e18  # a bigint
 NEEDED = ("run_id", "pipeline_name", "start_time", "status")
 OPTIONAL = (
     "end_time",
@@ -30,13 +32,33 @@ STATUSES = {
 }
 
 
-def holds_more_than(text: str, count: int) -> bool:
+class RunRow(TypedDict, total=False):
+    """A run as the macro _store_runs takes it. Only a run of dbt's has the last seven."""
+
+    run_id: str
+    pipeline_name: str
+    start_time: dt.datetime
+    status: str
+    duration_seconds: float | None
+    rows_processed: int | None
+    rows_rejected: int | None
+    null_rate_max: float | None
+    database: str | None
+    source_schema: str | None
+    invocation_id: str
+    rows_affected: int | None
+    full_refresh: bool
+    message: str | None
+    sql: str | None
+
+
+def has_more_runs_than(text: str, count: int) -> bool:
     """Whether a file's text has more runs than this, found without parsing it."""
     keys = re.finditer(r'"run[ _-]?id"\s*:', text, re.IGNORECASE)
     return next(islice(keys, count, None), None) is not None
 
 
-def runs_in(path: Path, values: list[Any]) -> Iterator[Json]:
+def runs_in(path: Path, values: list[Any]) -> Iterator[RunRow]:
     """The file holds runs one to a line, as a list, or as a list under "runs"."""
     if len(values) == 1 and isinstance(values[0], dict) and "runs" in values[0]:
         values = [values[0]["runs"]]
@@ -60,7 +82,7 @@ def runs_in(path: Path, values: list[Any]) -> Iterator[Json]:
             raise CannotRun(f"{path}, run {position}: {error}") from None
 
 
-def _run(given: Json) -> Json:
+def _run(given: Json) -> RunRow:
     if missing := [name for name in NEEDED if name not in given]:
         raise ValueError(f"it has no {' or '.join(missing)}")
     status = STATUSES.get(str(given["status"]).lower())
@@ -79,14 +101,16 @@ def _run(given: Json) -> Json:
         "pipeline_name": str(given["pipeline_name"]),
         "start_time": start,
         "status": status,
-        "duration_seconds": _number("duration_seconds", given.get("duration_seconds"), 1e9),
+        "duration_seconds": _number(
+            "duration_seconds", given.get("duration_seconds"), LONGEST_RUN_SECONDS
+        ),
         "rows_processed": _count("rows_processed", given.get("rows_processed")),
         "rows_rejected": _count("rows_rejected", given.get("rows_rejected")),
         "null_rate_max": None if None in shares else max(filter(None, shares), default=0.0),
     }
 
 
-def _time(name: str, value: Any) -> dt.datetime:
+def _time(name: str, value: object) -> dt.datetime:
     """A number is seconds since 1970, or milliseconds if it is too large for that, unless its
     digits spell a date and time."""
     try:
@@ -95,15 +119,14 @@ def _time(name: str, value: Any) -> dt.datetime:
                 raise ValueError(f'"{value}" could be seconds or a date; write 2024-12-25 10:00')
             return parse_time(str(value))
         if re.fullmatch(r"\d{9,13}(\.\d+)?", str(value)):
-            return dt.datetime.fromtimestamp(
-                float(value) / (1000 if float(value) > 1e11 else 1), UTC
-            )
-        return parse_time(value)
+            number = float(str(value))
+            return dt.datetime.fromtimestamp(number / (1000 if number > 1e11 else 1), UTC)
+        return parse_time(str(value))
     except ValueError as error:
         raise ValueError(f"{name} {error}") from None
 
 
-def _number(name: str, value: Any, most: float) -> float | None:
+def _number(name: str, value: object, most: float) -> float | None:
     try:
         number = math.nan if value is None else float(str(value))
     except ValueError:
@@ -113,8 +136,8 @@ def _number(name: str, value: Any, most: float) -> float | None:
     return None if math.isnan(number) else number
 
 
-def _count(name: str, value: Any) -> int | None:
-    number = _number(name, value, 9e18)
+def _count(name: str, value: object) -> int | None:
+    number = _number(name, value, MOST_ROWS)
     if number is not None and (not number.is_integer() or re.fullmatch(r"\d+\.\d{3}", str(value))):
         raise ValueError(f'{name} must be a whole number without separators; got "{value}"')
     return None if number is None else value if isinstance(value, int) else int(number)

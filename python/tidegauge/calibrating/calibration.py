@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tidegauge.judging.verdicts import Verdict
+from tidegauge.judging.verdicts import FLAGGED, Verdict
 
 # Narrower would flag rounding on a flat table; wider would flag nothing but emptiness.
 NARROWEST, WIDEST = 0.25, 25.0
@@ -26,8 +26,8 @@ def distance(verdict: Verdict) -> float:
     observed, expected = verdict.observed, verdict.expected
     bound = verdict.warn_low if expected and observed < expected else verdict.warn_high
     if not expected or not bound or observed <= 0 or bound == expected:
-        return math.inf if verdict.level in ("warn", "fail") else verdict.stray
-    return max(math.log(observed / expected) / math.log(bound / expected), verdict.stray)
+        return math.inf if verdict.level in FLAGGED else verdict.score
+    return max(math.log(observed / expected) / math.log(bound / expected), verdict.score)
 
 
 def calibrate(verdicts: Sequence[Verdict], rate: float) -> Calibration:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.artifacts.nodes import Node
 from tidegauge.calibrating import figures, models, suggestions
 from tidegauge.calibrating.profiles import Profile
 from tidegauge.calibrating.suggestions import FEWEST_ROWS, Suggestion
 from tidegauge.calibrating.trials import Trial
 from tidegauge.project.declarations import Declarations
 from tidegauge.project.semantics import metrics_by_table
-from tidegauge.text import Json
 
 CALENDAR = r"spine|(^|_)calendar$|^((dim|util|all)_)?(dates?|days|weeks|months)$"
 NO_MART = r"(^|/)(stg|staging|base|int|intermediate|tmp|utils?)[_/]"
@@ -23,22 +24,22 @@ LIFETIME = r"(^|_)(first|last|latest|most_recent)_"
 class Chooser:
     """With `is_selected` the user named the tables, so more of them are worth a test."""
 
-    def __init__(self, manifest: Json, is_selected: bool = False) -> None:
+    def __init__(self, manifest: Manifest, is_selected: bool = False) -> None:
         self.declared = Declarations(manifest)
         self._metrics = metrics_by_table(manifest)
         self._is_selected = is_selected
 
-    def why_needless(self, node: Json) -> str | None:
+    def why_needless(self, node: Node) -> str | None:
         """Why a table is not even profiled."""
-        if node["resource_type"] == "model" and re.search(CALENDAR, node["name"].lower()):
+        if node.resource_type == "model" and re.search(CALENDAR, node.name.lower()):
             return "a calendar"
-        is_asked_for = self._is_selected and node["config"].get("materialized") != "view"
+        is_asked_for = self._is_selected and node.materialized != "view"
         if models.only_passes_rows(node) and not (self._why_read(node) or is_asked_for):
             return "only passes rows on"
         return None
 
     def choose(
-        self, nodes: Sequence[Json], profiles: Mapping[str, Profile]
+        self, nodes: Sequence[Node], profiles: Mapping[str, Profile]
     ) -> tuple[list[Trial], dict[str, str]]:
         """What to try, and why each of the other tables gets nothing."""
         profiles = {
@@ -47,34 +48,34 @@ class Chooser:
         }
         trials, why_none = [], {}
         for node in nodes:
-            if not (profile := profiles.get(node["unique_id"])):
-                why_none[node["unique_id"]] = "empty or not built"
+            if not (profile := profiles.get(node.unique_id)):
+                why_none[node.unique_id] = "empty or not built"
                 continue
             own = list(self._for_table(node, profile, profiles))
             trials += [Trial(node, one, self._partition(one, profile, profiles)) for one in own]
             if not own:
                 is_static = profile.is_fixed or profile.has_stopped
-                why_none[node["unique_id"]] = "static" if is_static else "too little to go by"
+                why_none[node.unique_id] = "static" if is_static else "too little to go by"
         return trials, why_none
 
-    def _why_read(self, node: Json) -> str | None:
-        if node["resource_type"] != "model":
+    def _why_read(self, node: Node) -> str | None:
+        if node.resource_type != "model":
             return None
-        if node["unique_id"] in self._metrics:
+        if node.unique_id in self._metrics:
             return "the project declares metrics on it"
         if self.declared.is_exposed(node):
             return "an exposure reads it"
-        is_staging = re.search(NO_MART, node["original_file_path"].lower().replace("\\", "/"))
+        is_staging = re.search(NO_MART, node.original_file_path.lower().replace("\\", "/"))
         is_last = self.declared.tables_above(node) and not self.declared.tables_below(node)
         return LAST if is_last and not is_staging else None
 
     def _is_made_up(self, id_: str, profile: Profile) -> bool:
         """No rows arrive in a seed. Nor do they in a model that reads no table, if it has no
         current time or has one row for each day."""
-        node = self.declared.lineage.nodes[id_]
-        if node["resource_type"] != "model":
-            return bool(node["resource_type"] == "seed")
-        if node["depends_on"]["nodes"] or models.does(node, NAMED_TABLE):
+        node = self.declared.manifest.nodes[id_]
+        if node.resource_type != "model":
+            return node.resource_type == "seed"
+        if node.parents or models.does(node, NAMED_TABLE):
             return False
         return not profile.times or any(c.days >= 0.75 * profile.rows for c in profile.columns)
 
@@ -82,28 +83,28 @@ class Chooser:
     def _partition(
         one: Suggestion, profile: Profile, profiles: Mapping[str, Profile]
     ) -> str | None:
-        return profile.partition or (profiles[one.to["unique_id"]].partition if one.to else None)
+        return profile.partition or (profiles[one.to.unique_id].partition if one.to else None)
 
     def _for_table(
-        self, node: Json, profile: Profile, profiles: Mapping[str, Profile]
+        self, node: Node, profile: Profile, profiles: Mapping[str, Profile]
     ) -> Iterator[Suggestion]:
-        if node["resource_type"] == "snapshot":
+        if node.resource_type == "snapshot":
             yield figures.for_snapshot(node)
         elif above := self.declared.tables_above(node):
-            parents = [(n, profiles[n["unique_id"]]) for n in above if n["unique_id"] in profiles]
+            parents = [(n, profiles[n.unique_id]) for n in above if n.unique_id in profiles]
             yield from self._for_model(node, profile, parents)
         else:
             yield from self._for_entry(node, profile)
 
-    def _for_entry(self, node: Json, profile: Profile) -> Iterator[Suggestion]:
+    def _for_entry(self, node: Node, profile: Profile) -> Iterator[Suggestion]:
         is_static = profile.is_fixed or profile.has_stopped
         if profile.rows < FEWEST_ROWS or is_static:
-            names = " ".join([node["name"], *(c.name for c in profile.money)]).lower()
+            names = " ".join([node.name, *(c.name for c in profile.money)]).lower()
             if self._is_selected or not is_static or re.search(PRICE_LIST, names):
                 yield suggestions.whole_table_check(profile)
             return
         read = list(self._figures(node, profile))
-        key = profile.key(node["name"])
+        key = profile.key(node.name)
         yield from read
         for one in suggestions.where_data_enters(profile, key):
             if not (read and one.test == "metrics"):
@@ -111,15 +112,13 @@ class Chooser:
         if key and not self._has_tested_key(node):
             yield Suggestion("unique", {"column_name": key.name}, "it is unique today")
 
-    def _has_tested_key(self, node: Json) -> bool:
+    def _has_tested_key(self, node: Node) -> bool:
         """On the table, or on a model that passes its rows on."""
         below = filter(models.only_passes_rows, self.declared.tables_below(node))
-        return bool(self.declared.key_of(node, tested=True)) or any(
-            map(self._has_tested_key, below)
-        )
+        return bool(self.declared.tested_key_of(node)) or any(map(self._has_tested_key, below))
 
     def _for_model(
-        self, node: Json, profile: Profile, parents: Sequence[tuple[Json, Profile]]
+        self, node: Node, profile: Profile, parents: Sequence[tuple[Node, Profile]]
     ) -> Iterator[Suggestion]:
         # A mart of a few rows is judged by all the rows that it sums up.
         is_grouped = models.does(node, models.GROUPING)
@@ -139,7 +138,7 @@ class Chooser:
             return
         if models.only_passes_rows(node) and not self._is_selected:
             return
-        is_incremental = node["config"].get("materialized") == "incremental"
+        is_incremental = node.is_incremental
         is_worth_counting = is_incremental or self._is_selected or self._why_read(node)
         last = suggestions.volume(profile, {}) if is_worth_counting else None
         # A snapshot gains a row at each change, so nothing keeps agreeing with it.
@@ -153,18 +152,18 @@ class Chooser:
         elif last:
             yield last
 
-    def _is_spare_copy(self, node: Json) -> bool:
+    def _is_spare_copy(self, node: Node) -> bool:
         """Whether it is not known to be read, and passes on rows that reach other models too."""
         is_copy = self._why_read(node) == LAST and models.only_passes_rows(node)
         above = self.declared.tables_above(node)
         return is_copy and any(self.declared.tables_below(one)[1:] for one in above)
 
-    def _holds_versions(self, node: Json) -> bool:
+    def _holds_versions(self, node: Node) -> bool:
         above = self.declared.tables_above(node) if models.only_passes_rows(node) else []
-        return node["resource_type"] == "snapshot" or any(map(self._holds_versions, above))
+        return node.resource_type == "snapshot" or any(map(self._holds_versions, above))
 
-    def _figures(self, node: Json, profile: Profile) -> Iterator[Suggestion]:
+    def _figures(self, node: Node, profile: Profile) -> Iterator[Suggestion]:
         if reason := self._why_read(node):
-            metrics = self._metrics.get(node["unique_id"], [])
+            metrics = self._metrics.get(node.unique_id, [])
             is_grouped = models.does(node, models.GROUPING)
             yield from figures.for_readers(profile, metrics, is_grouped, reason)

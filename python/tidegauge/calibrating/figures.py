@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from tidegauge.artifacts.nodes import Node
 from tidegauge.calibrating import suggestions
 from tidegauge.calibrating.profiles import Profile
 from tidegauge.calibrating.suggestions import Suggestion
@@ -41,9 +42,9 @@ def for_readers(
     yield from filter(None, [best])
 
 
-def for_snapshot(node: Json) -> Suggestion:
+def for_snapshot(node: Node) -> Suggestion:
     """Its key is declared and not inferred, so two current rows for one fail."""
-    config = node["config"]
+    config = node.config
     names = config.get("snapshot_meta_column_names") or {}
     end, never = names.get("dbt_valid_to") or "dbt_valid_to", config.get("dbt_valid_to_current")
     current = f"{end} is null" + (f" or {end} = {never}" if never else "")

@@ -8,10 +8,15 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from tidegauge.judging.verdicts import Verdict, by_series, group_name
-from tidegauge.project.tests import Declared
+from tidegauge.project.declared import Declared
 from tidegauge.text.display import number, plural
+from tidegauge.text.times import DAY
 
+# A baseline is the median of the last WINDOW buckets, and needs FEWEST of them.
 WINDOW, FEWEST = 30, 14
+# It is stale if the median of this many newest buckets is past the warn limit.
+RECENT = 7
+DEFAULT_WARN = 0.1
 
 
 @dataclass
@@ -27,11 +32,9 @@ def reference_window(test: Declared, first: dt.date | None, last: dt.date | None
     verdicts = [v for v in test.verdicts if v.is_known and (not last or v.start.date() <= last)]
     if first:
         return verdicts if test.grid else [v for v in verdicts if v.start.date() >= first]
-    accepted = max(
-        test.answer["accepted"] if test.rule["kind"] == "fitted" else [], default=-math.inf
-    )
-    end = test.answer["now"] if not last or not verdicts else verdicts[-1].bucket
-    oldest = accepted if test.grid else max(accepted, end - WINDOW * 86400)
+    accepted = max(test.accepted if test.rule["kind"] == "fitted" else [], default=-math.inf)
+    end = test.now if not last or not verdicts else verdicts[-1].bucket
+    oldest = accepted if test.grid else max(accepted, end - WINDOW * DAY)
     return [v for v in verdicts if v.bucket >= oldest]
 
 
@@ -42,7 +45,7 @@ def fit(test: Declared, window: Sequence[Verdict]) -> Fit:
 def _fit_buckets(test: Declared, window: Sequence[Verdict]) -> Fit:
     assert test.grid
     unit, result = test.grid["name"], Fit()
-    usable = [v for v in window if v.begun and v.level != "excluded" and not v.holiday]
+    usable = [v for v in window if v.has_rows and v.level != "excluded" and not v.on_holiday]
     most, everything = (
         0,
         by_series(v for v in test.verdicts if v.level != "excluded" and v.is_known),
@@ -66,7 +69,7 @@ def _fit_buckets(test: Declared, window: Sequence[Verdict]) -> Fit:
                 f" {test.label(verdicts[0])} to {test.label(verdicts[-1])}"
             )
             result.window += verdicts
-            result.remarks += _weaknesses(test, verdicts, everything[series][-7:])
+            result.remarks += _weaknesses(test, verdicts, everything[series][-RECENT:])
     if most < FEWEST:
         result.remarks = [
             f"{test.table} is not fitted: a baseline needs {FEWEST} finished {unit}s, and its"
@@ -79,8 +82,8 @@ def _fit_buckets(test: Declared, window: Sequence[Verdict]) -> Fit:
 def _fit_runs(test: Declared, window: Sequence[Verdict]) -> Fit:
     result = Fit()
     earlier = by_series(v for v in window if v.level not in ("fail", "excluded"))
-    for now in test.current:
-        if not now.is_known or (test.answer["groups"] and not now.observed):
+    for now in map(Verdict.parse, test.current):
+        if not now.is_known or (test.groups and not now.observed):
             continue
         runs = earlier.get(now.series, [])
         days = len({run.start.date() for run in runs})
@@ -104,19 +107,20 @@ def _weaknesses(
     """Why this baseline will not serve."""
     assert test.grid
     series, middle = verdicts[0].series, median(v.observed for v in verdicts)
-    name, limit, remarks = _name(test, series), test.rule["warn"] or 0.1, []
+    name, limit, remarks = _name(test, series), test.rule["warn"] or DEFAULT_WARN, []
 
     def off(value: float, baseline: float) -> bool:
         return abs(value - baseline) >= limit * baseline and value != baseline
 
-    old = test.notes.get("baseline", {}).get("medians", {}).get(series)
+    old = test.stored_medians.get(series)
     if old is not None and off(middle, old):
         remarks.append(f"{name}: the old baseline of {number(old)} had gone stale")
     recent = median(v.observed for v in latest)
     if off(recent, middle):
         remarks.append(
-            f"{name}: the new baseline is already stale, as the last 7 {test.grid['name']}s"
-            f" have a median of {number(recent)}; give a later --from, or use `baseline: auto`"
+            f"{name}: the new baseline is already stale, as the last {RECENT}"
+            f" {test.grid['name']}s have a median of {number(recent)}; give a later --from,"
+            " or use `baseline: auto`"
         )
 
     weekdays = defaultdict(list)

@@ -5,10 +5,10 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from tidegauge.artifacts.nodes import Node
 from tidegauge.calibrating import suggestions
 from tidegauge.calibrating.profiles import DAY, Column, Profile
 from tidegauge.calibrating.suggestions import Suggestion
-from tidegauge.text import Json
 
 MOST_SUMS, MOST_LISTED = 5, 10
 FILTERING = r"where|having|qualify|select\s+distinct|except|intersect"
@@ -16,24 +16,22 @@ GROUPING = r"group\s+by"
 RESHAPING = rf"{FILTERING}|{GROUPING}|join|union|unnest|explode|flatten|pivot"
 
 
-def only_passes_rows(node: Json) -> bool:
-    keeps_rows = (
-        node["config"].get("materialized") == "incremental" or node.get("language") == "python"
-    )
-    has_one_parent = len(set(node.get("depends_on", {}).get("nodes", []))) == 1
-    is_plain = node["resource_type"] == "model" and not (keeps_rows or does(node, RESHAPING))
+def only_passes_rows(node: Node) -> bool:
+    keeps_rows = node.is_incremental or node.language == "python"
+    has_one_parent = len(set(node.parents)) == 1
+    is_plain = node.resource_type == "model" and not (keeps_rows or does(node, RESHAPING))
     return has_one_parent and is_plain
 
 
-def does(node: Json, words: str) -> bool:
+def does(node: Node, words: str) -> bool:
     """Whether a model's SQL has such words, outside its comments and its incremental filter."""
     unread = r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|is_incremental\(\).*?endif"
-    code = re.sub(unread, "", node.get("raw_code") or "", flags=re.S)
+    code = re.sub(unread, "", node.raw_code, flags=re.S)
     return bool(re.search(rf"\b({words})\b", code, re.I))
 
 
 def against_parent(
-    node: Json, profile: Profile, parents: Sequence[tuple[Json, Profile]], last: Suggestion | None
+    node: Node, profile: Profile, parents: Sequence[tuple[Node, Profile]], last: Suggestion | None
 ) -> Iterator[Suggestion]:
     """`parents` are the nearest tables above it. `last` is tried if it agrees with none."""
     parent, theirs = max(parents, key=lambda one: _likeness(profile, one[1]))
@@ -79,7 +77,7 @@ def _same_time(own: Profile, theirs: Profile) -> tuple[Column, Column] | None:
     return max(pairs, key=lambda pair: pair[0].is_namesake(pair[1]), default=None)
 
 
-def _comparisons(node: Json, own: Profile, theirs: Profile, parent: Json) -> Iterator[Suggestion]:
+def _comparisons(node: Node, own: Profile, theirs: Profile, parent: Node) -> Iterator[Suggestion]:
     """What to try, the strictest first. An incremental model may agree on each finished day
     although its totals do not. A filter that drops nothing today may do so tomorrow."""
     time, sums = _same_time(own, theirs), _equal_sums(own, theirs)
@@ -109,7 +107,7 @@ def _comparisons(node: Json, own: Profile, theirs: Profile, parent: Json) -> Ite
     agree, filters = own.rows == theirs.rows or sums, does(node, FILTERING)
     hint = "state its filter in to_where to compare exactly"
     # An incremental model keeps the odd row that its parent has since changed or deleted.
-    room = {"warn": 0.01} if node["config"].get("materialized") == "incremental" else {}
+    room = {"warn": 0.01} if node.is_incremental else {}
     if agree and not filters:
         yield suggestion(own.rows == theirs.rows, sums, "they agree today", **room)
     elif time and (keeps_rows or namesakes) and not filters:

@@ -5,8 +5,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypedDict, cast
 
 from tidegauge.artifacts.invocation import name_of
+from tidegauge.artifacts.nodes import Node
 from tidegauge.project import store
 from tidegauge.project.project import Project
 from tidegauge.text import Json
@@ -24,6 +26,23 @@ RATIO_WORDS = r"(^|_)(avg|average|mean|rate|ratio|margin|pct|percent|percentage|
 COUNT_WORDS = r"(^|_)(count|n|qty|quantity)($|_)"
 POSITION_WORDS = r"(^|_)(index|rank|year|quarter|month|week|day|hour|code|zip)$"
 FEWEST_DAYS, FEWEST_TIMES, MOST_PROFILED = 3, 10, 1_000_000
+
+
+class MeasuredColumn(TypedDict):
+    name: str
+    family: str
+    measures: list[str]
+
+
+class Answer(TypedDict):
+    """From the macro _profile. `values` has the count of rows and then each column's measures, or
+    is None if the table does not exist. `offsets` take a family of times to the tests' zone."""
+
+    values: list[float | str | None] | None
+    columns: list[MeasuredColumn]
+    offsets: dict[str, float]
+    now: float
+    is_whole: bool
 
 
 @dataclass
@@ -91,11 +110,10 @@ class Profile:
     partition: str | None = None
 
     @classmethod
-    def parse(cls, answer: Json) -> "Profile":
-        """Read an answer of the operation _profile."""
-        values = (math.nan if value is None else float(value) for value in answer["values"])
+    def parse(cls, answer: Answer) -> "Profile":
+        values = (math.nan if value is None else float(value) for value in answer["values"] or [0])
         rows, columns = next(values), []
-        for given in answer["columns"]:
+        for given in answer.get("columns", []):
             column = Column(
                 given["name"], given["family"], answer["offsets"].get(given["family"], 0)
             )
@@ -109,7 +127,7 @@ class Profile:
                     setattr(column, kind, next(values))
             columns.append(column)
         hour = int(answer["now"] + answer["offsets"]["instant"]) % DAY // 3600
-        return cls(rows, columns, answer["now"], hour, answer["is_whole"])
+        return cls(rows, columns, answer["now"], hour, answer.get("is_whole", True))
 
     @cached_property
     def times(self) -> list[Column]:
@@ -203,15 +221,15 @@ class Profile:
         ]
 
 
-def request(node: Json, partition: str | None) -> Json:
-    """What the macro _profile is told of a table."""
+def request(node: Node, partition: str | None) -> Json:
+    """The argument of the macro _profile."""
     return {
-        "name": f"profiling {name_of(node['unique_id'])}",
-        "relation": node["relation_name"],
-        "is_source": node["resource_type"] == "source",
-        "database": node.get("database"),
-        "schema": node["schema"],
-        "identifier": node.get("alias") or node["identifier"],
+        "name": f"profiling {name_of(node.unique_id)}",
+        "relation": node.relation_name,
+        "is_source": node.resource_type == "source",
+        "database": node.database,
+        "schema": node.schema,
+        "identifier": node.table_name,
         "partition": partition,
         "time_words": f"{EVENT_WORDS}|{LOAD_WORDS}",
         "most_rows": MOST_PROFILED,
@@ -219,23 +237,23 @@ def request(node: Json, partition: str | None) -> Json:
 
 
 def profiles_of(
-    project: Project, nodes: list[Json], partitions: Mapping[str, str | None]
+    project: Project, nodes: list[Node], partitions: Mapping[str, str | None]
 ) -> tuple[dict[str, Profile], dict[str, str]]:
     """Each table's profile by its id, and the errors of those that could not be read. An empty
     table has neither."""
-    tables = [request(node, partitions.get(node["unique_id"])) for node in nodes]
+    tables = [request(node, partitions.get(node.unique_id)) for node in nodes]
     profiles, errors, demanded = {}, {}, {}
     for node, answer in zip(nodes, store.operate_on_each(project, "profile", tables), strict=True):
-        id_ = node["unique_id"]
+        id_ = node.unique_id
         if isinstance(answer, str):
             errors[id_] = answer
             if (column := demanded_filter(answer)) and not partitions.get(id_):
                 demanded[id_] = column
-        elif answer["values"] and (profile := Profile.parse(answer)).rows:
+        elif (profile := Profile.parse(cast(Answer, answer))).rows:
             profile.partition, profiles[id_] = partitions.get(id_), profile
     if not demanded:
         return profiles, errors
-    more, lasting = profiles_of(project, [n for n in nodes if n["unique_id"] in demanded], demanded)
+    more, lasting = profiles_of(project, [n for n in nodes if n.unique_id in demanded], demanded)
     return profiles | more, {id_: errors[id_] for id_ in errors if id_ not in demanded} | lasting
 
 

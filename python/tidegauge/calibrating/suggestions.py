@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tidegauge.artifacts.nodes import Node
 from tidegauge.calibrating.profiles import DAY, Column, Profile
 from tidegauge.text import Json
 
@@ -30,7 +31,7 @@ class Suggestion:
     reason: str
     stands_in_for_volume: bool = False
     otherwise: "Suggestion | None" = None
-    to: Json | None = None
+    to: Node | None = None
 
     @property
     def config(self) -> Json:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tidegauge.artifacts.invocation import Invocation, name_of, status_of
+from tidegauge.artifacts.nodes import Node
 from tidegauge.calibrating.suggestions import Suggestion
 from tidegauge.calibrating.widening import (
     MOST_ALARMS,
@@ -29,7 +30,7 @@ WITH_HOLIDAYS = "volume", "freshness", "column_anomaly"
 
 @dataclass(eq=False)
 class Trial:
-    node: Json
+    node: Node
     suggestion: Suggestion
     partition: str | None = None
     why_dropped: str | None = None
@@ -51,14 +52,14 @@ class Trial:
 
 def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
     """Those that would seldom have alarmed, once widened, and that pass today."""
-    spare = {t.node["unique_id"]: t for t in trials if t.suggestion.stands_in_for_volume}
+    spare = {t.node.unique_id: t for t in trials if t.suggestion.stands_in_for_volume}
     waiting, kept = [t for t in trials if not t.suggestion.stands_in_for_volume], []
     while waiting:
         quiet, waiting = _backtested(project, waiting, spare)
         for trial, passes in zip(quiet, _passing(project, quiet), strict=True):
             kept += [trial] * passes
             waiting += [] if passes else trial.instead("it would not pass today")
-    return sorted(kept, key=lambda trial: trial.node["unique_id"])
+    return sorted(kept, key=lambda trial: trial.node.unique_id)
 
 
 def _backtested(
@@ -84,9 +85,9 @@ def _backtested(
         tests, tried, waiting = {test.name: test for test in found}, waiting, []
         for trial, name in zip(tried, names, strict=True):
             if name in tests and (code := holidays_of(tests[name])):
-                closed.setdefault(trial.node["unique_id"], code)
+                closed.setdefault(trial.node.unique_id, code)
         for trial, name in zip(tried, names, strict=True):
-            one, code = trial.suggestion, closed.get(trial.node["unique_id"])
+            one, code = trial.suggestion, closed.get(trial.node.unique_id)
             if (
                 code
                 and rounds_left
@@ -101,10 +102,10 @@ def _backtested(
                 kept.remove(trial)
                 others += trial.instead("it could not be backtested")
                 continue
-            share, is_sparse = alarm_share(test), test.answer.get("is_sparse")
+            share, is_sparse = alarm_share(test), test.is_sparse
             is_blind = share > MOST_ALARMS or "bucket" in one.arguments or misses_doubling(test)
             needs_spare = test.kind == "volume" and is_blind
-            if needs_spare and (other := spare.pop(trial.node["unique_id"], None)):
+            if needs_spare and (other := spare.pop(trial.node.unique_id, None)):
                 others.append(other)
             if share <= most_alarms(one.arguments) and not is_sparse:
                 continue
@@ -139,7 +140,7 @@ def _passing(project: Project, trials: list[Trial]) -> list[bool]:
 def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, list[str]]]:
     """A project with those tests, and their names in it. Each table is an ephemeral model, which
     can read any relation; or a source, where a partition filter must reach the table itself."""
-    nodes = {node["unique_id"]: node for t in trials for node in (t.node, t.suggestion.to) if node}
+    nodes = {node.unique_id: node for t in trials for node in (t.node, t.suggestion.to) if node}
     files: dict[str, str] = {}
     declared_as: Json = {"models": [], "sources": []}
     entries: dict[str, Json] = {}
@@ -148,12 +149,12 @@ def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, lis
         name = re.sub(r"\W", "_", name_of(id_))[-40:] + f"_{len(entries)}"
         entry: Json = {"name": name, "data_tests": []}
         if any(t.partition and node in (t.node, t.suggestion.to) for t in trials):
-            entry["identifier"] = node.get("alias") or node["identifier"]
-            place = {key: node[key] for key in ("database", "schema")}
+            entry["identifier"] = node.table_name
+            place = {"database": node.database, "schema": node.schema}
             declared_as["sources"].append({"name": name, **place, "tables": [entry]})
             references[id_] = f"source('{name}', '{name}')"
         else:
-            query = f"select * from {{% raw %}}{node['relation_name']}{{% endraw %}}"
+            query = f"select * from {{% raw %}}{node.relation_name}{{% endraw %}}"
             files[f"models/{name}.sql"] = "{{ config(materialized='ephemeral') }}" + query
             declared_as["models"].append(entry)
             references[id_] = f"ref('{name}')"
@@ -161,9 +162,9 @@ def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, lis
 
     for at, trial in enumerate(trials):
         one = trial.suggestion
-        to = {"to": references[one.to["unique_id"]]} if one.to else {}
+        to = {"to": references[one.to.unique_id]} if one.to else {}
         names.append(f"{one.test}_{at}")
-        entries[trial.node["unique_id"]]["data_tests"].append(
+        entries[trial.node.unique_id]["data_tests"].append(
             {one.full_name: {"name": names[-1], "arguments": trial.arguments | to}}
         )
     files["models/schema.yml"] = json.dumps(declared_as, ensure_ascii=False)

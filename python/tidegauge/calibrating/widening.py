@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from tidegauge.judging import calendars
 from tidegauge.judging.verdicts import Verdict, group_name
-from tidegauge.project.tests import Declared
+from tidegauge.project.declared import Declared
 from tidegauge.text import Json
 
 MOST_ALARMS, MOST_ALARMS_OF_FIGURES = 0.05, 0.02
@@ -39,7 +39,7 @@ def misses_doubling(test: Declared) -> bool:
 def holidays_of(test: Declared) -> str | None:
     """The calendar that explains the days on which a `volume` test found no rows."""
     days = [v for v in test.verdicts if v.judged and test.kind == "volume"]
-    return calendars.closed_by(
+    return calendars.explaining(
         {v.start.date() for v in days if v.flagged and not v.observed},
         {v.start.date() for v in days if v.observed},
     )
@@ -49,7 +49,7 @@ def widened(test: Declared, arguments: Json) -> Json | None:
     """Arguments that should be quieter, or None if nothing sensible is."""
     flagged = [v for v in test.verdicts if v.flagged]
     empty = [v for v in flagged if test.kind == "volume" and not v.observed]
-    if test.answer.get("is_sparse") or alarm_share(test, empty) > MOST_ALARMS:
+    if test.is_sparse or alarm_share(test, empty) > MOST_ALARMS:
         longer = {"day": "week", "week": "month"}.get(arguments.get("bucket", "day"))
         kept = {name: value for name, value in arguments.items() if name != "day_ends"}
         return kept | {"bucket": longer} if longer else None
@@ -64,7 +64,7 @@ def widened(test: Declared, arguments: Json) -> Json | None:
     if test.kind == "metrics":
         return _wider_checks(test, arguments, flagged)
     if test.kind == "column_anomaly":
-        whole = [v for v in flagged if not v.named]
+        whole = [v for v in flagged if not v.segments]
         if alarm_share(test, whole) <= MOST_ALARMS:
             return _fewer_slices(test, arguments, flagged, whole)
         noisy = _noisiest(test, [(group_name(v.series), v) for v in flagged], [])
@@ -116,7 +116,7 @@ def _fewer_slices(
 ) -> Json:
     """Without the noisiest segments, or hours. `totals` are flagged whatever those do."""
     segments = arguments.get("segments", [])
-    causes = [(name, v) for v in flagged if v not in totals for name in dict(v.named)]
+    causes = [(name, v) for v in flagged if v not in totals for name in dict(v.segments)]
     noisy = _noisiest(test, causes, totals)
     quieter = {name: value for name, value in arguments.items() if name != "segments"}
     quieter |= (

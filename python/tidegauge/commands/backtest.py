@@ -1,20 +1,23 @@
 """tidegauge backtest: what each test would have said."""
 
 import csv
+import datetime as dt
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
 from tidegauge.commands import options
-from tidegauge.judging.verdicts import BOUNDS, group_name
+from tidegauge.judging.verdicts import BOUNDS, Verdict, group_name
+from tidegauge.project.declared import Declared
 from tidegauge.project.project import Project
-from tidegauge.project.tests import REPLAYED_KINDS, Declared, declared_and_broken, of_each_rule
-from tidegauge.text.display import number, print_table, shortened
+from tidegauge.project.tests import REPLAYED_KINDS, ask, of_each_rule
+from tidegauge.text.display import csv_text, number, print_table, shortened
 from tidegauge.text.errors import CannotRun, inert, notify
 
 BUCKETS = 90
 MOST_ALARMS = 30
+LONGEST_NAME = 48
 NOTHING = "no volume, column_anomaly, learnt freshness or bucketed metrics test is selected"
 
 
@@ -32,27 +35,15 @@ def add_options(parser: ArgumentParser) -> None:
 def run(project: Project, args: Namespace) -> int:
     if args.csv and not args.csv.parent.is_dir():
         raise CannotRun(f"--csv: the folder {args.csv.parent} does not exist")
-    tests, broken = declared_and_broken(
-        project,
-        REPLAYED_KINDS,
-        buckets=of_each_rule(BUCKETS),
-        first=args.first and str(args.first),
-        last=args.last and str(args.last),
-        all=args.all,
-        progress=True,
-    )
-    tests = [test for test in tests if test.is_replayed]
+    task = {"first": args.first, "last": args.last, "all": args.all, "progress": True}
+    answers = ask(project, REPLAYED_KINDS, required=True, buckets=of_each_rule(BUCKETS), **task)
+    broken = [test for test in answers if test.broken]
+    tests = [test for test in answers if test.key and (test.grid or test.kind == "volume")]
     if not tests:
-        raise CannotRun(broken[0]["broken"] if broken else NOTHING)
+        raise CannotRun(broken[0].broken if broken else NOTHING)
     for test in tests:
-        if not test.grid:  # its recorded runs all come back
-            first, last = args.first, args.last
-            runs = [
-                v
-                for v in test.verdicts
-                if (first or v.start.date()) <= v.start.date() <= (last or v.start.date())
-            ]
-            test.verdicts = runs if args.all or first else runs[-BUCKETS * len(test.current) :]
+        if not test.grid:
+            test.verdicts = _recorded_runs(test, args)
             notify(
                 f"{test.table} is counted whole, so its recorded runs are shown as they were judged"
             )
@@ -60,11 +51,18 @@ def run(project: Project, args: Namespace) -> int:
         _write_csv(args.csv, tests)
 
     headers = ["table", "test", "judged", "warn", "fail", "alarm rate", "smallest drop caught"]
-    unjudged = [[one["table"], shortened(one["test"], 48), "broken", *"----"] for one in broken]
+    unjudged = [[one.table, shortened(one.name, LONGEST_NAME), "broken", *"----"] for one in broken]
     print_table(headers, [*map(_summary, tests), *unjudged])
     for test in tests:
         _print_alarms(test)
     return 0
+
+
+def _recorded_runs(test: Declared, args: Namespace) -> list[Verdict]:
+    """A test that counts its table whole answers with all its runs, so they are narrowed here."""
+    first, last = args.first or dt.date.min, args.last or dt.date.max
+    runs = [verdict for verdict in test.verdicts if first <= verdict.start.date() <= last]
+    return runs if args.all or args.first else runs[-BUCKETS * len(test.current) :]
 
 
 def _summary(test: Declared) -> list[str]:
@@ -73,7 +71,7 @@ def _summary(test: Declared) -> list[str]:
     drops = [1 - v.warn_low / v.expected for v in judged if v.expected and v.warn_low is not None]
     return [
         test.table,
-        shortened(test.name, 48),
+        shortened(test.name, LONGEST_NAME),
         f"{len(judged):,} of {len(test.verdicts):,}",
         f"{warns:,}",
         f"{fails:,}",
@@ -85,12 +83,8 @@ def _summary(test: Declared) -> list[str]:
 def _print_alarms(test: Declared) -> None:
     alarms = [v for v in test.verdicts if v.flagged]
     if test.kind == "freshness":  # each pause once, at its longest
-        alarms = list(
-            {
-                (v.series, round(test.instant(v) - v.observed) if v.is_known else 0): v
-                for v in alarms
-            }.values()
-        )
+        began = [round(test.instant(v) - v.observed) if v.is_known else 0 for v in alarms]
+        alarms = list({(v.series, at): v for v, at in zip(alarms, began, strict=True)}.values())
     if not alarms:
         return
     some = f" (the newest {MOST_ALARMS} of {len(alarms):,}; --csv has all)"
@@ -112,7 +106,7 @@ def _print_alarms(test: Declared) -> None:
     )
     # The numbers above are the total's. Only the sentence says which hours or segment.
     for verdict in alarms[-MOST_ALARMS:]:
-        if verdict.named:
+        if verdict.segments:
             print(inert(verdict.message))
 
 
@@ -135,6 +129,5 @@ def _write_csv(path: Path, tests: Sequence[Declared]) -> None:
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
     is_number = cell.removeprefix("-").replace(".", "", 1).isdecimal()
-    return f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) and not is_number else cell
+    return cell if is_number else csv_text(cell)

@@ -1,6 +1,7 @@
 """What `snooze` and `accept` share. The macros decide (macros/entry/decisions.sql)."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import TypedDict, cast
 
 from tidegauge.artifacts.files import read_beside
 from tidegauge.artifacts.manifest import Manifest
@@ -9,9 +10,17 @@ from tidegauge.project import store
 from tidegauge.project.process import DbtFailed
 from tidegauge.project.project import Project
 from tidegauge.project.tests import DECISION_KINDS, declared
-from tidegauge.text import Json
 from tidegauge.text.display import print_table
 from tidegauge.text.errors import inert, notify
+
+
+class Answer(TypedDict):
+    """From the macro _decide: lines to print, the `rows` of --list, and a new decision's `id`."""
+
+    said: list[str]
+    notices: list[str]
+    rows: list[list[str]]
+    id: str | None
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -38,7 +47,7 @@ def _group(text: str) -> str:
 
 def run(project: Project, args: Namespace) -> int:
     days = {"from": args.first, "to": vars(args).get("last")}
-    done = store.operate(
+    answer = store.operate(
         project,
         "decide",
         kind=args.command,
@@ -50,6 +59,7 @@ def run(project: Project, args: Namespace) -> int:
         undo=args.undo,
         **_tests(project),
     )
+    done = cast(Answer, answer)
     for notice in done["notices"]:
         notify(notice)
     if done["rows"]:
@@ -61,34 +71,31 @@ def run(project: Project, args: Namespace) -> int:
     return 0
 
 
-def _tests(project: Project) -> Json:
-    """The project's tests, and which are meant. Where dbt cannot parse the project, as with a
+def _tests(project: Project) -> dict[str, object]:
+    """The project's tests, and which are selected. Where dbt cannot parse the project, as with a
     `ref` to another one, its last manifest lists them, and --select can only be names."""
     try:
-        answers = [test.answer for test in declared(project, DECISION_KINDS)]
+        tests = declared(project, DECISION_KINDS)
     except DbtFailed as failure:
-        folder = project.artifacts_in(project.given_target_path)
-        document = read_beside(folder / "run_results.json", "manifest")
-        if not document:
+        manifest = Manifest(read_beside(project.run_results, "manifest"))
+        if not manifest.document:
             raise
+        folder = project.run_results.parent
         notify(f"going by the manifest in {folder}, since dbt failed in the project: {failure}")
-        return {"declared": _listed(document), "asked": None, "select": project.selectors or None}
+        return {"declared": _listed(manifest), "asked": None, "select": project.selectors or None}
     asked = {
-        one["id"]: {"key": one["key"], "place": one["schema"], "about": one["about"]}
-        for one in answers
+        test.id: {"key": test.key, "place": test.schema, "about": test.about} for test in tests
     }
     listed = _listed(project.manifest())
     return {"declared": listed, "asked": asked, "is_selected": bool(project.select)}
 
 
-def _listed(document: Json) -> list[Json]:
-    """As the macro _declared_tests lists them."""
-    manifest, tests = Manifest(document), []
-    for id_, node in manifest.nodes.items():
-        if manifest.is_ours(id_) and not manifest.is_gone(id_):
-            node_id = manifest.table_of(id_)
-            table = manifest.nodes.get(node_id, {})
-            test = {"id": id_, "name": node["name"], "kind": manifest.kind_of(id_)}
-            place = {part: table.get(part) for part in ("database", "schema")}
-            tests.append({**test, "node_id": node_id, **place})
+def _listed(manifest: Manifest) -> list[dict[str, str | None]]:
+    """Our tests, as the macro _declared_tests lists them."""
+    tests = []
+    for id_, test in manifest.our_tests.items():
+        table = manifest.node(node_id := manifest.table_of(id_))
+        if test.is_enabled:
+            place = {"node_id": node_id, "database": table.database, "schema": table.schema}
+            tests.append({"id": id_, "name": test.name, "kind": test.test_name, **place})
     return tests

@@ -23,7 +23,8 @@ from tidegauge.text.errors import CannotRun, inert, notify
 from tidegauge.text.times import parse_time
 
 LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
-PUBLIC = ("node_id", "status", "message", "rows", "columns", "left_out")
+MOST_EXPOSURES = 5
+PUBLIC = ("node_id", "status", "message", "rows", "columns", "left_out", "examples")
 # What is wrong with the project, and not with one table, would stop every model in turn.
 # dbt also puts "Compilation Error" before a warehouse's error that came while rows were read.
 PROJECTS_FAULT = re.compile(
@@ -64,8 +65,8 @@ def _tolerance(text: str) -> Tolerance | None:
 
 def run(project: Project, args: Namespace) -> int:
     state = args.state / "manifest.json" if args.state.is_dir() else args.state
-    production = read_beside(state, "manifest")
-    if not production:
+    production = Manifest(read_beside(state, "manifest"))
+    if not production.document:
         raise CannotRun(
             f"--state: {args.state} holds no manifest.json; give production's target folder"
         )
@@ -76,37 +77,33 @@ def run(project: Project, args: Namespace) -> int:
         raise CannotRun(f"--select {' '.join(project.selectors)} matches no model")
     answers = _compare(project, asked)
 
-    manifest, reported = project.manifest(), []
-    now, before = Manifest(manifest), Manifest(production)
+    manifest = project.manifest()
     for answer in answers:
-        lineage = {"changed": now, "removed": before}.get(answer["status"])
+        lineage = {"changed": manifest, "removed": production}.get(answer["status"])
         if lineage and (reached := lineage.exposures(answer["node_id"])):
-            answer["message"] += f" It reaches {', '.join(reached[:5])}."
+            answer["message"] += f" It reaches {', '.join(reached[:MOST_EXPOSURES])}."
         if args.rows:
             rows.write_csv(answer, args.rows)
-        public = {name: value for name, value in answer.items() if name in PUBLIC}
-        reported.append({**public, "examples": rows.examples(answer) if args.examples else []})
+        answer["examples"] = rows.examples(answer) if args.examples else []
 
-    built = parse_time(production["metadata"]["generated_at"])
+    built = parse_time(production.metadata["generated_at"])
     may_have_moved = any(map(_has_newer_rows, answers)) or models.read_a_source(
         manifest, [model["node_id"] for model in asked if model["before"] and model["after"]]
     )
     caveats = _caveats(args, built if may_have_moved else None)
     if args.format == "json":
-        print(
-            json.dumps(
-                {"production_built_at": f"{built:%Y-%m-%dT%H:%M:%SZ}", "models": reported}, indent=2
-            )
-        )
+        public = [{key: value for key, value in one.items() if key in PUBLIC} for one in answers]
+        document = {"production_built_at": f"{built:%Y-%m-%dT%H:%M:%SZ}", "models": public}
+        print(json.dumps(document, indent=2))
     elif args.format == "markdown":
-        print(_as_markdown(reported, caveats))
+        print(_as_markdown(answers, caveats))
     else:
-        print("\n".join(map(inert, [*caveats, *_lines(reported)])))
+        print("\n".join(map(inert, [*caveats, *_lines(answers)])))
     return int(args.fail_on_change and any(answer["status"] != "same" for answer in answers))
 
 
 def _compare(project: Project, asked: Sequence[Model]) -> list[Answer]:
-    """An answer for each model. It stops where those would tell a reviewer nothing."""
+    """An answer for each model. Raises CannotRun if no answer would be of use to a reviewer."""
     failed = models.failed_builds(project)
     found = {
         model["node_id"]: not_compared(model, failed[model["node_id"]])
@@ -162,34 +159,34 @@ def _has_newer_rows(answer: Answer) -> bool:
 
 def _caveats(args: Namespace, built: dt.datetime | None) -> list[str]:
     """A reviewer reads the comment without the command that made it."""
-    said = []
+    lines = []
     if built:
-        said.append(
+        lines.append(
             f"Production was built on {built:%a %Y-%m-%d %H:%M} UTC,"
             " and sources may have moved since."
         )
     if args.where:
-        said.append(f"Only rows where {args.where} were compared, in the models that allow it.")
+        lines.append(f"Only rows where {args.where} were compared, in the models that allow it.")
     if args.tolerance:
         amount = args.tolerance["amount"]
         shown = f"{100 * amount:g}%" if args.tolerance["is_relative"] else f"{amount:g}"
-        said.append(f"Numbers that differ by up to {shown} count as the same.")
-    return said
+        lines.append(f"Numbers that differ by up to {shown} count as the same.")
+    return lines
 
 
-def _lines(reported: Sequence[Json]) -> list[str]:
+def _lines(answers: Sequence[Answer]) -> list[str]:
     """What changed first, and the unchanged in one line. Examples are indented."""
     lines = []
     for status in "changed", "removed", "not_compared", "new":
-        for model in (model for model in reported if model["status"] == status):
+        for model in (model for model in answers if model["status"] == status):
             lines += [model["message"], *(f"  {row}" for row in model.get("examples", []))]
-    same = [_unchanged(model) for model in reported if model["status"] == "same"]
+    same = [_unchanged(model) for model in answers if model["status"] == "same"]
     return (
         [*lines, f"Unchanged: {', '.join(same)}."] if same else lines or ["No model was modified."]
     )
 
 
-def _unchanged(model: Json) -> str:
+def _unchanged(model: Answer) -> str:
     name, left_out = name_of(model["node_id"]), model["left_out"]
     if not left_out:
         return name
@@ -197,14 +194,14 @@ def _unchanged(model: Json) -> str:
     return f"{name} (left out as too new: {rows})"
 
 
-def _as_markdown(reported: Sequence[Json], caveats: Sequence[str] = ()) -> str:
-    statuses = [model["status"] for model in reported]
+def _as_markdown(answers: Sequence[Answer], caveats: Sequence[str] = ()) -> str:
+    statuses = [model["status"] for model in answers]
     unknown = statuses.count("not_compared")
     changed = len(statuses) - statuses.count("same") - unknown
     text = f"### tidegauge diff: {changed} of {plural(len(statuses), 'model')} changed"
     text += f", and {unknown} could not be compared\n" if unknown else "\n"
     text += f"\n{markdown_text(' '.join(caveats))}\n" if caveats else ""
-    lines = _lines(reported)
+    lines = _lines(answers)
     for shown, line in enumerate(lines):
         item = f"\n{'  ' * line.startswith('  ')}- {markdown_text(line)}"
         if len((text + item).encode()) > LONGEST_COMMENT:

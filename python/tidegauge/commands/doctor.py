@@ -5,16 +5,30 @@ import platform
 import re
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from typing import TypedDict, cast
 
 from tidegauge import __version__
 from tidegauge.artifacts.files import read_beside
 from tidegauge.artifacts.invocation import Invocation
+from tidegauge.artifacts.manifest import Manifest
 from tidegauge.gate import verdicts
 from tidegauge.judging.known import CLOCK, TRIALS
 from tidegauge.project import process, scratch, store
 from tidegauge.project.project import Project
 from tidegauge.text.display import print_table
 from tidegauge.text.errors import inert
+
+
+class StoreHealth(TypedDict):
+    """From the macro _examine_store. `outcomes` counts them, and is None if there is no store."""
+
+    read_schema: str
+    read_problem: str | None
+    outcomes: int | None
+    schema: str
+    recording: bool
+    write_problem: str | None
+    exists: bool
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -29,16 +43,18 @@ def run(project: Project, args: Namespace) -> int:
         print(inert(line))
 
     table, report = [], []
-    for trial, said in zip(TRIALS, results, strict=True):
+    for trial, sentences in zip(TRIALS, results, strict=True):
         if f", {trial.needs_a_table_on} " in versions:
             table.append([trial.test, trial.tries, "not tried: it needs a table here"])
             continue
-        is_right = sorted(said) == sorted(trial.sentences)
+        is_right = sorted(sentences) == sorted(trial.sentences)
         table.append([trial.test, trial.tries, "right" if is_right else "WRONG"])
         if not is_right:
             report.append(f"{trial.test}, {trial.tries}")
-            report += [f"  expected: {one}" for one in trial.sentences if one not in said]
-            unwanted = [one for one in said if one not in trial.sentences] or ["no such finding"]
+            report += [f"  expected: {one}" for one in trial.sentences if one not in sentences]
+            unwanted = [one for one in sentences if one not in trial.sentences] or [
+                "no such finding"
+            ]
             report += [f"  got: {inert(' '.join(one.split())[:1000])}" for one in unwanted]
     print()
     print_table(["test", "tried on", "verdict"], table)
@@ -51,7 +67,7 @@ def run(project: Project, args: Namespace) -> int:
 
 def _examine_store(project: Project) -> list[str]:
     try:
-        found = store.operate(project, "examine_store")
+        found = cast(StoreHealth, store.operate(project, "examine_store"))
     except process.DbtFailed as failure:
         if "tidegauge_answer" not in failure.error or "no dialect" in failure.error:
             raise
@@ -62,8 +78,8 @@ def _examine_store(project: Project) -> list[str]:
     elif found["outcomes"] is None:
         read = f"There is no store in schema {found['read_schema']} yet."
     else:
-        held = f"has {found['outcomes']:,} test outcomes"
-        read = f"The store in schema {found['read_schema']} can be read, and {held}."
+        count = f"has {found['outcomes']:,} test outcomes"
+        read = f"The store in schema {found['read_schema']} can be read, and {count}."
     if not found["recording"]:
         written = "Nothing is written, since the var tidegauge_record is false."
     elif found["write_problem"]:
@@ -76,7 +92,7 @@ def _examine_store(project: Project) -> list[str]:
 
 
 def _run_trials(project: Project) -> tuple[list[list[str]], str]:
-    """What each trial said, and the versions that ran them. The model is never built: each
+    """Each trial's sentences, and the versions that ran them. The model is never built: each
     trial's own test gives ours the literal rows in its place."""
     files = {"models/trial.sql": "select 1 as unused"}
     for i, trial in enumerate(TRIALS):
@@ -97,12 +113,13 @@ def _run_trials(project: Project) -> tuple[list[list[str]], str]:
     log = process.run(["test", *overridden.options(folder, folder / "target")], env, (0, 1))
 
     results = folder / "target/run_results.json"
-    checked = verdicts.from_results(Invocation.read(results), read_beside(results, "manifest"))
-    said = {one.name: one.messages for one in checked}
+    manifest = Manifest(read_beside(results, "manifest"))
+    checked = verdicts.from_results(Invocation.read(results), manifest)
+    sentences = {one.name: one.messages for one in checked}
     named = r"(?:^|Running with |adapter: )([\w-]+)[= ](\d+\.\d+\S*)"
     programs = re.findall(named, "\n".join(log))
     versions = [("tidegauge", __version__), *programs, ("Python", platform.python_version())]
     return (
-        [said.get(f"trial_{i}", []) for i in range(len(TRIALS))],
+        [sentences.get(f"trial_{i}", []) for i in range(len(TRIALS))],
         ", ".join(" ".join(pair) for pair in versions),
     )

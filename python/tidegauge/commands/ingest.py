@@ -15,16 +15,20 @@ from tidegauge.artifacts.files import (
     schema_name,
 )
 from tidegauge.artifacts.invocation import Invocation
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.artifacts.nodes import Node
+from tidegauge.artifacts.run_files import RunRow
 from tidegauge.project import store
 from tidegauge.project.project import Project
-from tidegauge.text import Json
 from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun, notify
 from tidegauge.text.times import stored
 
 MOST_RUNS = 1_000_000
+FILES_PER_PROGRESS = 100
+SLOW_TO_STORE = 1000
 TOO_MANY = f"one ingest takes at most {MOST_RUNS:,} runs; give fewer at a time"
-Nodes = Callable[[], dict[str, Json]]
+Nodes = Callable[[], dict[str, Node]]
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -39,17 +43,17 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(project: Project, args: Namespace) -> int:
     project.require_package()
-    runs: dict[tuple[str, str], Json] = {}
+    runs: dict[tuple[str, str], RunRow] = {}
     files = 0
 
     @cache
-    def own_nodes() -> dict[str, Json]:
+    def own_nodes() -> dict[str, Node]:
         built = project.nodes("model", "seed", "snapshot", required=False, selected=False)
-        return {node["unique_id"]: node for node in built}
+        return {node.unique_id: node for node in built}
 
     for path, found in _files(args.paths, own_nodes):
         files += 1
-        if files % 100 == 0:
+        if files % FILES_PER_PROGRESS == 0:
             notify(f"read {files:,} files, with {len(runs):,} runs so far")
         for one in found:
             # Two copies of a file may lie beside different manifests.
@@ -72,9 +76,9 @@ def run(project: Project, args: Namespace) -> int:
         for one in runs.values()
         if not nodes or one["pipeline_name"] in nodes
     ]
-    if len(rows) >= 1000:
+    if len(rows) >= SLOW_TO_STORE:
         notify(f"storing {len(rows):,} runs")
-    new = store.operate(project, "store_runs", runs=rows)["new_runs"] if rows else 0
+    new: int = store.operate(project, "store_runs", runs=rows)["new_runs"] if rows else 0
     print(
         f"Stored {plural(new, 'new run')} from {plural(files, 'file')};"
         f" {len(rows) - new:,} already there."
@@ -82,7 +86,7 @@ def run(project: Project, args: Namespace) -> int:
     return 0
 
 
-def _files(paths: list[Path], own_nodes: Nodes) -> Iterator[tuple[Path, list[Json]]]:
+def _files(paths: list[Path], own_nodes: Nodes) -> Iterator[tuple[Path, list[RunRow]]]:
     """A file that is named must be readable. In a folder, what is not ours is skipped."""
     for given in paths:
         for path in files_in(given) if given.is_dir() else [given]:
@@ -94,10 +98,10 @@ def _files(paths: list[Path], own_nodes: Nodes) -> Iterator[tuple[Path, list[Jso
                 notify(f"skipped: {error}")
 
 
-def _runs(path: Path, own_nodes: Nodes) -> list[Json]:
-    """Which models are incremental is told by the manifest beside the file, else by the project."""
+def _runs(path: Path, own_nodes: Nodes) -> list[RunRow]:
+    """The manifest beside the file says which models are incremental; else the project does."""
     text = read_text(path)
-    if run_files.holds_more_than(text, MOST_RUNS):
+    if run_files.has_more_runs_than(text, MOST_RUNS):
         raise CannotRun(TOO_MANY)
     values = parse_json(path, text)
     if not schema_name(values):
@@ -106,10 +110,10 @@ def _runs(path: Path, own_nodes: Nodes) -> list[Json]:
     if invocation.is_partial:
         notify(f"{path} is from a run with --empty or --sample, which is not history")
     try:
-        nodes = (read_beside(path, "manifest") or {}).get("nodes")
+        manifest = Manifest(read_beside(path, "manifest"))
     except NotOurs:
-        nodes = None
+        manifest = Manifest(None)
     try:
-        return list(invocation.runs(nodes or own_nodes()))
+        return list(invocation.runs(manifest.nodes or own_nodes()))
     except (ValueError, TypeError, AttributeError) as error:
         raise NotOurs(f"{path} is damaged: {error}") from None

@@ -10,14 +10,16 @@ from tidegauge.commands import options
 from tidegauge.judging.calendars import calendar, regions_with_more
 from tidegauge.judging.verdicts import Verdict, group_name
 from tidegauge.project import store
+from tidegauge.project.declared import Baseline, Calibration, Declared
 from tidegauge.project.project import Project
-from tidegauge.project.tests import REPLAYED_KINDS, Declared, declared
+from tidegauge.project.tests import REPLAYED_KINDS, declared
 from tidegauge.text import Json
 from tidegauge.text.display import number, plural, print_table
 from tidegauge.text.errors import notify
 
 CALIBRATION_WINDOW = 365
 MOST_SHOWN = 200
+MOST_REGIONS = 10
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -42,13 +44,18 @@ def run(project: Project, args: Namespace) -> int:
         project,
         REPLAYED_KINDS,
         buckets=buckets,
-        first=args.first and str(args.first),
-        last=args.last and str(args.last),
+        first=args.first,
+        last=args.last,
         refit=True,
         progress=True,
     )
     note_id = store.new_id()
     notes: list[Json] = []
+
+    def add_note(kind: str, body: object, key: str | None, test: Declared | None = None) -> None:
+        place = {"source_schema": test and test.schema, "node_id": test and test.node_id}
+        notes.append({"history_key": key, "note_id": note_id, "kind": kind, "body": body, **place})
+
     rows: list[list[str]] = []
     remarks: list[str] = []
     refused = False
@@ -59,7 +66,8 @@ def run(project: Project, args: Namespace) -> int:
             rows += _baseline_rows(test, fit)
             remarks += fit.remarks
             refused |= not fit.medians
-            notes += [test.note(note_id, "baseline", medians=fit.medians)] if fit.medians else []
+            if fit.medians:
+                add_note("baseline", Baseline(medians=fit.medians), test.key, test)
             window = [
                 _against(test, verdict, fit.medians[verdict.series]) for verdict in fit.window
             ]
@@ -68,26 +76,19 @@ def run(project: Project, args: Namespace) -> int:
             if isinstance(outcome, str):
                 remarks.append(f"{test.table} is not calibrated: {outcome}")
             else:
-                notes.append(test.note(note_id, "calibration", **outcome[0]))
+                add_note("calibration", outcome[0], test.key, test)
                 rows.append(outcome[1])
 
-    for code in sorted({test.answer["country"] for test in tests if test.answer.get("country")}):
+    for code in sorted({test.country for test in tests if test.country}):
         days = calendar(code)
         if regions := regions_with_more(code):
-            more = f" and {len(regions) - 10} others" if regions[10:] else ""
+            more = f" and {len(regions) - MOST_REGIONS} others" if regions[MOST_REGIONS:] else ""
             remarks.append(
                 f"holidays: {code} has only those of the whole country, and its regions have more:"
-                f" {', '.join(regions[:10])}{more}. If the rows come from one of them, name that."
+                f" {', '.join(regions[:MOST_REGIONS])}{more}."
+                " If the rows come from one of them, name that."
             )
-        notes.append(
-            {
-                "history_key": code,
-                "source_schema": None,
-                "note_id": note_id,
-                "kind": "calendar",
-                "body": days,
-            }
-        )
+        add_note("calendar", days, code)
         rows.append(
             [f"holidays of {code}", "", "calendar", "-", plural(len(days["days"]), "day"), ""]
         )
@@ -106,7 +107,7 @@ def run(project: Project, args: Namespace) -> int:
 
 
 def _baseline_rows(test: Declared, fit: fitting.Fit) -> list[list[str]]:
-    old = test.notes.get("baseline", {}).get("medians", {})
+    old = test.stored_medians
     return [
         [
             test.table,
@@ -123,30 +124,27 @@ def _baseline_rows(test: Declared, fit: fitting.Fit) -> list[list[str]]:
 def _against(test: Declared, verdict: Verdict, baseline: float) -> Verdict:
     """A verdict as it would be against a new baseline, with the default warn limit."""
     direction = test.rule["direction"]
-    low = None if direction == "spike" else 0.9 * baseline
-    high = None if direction == "drop" else 1.1 * baseline
+    low = None if direction == "spike" else (1 - fitting.DEFAULT_WARN) * baseline
+    high = None if direction == "drop" else (1 + fitting.DEFAULT_WARN) * baseline
     level = "fail" if low and verdict.observed <= 0 else "pass"
     return replace(verdict, expected=baseline, warn_low=low, warn_high=high, level=level)
 
 
 def _calibrated(
     test: Declared, window: Sequence[Verdict], args: Namespace
-) -> tuple[Json, list[str]] | str:
+) -> tuple[Calibration, list[str]] | str:
     """The note's body and the row to print; or why there are none."""
     if test.rule["warn"]:
         return "its warn limit is set in YAML, which always wins"
     # A calibration applies only after its window, so stop short of what is judged today.
-    end = test.answer["first"] - 1 if test.grid else float("inf")
+    end = test.first - 1 if test.grid else float("inf")
     judged = [v for v in window if v.judged and v.bucket <= end]
     if len(judged) < fitting.FEWEST - 1:
         return f"it has {len(judged)} judged buckets or runs in the window, which is too few"
     result = calibrate(judged, args.false_alarms)
-    old = test.notes.get("calibration", {}).get("scale", 1)
-    body = {
-        "kind": test.rule["kind"],
-        "scale": result.scale,
-        "through": max(v.bucket for v in judged),
-    }
+    old = test.notes["calibration"]["scale"] if "calibration" in test.notes else 1
+    through = max(v.bucket for v in judged)
+    body = Calibration(kind=test.rule["kind"], scale=result.scale, through=through)
     basis = (
         f"alarms on {len(judged):,} buckets: {result.before:.1%} by default, now {result.after:.1%}"
     )

@@ -67,8 +67,7 @@ def _values_of_vars(project: Project, manifest: Manifest) -> set[str]:
     dates and the names of tables, which sentences and queries need."""
     given = [json.loads(scratch.with_vars(project, {}))]
     with contextlib.suppress(NotOurs, OSError):
-        results = project.artifacts_in(project.given_target_path) / "run_results.json"
-        given.append(Invocation.read(results).args.get("vars"))
+        given.append(Invocation.read(project.run_results).args.get("vars"))
     theirs = [
         value
         for own in given
@@ -76,8 +75,11 @@ def _values_of_vars(project: Project, manifest: Manifest) -> set[str]:
         for name, value in own.items()
         if not name.startswith("tidegauge_")
     ]
-    parts = ("database", "schema", "name", "alias", "identifier")
-    names = {node.get(part) for node in manifest.nodes.values() for part in parts}
+    names = {
+        name
+        for node in manifest.nodes.values()
+        for name in (node.database, node.schema, node.name, node.alias, node.identifier)
+    }
     texts = {" ".join(str(one).split()) for one in leaves(theirs) if isinstance(one, str | int)}
     long = {text for text in texts - names if len(text) >= SHORTEST_SECRET}
     return {text for text in long if not re.fullmatch(r"\d{4}-\d\d-\d\d[\d :T]*", text)}

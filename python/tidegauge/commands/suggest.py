@@ -9,13 +9,14 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from tidegauge.artifacts.invocation import name_of
+from tidegauge.artifacts.nodes import Node
 from tidegauge.calibrating.choosing import Chooser
 from tidegauge.calibrating.profiles import profiles_of
 from tidegauge.calibrating.suggestions import Suggestion
 from tidegauge.calibrating.trials import Trial, quiet_ones
 from tidegauge.commands import options
 from tidegauge.project import editing, properties
-from tidegauge.project.declarations import Declarations
+from tidegauge.project.declarations import Declarations, test_kind
 from tidegauge.project.project import Project
 from tidegauge.text import Json
 from tidegauge.text.display import plural, some
@@ -35,35 +36,18 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(project: Project, args: Namespace) -> int:
     edits = args.write or args.dry_run
-    nodes = sorted(
-        project.nodes("model", "seed", "snapshot", "source"), key=lambda n: n["unique_id"]
-    )
-    manifest = project.manifest()
-    chooser = Chooser(manifest, is_selected=bool(project.select))
+    nodes = _tables(project)
+    chooser = Chooser(project.manifest(), is_selected=bool(project.select))
     declared = chooser.declared
-    # A seed changes only with the project's code, so it must be asked for.
-    nodes = [
-        node
-        for node in nodes
-        if node.get("relation_name")
-        and node["package_name"] != "tidegauge"
-        and (
-            project.select
-            or (
-                node["package_name"] == project.settings["name"] and node["resource_type"] != "seed"
-            )
-        )
-    ]
     left_out = {
-        node["unique_id"]: "in an installed package"
+        node.unique_id: "in an installed package"
         if edits and not editing.file_of(project, node, declared)
         else chooser.why_needless(node)
         for node in nodes
     }
-    wanted = [node for node in nodes if not left_out[node["unique_id"]]]
-    needed = {n["unique_id"]: n for node in wanted for n in [node, *declared.tables_above(node)]}
-    is_bigquery = manifest["metadata"].get("adapter_type") == "bigquery"
-    partitions = {id_: declared.partition_of(node) for id_, node in needed.items() if is_bigquery}
+    wanted = [node for node in nodes if not left_out[node.unique_id]]
+    needed = {n.unique_id: n for node in wanted for n in [node, *declared.tables_above(node)]}
+    partitions = {id_: declared.partition_of(node) for id_, node in needed.items()}
     profiles, errors = profiles_of(project, list(needed.values()), partitions)
     if wanted and not profiles:
         cause = next(iter(errors.values()), "they are empty or have not been built")
@@ -71,10 +55,8 @@ def run(project: Project, args: Namespace) -> int:
     problems = {id_: f"it could not be read: {error}" for id_, error in errors.items()}
 
     trials, why_none = chooser.choose(wanted, profiles)
-    trials = [t for t in trials if not _is_present(t.node, t.suggestion, declared)]
-    quiet = [
-        t for t in quiet_ones(project, trials) if not _is_present(t.node, t.suggestion, declared)
-    ]
+    trials = [t for t in trials if not _is_present(t, declared)]
+    quiet = [t for t in quiet_ones(project, trials) if not _is_present(t, declared)]
     tests = _named(project, quiet)
     old, new = _edited(project, declared, tests, problems) if edits else ({}, {})
     if new and not args.dry_run:
@@ -84,7 +66,7 @@ def run(project: Project, args: Namespace) -> int:
     unwatched = {
         id_: problems.get(id_) or left_out[id_] or why_none.get(id_) or "had no quiet test"
         for node in nodes
-        if (id_ := node["unique_id"]) in problems or not (id_ in tests or declared.kinds_on(node))
+        if (id_ := node.unique_id) in problems or not (id_ in tests or declared.kinds_on(node))
     }
     diff = _diff(project, old, new)
     if args.format == "json":
@@ -100,11 +82,11 @@ def run(project: Project, args: Namespace) -> int:
         print(properties.with_tests("", additions), end="", flush=True)
     if not tests:
         notify("there is no test to add")
-    _close(unwatched, problems, sum(bool(trial.why_dropped) for trial in trials))
+    _explain_omissions(unwatched, problems, sum(bool(trial.why_dropped) for trial in trials))
     return 0
 
 
-def _close(unwatched: dict[str, str], problems: dict[str, str], dropped: int) -> None:
+def _explain_omissions(unwatched: dict[str, str], problems: dict[str, str], dropped: int) -> None:
     """A few lines, however large the project."""
     failed = [id_ for id_ in unwatched if id_ in problems]
     reasons = Counter(why for id_, why in unwatched.items() if id_ not in problems)
@@ -125,7 +107,7 @@ def _as_json(
 ) -> Json:
     def described(trial: Trial) -> Json:
         return {
-            "node_id": trial.node["unique_id"],
+            "node_id": trial.node.unique_id,
             "test": trial.suggestion.full_name,
             "arguments": _arguments(project, trial),
             "config": trial.suggestion.config,
@@ -139,27 +121,37 @@ def _as_json(
     }
 
 
-def _is_present(node: Json, one: Suggestion, declared: Declarations) -> bool:
-    """A table gets no test of a kind that it has. A gap test is of its column."""
-    kinds = declared.kinds_on(node)
-    if one.test == "has_no_sequence_gaps":
-        return f"{one.test} {str(one.column).lower()}" in kinds
-    return one.test in kinds
+def _tables(project: Project) -> list[Node]:
+    """The selected tables. Without --select, the project's own but for its seeds, which change only
+    with its code."""
+    nodes = project.nodes("model", "seed", "snapshot", "source")
+    nodes = [node for node in nodes if node.relation_name and node.package_name != "tidegauge"]
+    if not project.select:
+        name = project.settings["name"]
+        nodes = [n for n in nodes if n.package_name == name and n.resource_type != "seed"]
+    return sorted(nodes, key=lambda node: node.unique_id)
+
+
+def _is_present(trial: Trial, declared: Declarations) -> bool:
+    """A table gets no test of a kind that it already has."""
+    return test_kind(trial.suggestion.test, trial.suggestion.column) in declared.kinds_on(
+        trial.node
+    )
 
 
 def _named(project: Project, trials: list[Trial]) -> Tests:
     """For each node its tests, each by a name that is free."""
-    taken = {node["name"] for node in project.manifest_nodes().values()}
+    taken = {node.name for node in project.manifest().nodes.values()}
     tests: Tests = defaultdict(dict)
     for trial in trials:
         node, one = trial.node, trial.suggestion
-        version = f"v{node['version']}" if node.get("version") is not None else None
-        words = filter(None, [node["name"], version, one.column, SHORT.get(one.test, one.test)])
+        version = f"v{node.version}" if node.version is not None else None
+        words = filter(None, [node.name, version, one.column, SHORT.get(one.test, one.test)])
         short = re.sub(r"\W+", "_", "_".join(words)).lower()
         short = short[-55:].partition("_")[2].lstrip("_") if short[55:] else short
         names = (f"{short}_{n}" if n > 1 else short for n in range(1, len(taken) + 2))
         taken.add(name := next(name for name in names if name not in taken))
-        tests[node["unique_id"]][name] = trial
+        tests[node.unique_id][name] = trial
     return tests
 
 
@@ -193,12 +185,12 @@ def _test_text(name: str, one: Suggestion, arguments: Json) -> str:
     return "\n".join(lines + [f"    config: {properties.flow(one.config)}"] * bool(one.config))
 
 
-def _reference(project: Project, node: Json) -> str:
-    if node["resource_type"] == "source":
-        return f"source({node['source_name']!r}, {node['name']!r})"
-    package = f"{node['package_name']!r}, " * (node["package_name"] != project.settings["name"])
-    version = f", v={node['version']!r}" if node.get("version") is not None else ""
-    return f"ref({package}{node['name']!r}{version})"
+def _reference(project: Project, node: Node) -> str:
+    if node.resource_type == "source":
+        return f"source({node.source_name!r}, {node.name!r})"
+    package = f"{node.package_name!r}, " * (node.package_name != project.settings["name"])
+    version = f", v={node.version!r}" if node.version is not None else ""
+    return f"ref({package}{node.name!r}{version})"
 
 
 def _edited(
@@ -208,7 +200,7 @@ def _edited(
     old: dict[Path, str] = {}
     new: dict[Path, str] = {}
     for id_, own in tests.items():
-        file = editing.file_of(project, declared.lineage.nodes[id_], declared)
+        file = editing.file_of(project, declared.manifest.nodes[id_], declared)
         assert file
         try:
             text = new.get(file) or old.setdefault(
@@ -224,9 +216,9 @@ def _edited(
 
 
 def _diff(project: Project, old: dict[Path, str], new: dict[Path, str]) -> str:
-    said: list[str] = []
+    patch: list[str] = []
     for file in sorted(new):
         name = os.path.relpath(file, project.root)
         lines = old[file].splitlines(), new[file].splitlines()
-        said += difflib.unified_diff(*lines, f"a/{name}", f"b/{name}", lineterm="")
-    return "".join(f"{line}\n" for line in said)
+        patch += difflib.unified_diff(*lines, f"a/{name}", f"b/{name}", lineterm="")
+    return "".join(f"{line}\n" for line in patch)

@@ -5,14 +5,14 @@ from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-from tidegauge.artifacts.files import parse_json, read_text
-from tidegauge.artifacts.invocation import name_of
+from tidegauge.artifacts.invocation import name_of, results_in, status_of
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.artifacts.nodes import Node
 from tidegauge.comparing.records import Model, Place
 from tidegauge.comparing.rows import EXAMPLES, MOST_ROWS
 from tidegauge.comparing.where import condition
 from tidegauge.project.declarations import Declarations
 from tidegauge.project.project import Project
-from tidegauge.text import Json
 
 WHY_UNBUILT = {
     "error": "it failed to build",
@@ -21,15 +21,15 @@ WHY_UNBUILT = {
 }
 
 
-def touched(project: Project, production: Json, state: Path, args: Namespace) -> list[Model]:
+def touched(project: Project, production: Manifest, state: Path, args: Namespace) -> list[Model]:
     """The selected models, and then those that only production has. dbt cannot select one of
     those, so they count wherever the selection is by state, or names them."""
-    adapter = production["metadata"].get("adapter_type") or ""
+    adapter = production.metadata.get("adapter_type") or ""
     where = None if args.where is None else condition(args.where, adapter)
     project.select = project.select or ["state:modified+"]
     selected = _tables(project.nodes("model", required=False, state=state))
     manifest = project.manifest()
-    before, kept = _tables(production["nodes"].values()), _tables(manifest["nodes"].values())
+    before, kept = _tables(production.nodes.values()), _tables(manifest.nodes.values())
     is_by_state = any("state:" in selector for selector in project.selectors)
     named = {selector.strip("+") for selector in project.selectors}
     removed = [
@@ -37,15 +37,15 @@ def touched(project: Project, production: Json, state: Path, args: Namespace) ->
     ]
     declared = Declarations(manifest)
 
-    def place(node: Json | None) -> Place | None:
+    def place(node: Node | None) -> Place | None:
         if not node:
             return None
         return Place(
-            database=node.get("database"),
-            schema=node["schema"],
-            identifier=node["alias"],
-            relation=node["relation_name"],
-            partition=declared.partition_of(node) if adapter == "bigquery" else None,
+            database=node.database,
+            schema=node.schema,
+            identifier=node.alias,
+            relation=node.relation_name,
+            partition=declared.partition_of(node),
         )
 
     def described(id_: str) -> Model:
@@ -68,37 +68,32 @@ def touched(project: Project, production: Json, state: Path, args: Namespace) ->
     return [described(id_) for id_ in [*selected, *removed]]
 
 
-def _tables(nodes: Iterable[Json]) -> dict[str, Json]:
+def _tables(nodes: Iterable[Node]) -> dict[str, Node]:
     return {
-        node["unique_id"]: node
+        node.unique_id: node
         for node in nodes
-        if node["resource_type"] == "model"
-        and node["config"]["materialized"] != "ephemeral"
-        and node["package_name"] != "tidegauge"
+        if node.resource_type == "model"
+        and node.materialized != "ephemeral"
+        and node.package_name != "tidegauge"
     }
 
 
 def failed_builds(project: Project) -> dict[str, str]:
     """Why dbt's last invocation did not build each such node. An older table may still be there."""
-    file = project.artifacts_in(project.given_target_path) / "run_results.json"
-    results = parse_json(file, read_text(file))[0].get("results", []) if file.is_file() else []
-    statuses = {result["unique_id"]: str(result["status"]).lower() for result in results}
+    statuses = {one["unique_id"]: status_of(one) for one in results_in(project.run_results)}
     return {id_: WHY_UNBUILT[status] for id_, status in statuses.items() if status in WHY_UNBUILT}
 
 
-def read_a_source(manifest: Json, ids: Iterable[str]) -> bool:
+def read_a_source(manifest: Manifest, ids: Iterable[str]) -> bool:
     """Whether a source is upstream of any of these nodes."""
-    seen, waiting = set(), list(ids)
-    while waiting:
-        if (id_ := waiting.pop()) not in seen:
-            seen.add(id_)
-            waiting += manifest["nodes"].get(id_, {}).get("depends_on", {}).get("nodes", [])
-    return not seen.isdisjoint(manifest["sources"])
+    upstream = manifest.lineage.upstream(ids)
+    return any(id_ in upstream for id_ in manifest.nodes if id_.startswith("source."))
 
 
-def are_mentioned(manifest: Json, names: Iterable[str]) -> bool:
+def are_mentioned(manifest: Manifest, names: Iterable[str]) -> bool:
     """Whether each name is a word in the SQL or the YAML of some node."""
-    nodes = [*manifest["nodes"].values(), *manifest["sources"].values()]
-    parts = ("raw_code", "columns", "test_metadata", "unrendered_config")
-    text = " ".join(str(node.get(part)) for node in nodes for part in parts).lower()
+    text = " ".join(
+        f"{node.raw_code} {node.columns} {node.test_metadata} {node.unrendered_config}"
+        for node in manifest.nodes.values()
+    ).lower()
     return all(re.search(rf"\b{re.escape(name)}\b", text) for name in names)

@@ -9,7 +9,7 @@ class Place(TypedDict):
     """Where a model was built. BigQuery may want a filter on its `partition`."""
 
     database: str | None
-    schema: str
+    schema: str | None
     identifier: str
     relation: str
     partition: str | None
@@ -74,7 +74,8 @@ class Listing(TypedDict):
 
 
 class Answer(TypedDict):
-    """`is_filtered` is None where there was no --where, or no rows to apply it to."""
+    """`is_filtered` is None where there was no --where, or no rows to apply it to. The command
+    adds the `examples`."""
 
     node_id: str
     status: Status
@@ -85,6 +86,7 @@ class Answer(TypedDict):
     is_built: bool
     is_filtered: bool | None
     listing: Listing | None
+    examples: list[str]
 
 
 def not_compared(model: Model, reason: str) -> Answer:
@@ -98,4 +100,5 @@ def not_compared(model: Model, reason: str) -> Answer:
         is_built=True,
         is_filtered=None,
         listing=None,
+        examples=[],
     )

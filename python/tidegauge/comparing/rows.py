@@ -8,11 +8,13 @@ from pathlib import Path
 
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.comparing.records import Answer, ListedColumn, Listing
-from tidegauge.text.display import shortened
+from tidegauge.text.display import csv_text, shortened
 from tidegauge.text.errors import notify
 
 EXAMPLES = 3
 MOST_ROWS = 100_000
+MOST_EXAMPLE_COLUMNS = 8
+LONGEST_EXAMPLE_VALUE = 80
 
 
 @dataclass
@@ -41,17 +43,17 @@ def examples(answer: Answer) -> list[str]:
 
 def _example(change: str, cells: list[Cell]) -> str:
     def shown(value: str | None) -> str:
-        return "NULL" if value is None else shortened(value, 80)
+        return "NULL" if value is None else shortened(value, LONGEST_EXAMPLE_VALUE)
 
     def named(cell: Cell) -> str:
         return (
             f"{cell.column['name']} = {shown(cell.before if change == 'removed' else cell.after)}"
         )
 
-    keys = [cell for cell in cells if cell.column["is_key"]] or cells[:8]
+    keys = [cell for cell in cells if cell.column["is_key"]] or cells[:MOST_EXAMPLE_COLUMNS]
     changes = [f"{named(cell)} (was {shown(cell.before)})" for cell in cells if cell.has_changed]
-    told = ", ".join(changes[:8]) if change == "changed" else change
-    return f"{', '.join(map(named, keys))}: {told}"
+    details = ", ".join(changes[:MOST_EXAMPLE_COLUMNS]) if change == "changed" else change
+    return f"{', '.join(map(named, keys))}: {details}"
 
 
 def write_csv(answer: Answer, folder: Path) -> None:
@@ -76,24 +78,19 @@ def write_csv(answer: Answer, folder: Path) -> None:
 def _headings(cells: list[Cell]) -> list[str]:
     headings = ["change", "changed_columns"]
     for cell in cells:
-        name = _as_text(cell.column["name"])
+        name = csv_text(cell.column["name"])
         headings += [name] if cell.column["is_key"] else [f"{name}_before", f"{name}_after"]
     return headings
 
 
 def _csv_row(change: str, cells: list[Cell]) -> list[str]:
     changed = [cell.column["name"] for cell in cells if cell.has_changed and change == "changed"]
-    row = [change, _as_text(", ".join(changed))]
+    row = [change, csv_text(", ".join(changed))]
     for cell in cells:
         values = [cell.before, cell.after]
         if cell.column["is_key"]:
             values = [cell.before if change == "removed" else cell.after]
         row += [
-            value or "" if cell.column["is_number"] else _as_text(value or "") for value in values
+            value or "" if cell.column["is_number"] else csv_text(value or "") for value in values
         ]
     return row
-
-
-def _as_text(text: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula, and may skip spaces to find it."""
-    return f"'{text}" if re.match(r"[\t\r\n]|\s*[-=+@]", text) else text

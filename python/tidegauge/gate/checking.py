@@ -60,9 +60,8 @@ class Checking:
 
 def load(project: Project, run_results: Path | None) -> Checking:
     path, invocation, logged = latest.find(project, run_results)
-    document = beside(path, "manifest")
-    manifest, selected = Manifest(document), selected_ids(project)
-    ran = verdicts.from_results(invocation, document)
+    manifest, selected = Manifest(beside(path, "manifest")), selected_ids(project)
+    ran = verdicts.from_results(invocation, manifest)
     sources, events = _sources(path)
     if selected is not None:
         ran, sources = ([one for one in own if one.unique_id in selected] for own in (ran, sources))
@@ -70,7 +69,7 @@ def load(project: Project, run_results: Path | None) -> Checking:
     for one in ran:
         one.node_id = manifest.table_of(one.unique_id)
 
-    missing, crashed = latest.count_missing(invocation, logged, document), logged and logged.crashed
+    missing, crashed = latest.count_missing(invocation, logged, manifest), logged and logged.crashed
     stopped = []
     if missing or crashed:
         left = f"early, and left {plural(missing, 'selected node')} with no result"
@@ -81,10 +80,8 @@ def load(project: Project, run_results: Path | None) -> Checking:
 
 
 def selected_ids(project: Project) -> set[str] | None:
-    if not project.select:
-        return None
-    nodes = project.nodes("model", "seed", "snapshot", "source", "test", "unit_test")
-    return {node["unique_id"] for node in nodes}
+    ids = project.selected_ids("test", "unit_test")
+    return None if ids is None else set(ids)
 
 
 def track(
@@ -160,15 +157,14 @@ def slow_runs(timing: Timing, fewest: int, before: str | None = None) -> list[Ev
 
 def from_store(project: Project, points: int = 0) -> tuple[Tracker, Timing]:
     """The incidents with no invocation in hand, with so many `points` of each series and model."""
-    results = project.artifacts_in(project.given_target_path) / "run_results.json"
-    document = beside(results, "manifest")
-    if not document or project.select:
+    results = project.run_results
+    manifest = Manifest(beside(results, "manifest"))
+    if not manifest.document or project.select:
         try:
-            document = project.manifest()
+            manifest = project.manifest()
         except CannotRun as error:
             project.require_package()
             notify(f"lineage and owners are unknown, since there is no manifest.json: {error}")
-    manifest = Manifest(document)
     kept = records.read(project, manifest, points=points)
     timing = Timing(manifest, kept, slow.Limits())
     return Tracker(manifest, kept, [*_sources(results)[1], *slow_runs(timing, points)]), timing

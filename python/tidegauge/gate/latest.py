@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tidegauge.artifacts.invocation import Invocation
 from tidegauge.artifacts.log import Logged, read_log
+from tidegauge.artifacts.manifest import Manifest
 from tidegauge.project.project import Project
-from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun
 
 RUNS = {
@@ -27,8 +27,7 @@ def find(project: Project, named: Path | None) -> tuple[Path, Invocation, Logged
     if named:
         path = named / "run_results.json" if named.is_dir() else named
     else:
-        path = project.artifacts_in(project.given_target_path) / "run_results.json"
-        path = last_written if latest and not project.given_target_path else path
+        path = project.run_results if project.given_target_path else last_written
     if not path.exists():
         raise CannotRun(f"{path} does not exist; run `dbt build` first, or name a run_results.json")
 
@@ -42,32 +41,23 @@ def find(project: Project, named: Path | None) -> tuple[Path, Invocation, Logged
                 f" left no results; see {project.log_file}"
             )
     if own and own.is_partial:
-        invocation = replace(invocation, args={**invocation.args, "empty": True})
+        invocation = replace(invocation, is_partial=True)
     return path, invocation, own
 
 
-def count_missing(invocation: Invocation, logged: Logged | None, manifest: Json | None) -> int:
+def count_missing(invocation: Invocation, logged: Logged | None, manifest: Manifest) -> int:
     """How many selected nodes have no result, as after an interrupt. Without the log's count,
     the manifest can tell for an invocation that selected everything."""
-    ran = {id_ for result in invocation.results if not _is_hook(id_ := result["unique_id"])}
+    ran = {one["unique_id"] for one in invocation.results}
     if logged and logged.selected is not None:
-        return max(logged.selected - len(ran), 0)
-    if (
-        not manifest
-        or manifest["metadata"].get("invocation_id") != invocation.id
-        or manifest.get("selectors")
-        or "select" not in invocation.args
-        or any(invocation.args.get(name) for name in NARROWING)
-    ):
+        return max(logged.selected - sum(not id_.startswith("operation.") for id_ in ran), 0)
+    is_narrowed = manifest.document.get("selectors") or any(map(invocation.args.get, NARROWING))
+    selected_everything = "select" in invocation.args and not is_narrowed
+    if not (selected_everything and manifest.is_from(invocation.id)):
         return 0
+    kinds = RUNS.get(invocation.command, ())
     return sum(
-        id_.split(".")[0] in RUNS.get(invocation.command, ())
-        and node["config"].get("materialized") != "ephemeral"
-        and node["config"].get("enabled", True)
-        and id_ not in ran
-        for id_, node in {**manifest["nodes"], **manifest.get("unit_tests", {})}.items()
+        id_.split(".")[0] in kinds and node.is_enabled and node.materialized != "ephemeral"
+        for id_, node in manifest.nodes.items()
+        if id_ not in ran
     )
-
-
-def _is_hook(unique_id: str) -> bool:
-    return unique_id.startswith("operation.")

@@ -114,7 +114,7 @@ def read(
     project: Project, manifest: Manifest, remind: str | None = None, points: int = 0
 ) -> Records:
     """With so many `points` of each series. It also renders the arguments in the `manifest`."""
-    quiet = min(max(QUIET_SERIES // max(sum(map(manifest.is_ours, manifest.nodes)), 1), 1), 10)
+    quiet = min(max(QUIET_SERIES // max(len(manifest.our_tests), 1), 1), 10)
     verdicts = {"tests": None, "points": points, "quiet": quiet, "flagged": 10} if points else None
     asked: Json = {"days": DAYS + 1, "remind": remind, "verdicts": verdicts}
     windows = [manifest.argument(id_, "window") for id_ in manifest.tests_of_kind("run_anomaly")]
@@ -167,7 +167,7 @@ def _is_here(target: Target, manifest: Manifest, table: str | None, place: str |
     node = manifest.nodes.get(table or "")
     if target.reads_any_schema or not node or place is None:
         return True
-    own = store.place(node.get("database"), node.get("schema"), target.database)
+    own = store.place(node.database, node.schema, target.database)
     return place.lower() in (str(own).lower(), target.schema.lower(), target.place.lower())
 
 

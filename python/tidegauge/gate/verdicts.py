@@ -4,7 +4,15 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from tidegauge.artifacts.invocation import FAILED, Invocation, name_of, seconds_of, status_of
+from tidegauge.artifacts.invocation import (
+    FAILED,
+    Invocation,
+    Result,
+    name_of,
+    seconds_of,
+    status_of,
+)
+from tidegauge.artifacts.manifest import Manifest
 from tidegauge.text import Json
 from tidegauge.text.errors import without_stack
 
@@ -42,19 +50,18 @@ class Checked:
         self.messages.append(message)
 
 
-def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]:
+def from_results(invocation: Invocation, manifest: Manifest) -> list[Checked]:
     """A hook counts only if it went wrong, and so do ephemeral models, which dbt 2 lists. It
     keeps compiled SQL in the manifest alone."""
-    is_own = manifest and manifest["metadata"].get("invocation_id") == invocation.id
-    nodes = manifest["nodes"] if manifest and is_own else {}
+    manifest = manifest if manifest.is_from(invocation.id) else Manifest(None)
     checked = []
     for result in invocation.results:
         node, status = result["unique_id"], str(result["status"])
         level = LEVELS.get(status.lower())
         one = Checked(node, name_of(node), node.split(".")[0], status, level or "pass")
-        said = _heading({**nodes.get(node, {}), **result})
+        said = _heading(result, manifest.node(node).compiled_code)
         one.notes = [text for kind, text in said if kind == "note"]
-        is_ephemeral = nodes.get(node, {}).get("config", {}).get("materialized") == "ephemeral"
+        is_ephemeral = manifest.node(node).materialized == "ephemeral"
         is_ours = node.startswith("model.tidegauge.") and level == "skipped"
         is_aside = one.kind in ("operation", "exposure", "saved_query") or is_ephemeral or is_ours
         if is_aside and level in ("pass", "skipped"):
@@ -73,11 +80,11 @@ def from_results(invocation: Invocation, manifest: Json | None) -> list[Checked]
     return checked
 
 
-def _heading(result: Json) -> list[tuple[str, str]]:
+def _heading(result: Result, compiled_code: str) -> list[tuple[str, str]]:
     """Our tests begin their compiled SQL with their first findings and their notes, as comments.
     What follows holds the user's data, and is not read."""
     is_judged = result["unique_id"].startswith("test.") and status_of(result) != "error"
-    code = str(result.get("compiled_code")) if is_judged else ""
+    code = str(result.get("compiled_code", compiled_code)) if is_judged else ""
     block = re.search(r"(?:-- tidegauge (?:(?:warn|fail|note|values): .*|end)\n)+", code)
     return re.findall(r"(?m)^-- tidegauge (\w+): (.*)", block[0]) if block else []
 
@@ -90,7 +97,7 @@ def _values(text: str) -> Json:
         return {}
 
 
-def _sentences(result: Json, said: list[tuple[str, str]], printed: int) -> list[str]:
+def _sentences(result: Result, said: list[tuple[str, str]], printed: int) -> list[str]:
     found = [text for kind, text in said if kind in ("warn", "fail")]
     failures = result.get("failures")
     more = failures - printed if isinstance(failures, int) else 0

@@ -2,74 +2,77 @@
 
 import datetime as dt
 import warnings
-from collections.abc import Set
+from collections.abc import Iterable, Set
+from typing import TypedDict
 
 import holidays
 
-from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun
 
 EPOCH = dt.date(1970, 1, 1)
 YEARS_AHEAD = 10
+# A calendar explains a table's empty days if this many, and this share of them, are its holidays,
+# and they outnumber its holidays that had rows by this factor.
+FEWEST_EMPTY_HOLIDAYS = 4
+LEAST_HOLIDAY_SHARE = 0.75
+EMPTY_PER_BUSY_HOLIDAY = 4
+# A country with regions is likelier than a small territory that fits one day better.
+REGIONS_BONUS = 1.5
 
 
-def calendar(code: str) -> Json:
-    """The public holidays of a country or region (US, DE-BY), as days since 1970."""
+class Calendar(TypedDict):
+    """Holidays as days since 1970, and the last day that it covers."""
+
+    days: list[int]
+    through: int
+
+
+def _holidays(country: str, region: str | None, years: Iterable[int]) -> set[dt.date]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # some countries warn of years they only estimate
+        return set(holidays.country_holidays(country, region, years))
+
+
+def calendar(code: str) -> Calendar:
+    """The public holidays of a country or region (US, DE-BY)."""
     country, _, region = code.partition("-")
     last_year = dt.date.today().year + YEARS_AHEAD
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # some countries warn of years they only estimate
-            dates = holidays.country_holidays(country, region or None, range(1970, last_year + 1))
+        dates = _holidays(country, region or None, range(EPOCH.year, last_year + 1))
     except NotImplementedError:
-        regions = holidays.list_supported_countries().get(country)
-        hint = (
-            f"{country} has the regions {', '.join(regions) or '(none)'}"
-            if regions is not None
-            else ""
-        )
-        raise CannotRun(
-            f'holidays: "{code}" is not a known country code;'
-            f" {hint or 'try one such as US or DE-BY'}"
-        ) from None
-    return {
-        "days": sorted((date - EPOCH).days for date in dates),
-        "through": (dt.date(last_year, 12, 31) - EPOCH).days,
-    }
+        hint = "try one such as US or DE-BY"
+        if (regions := holidays.list_supported_countries().get(country)) is not None:
+            hint = f"{country} has the regions {', '.join(regions) or '(none)'}"
+        raise CannotRun(f'holidays: "{code}" is not a known country code; {hint}') from None
+    return Calendar(
+        days=sorted((date - EPOCH).days for date in dates),
+        through=(dt.date(last_year, 12, 31) - EPOCH).days,
+    )
 
 
 def regions_with_more(code: str) -> list[str]:
     """The regions of a country that have a holiday this year which the whole country has not."""
-    year = dt.date.today().year
-    regions = holidays.list_supported_countries().get(code, [])
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return [
-            f"{code}-{region}"
-            for region in regions
-            if holidays.country_holidays(code, region, year).keys()
-            - holidays.country_holidays(code, None, year).keys()
-        ]
+    years = [dt.date.today().year]
+    return [
+        f"{code}-{region}"
+        for region in holidays.list_supported_countries().get(code, [])
+        if _holidays(code, region, years) - _holidays(code, None, years)
+    ]
 
 
-def closed_by(empty: Set[dt.date], busy: Set[dt.date]) -> str | None:
-    """The country or region whose holidays are the days on which a table was `empty`. Four or more
-    must be, three in four of them all, and it must seldom be `busy` on the others."""
-    years = {day.year for day in empty}
-
-    def days_of(country: str, region: str | None = None) -> set[dt.date]:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return set(holidays.country_holidays(country, region, years))
-
-    if len(empty) < 4:
+def explaining(empty: Set[dt.date], busy: Set[dt.date]) -> str | None:
+    """The country or region whose holidays best match the days on which a table was `empty`."""
+    if len(empty) < FEWEST_EMPTY_HOLIDAYS:
         return None
-    scores = {}
+    years, scores = {day.year for day in empty}, {}
+    fewest = max(FEWEST_EMPTY_HOLIDAYS, LEAST_HOLIDAY_SHARE * len(empty))
     for country, regions in holidays.list_supported_countries(include_aliases=False).items():
-        for region in [None, *regions] if len(days_of(country) & empty) >= len(empty) / 2 else []:
-            days = days_of(country, region)
-            if len(days & empty) >= max(4, 0.75 * len(empty), 4 * len(days & busy)):
-                # A country with regions is likelier than a small territory that fits a day better.
-                score = len(days & empty) - len(days & busy) + 1.5 * bool(regions)
-                scores[f"{country}-{region}" if region else country] = score
+        if len(_holidays(country, None, years) & empty) < len(empty) / 2:
+            continue
+        for region in None, *regions:
+            days = _holidays(country, region, years)
+            hits, misses = len(days & empty), len(days & busy)
+            if hits >= max(fewest, EMPTY_PER_BUSY_HOLIDAY * misses):
+                code = f"{country}-{region}" if region else country
+                scores[code] = hits - misses + REGIONS_BONUS * bool(regions)
     return max(scores, key=scores.__getitem__, default=None)

@@ -3,27 +3,33 @@
 import datetime as dt
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tidegauge.text.times import from_seconds
 
 BOUNDS = ("warn_low", "warn_high", "fail_low", "fail_high")
-LEVELS = ("fail", "warn", "learning", "pass", "excluded")
+FLAGGED = ("fail", "warn")
+# The fields of a Verdict in order, as the macro _verdict_rows lists them.
+VerdictRow = list[Any]
+LEVELS = (*FLAGGED, "learning", "pass", "excluded")
 
 
 @dataclass(slots=True)
 class Verdict:
-    """One bucket of one group; for a whole-table test, one run. An unknown sum is NaN. `level` is
-    the total's. `named` has the [column, value] of each segment that is off, with empty ones for
-    hours, and `stray` says how far the oddest of those is out: 1 is just odd."""
+    """One bucket of one group; for a whole-table test, one run.
+
+    `wall` is the bucket's start in its own time zone. An unknown `observed` is NaN. `level` is that
+    of the total. `segments` has the [column, value] of each flagged segment, with empty texts for
+    hours, and `score` says how far out the worst of those is, where 1 is just flagged.
+    """
 
     series: str
     bucket: float
     wall: float
-    holiday: bool
-    begun: bool
+    on_holiday: bool
+    has_rows: bool
     level: str
     observed: float
     expected: float | None
@@ -32,19 +38,18 @@ class Verdict:
     fail_low: float | None
     fail_high: float | None
     message: str = ""
-    named: list[list[str]] = field(default_factory=list)
-    stray: float = 0
+    segments: list[list[str]] = field(default_factory=list)
+    score: float = 0
 
     @classmethod
-    def parse(cls, row: Sequence[Any]) -> "Verdict":
-        """Read a row of the macro _verdict_rows."""
+    def parse(cls, row: VerdictRow) -> "Verdict":
         observed, *bounds = (None if number is None else float(number) for number in row[6:12])
-        numbers: list[Any] = [math.nan if observed is None else observed, *bounds]
+        numbers: VerdictRow = [math.nan if observed is None else observed, *bounds]
         return cls(*row[:6], *numbers, *row[12:])
 
     @property
     def worst(self) -> str:
-        return "warn" if self.named and self.level != "fail" else self.level
+        return "warn" if self.segments and self.level != "fail" else self.level
 
     @property
     def is_known(self) -> bool:
@@ -52,7 +57,7 @@ class Verdict:
 
     @property
     def flagged(self) -> bool:
-        return self.worst in ("warn", "fail")
+        return self.worst in FLAGGED
 
     @property
     def judged(self) -> bool:
@@ -71,8 +76,10 @@ def worst_of_each(verdicts: Iterable[Verdict]) -> list[Verdict]:
     merged = []
     for own in gathered.values():
         own.sort(key=lambda v: (LEVELS.index(v.level), v.warn_low is None, v.message, -v.observed))
-        said = " ".join(v.message for v in own if v.message)
-        merged.append(replace(own[0], message=said, named=[one for v in own for one in v.named]))
+        message = " ".join(v.message for v in own if v.message)
+        merged.append(
+            replace(own[0], message=message, segments=[one for v in own for one in v.segments])
+        )
     return merged
 
 

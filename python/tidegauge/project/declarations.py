@@ -3,116 +3,102 @@
 from collections import defaultdict
 
 from tidegauge.artifacts.manifest import Manifest
-from tidegauge.text import Json
+from tidegauge.artifacts.nodes import Node
 
 
 class Declarations:
-    def __init__(self, manifest: Json) -> None:
-        self._manifest = manifest
-        self._tests: dict[str, list[Json]] = defaultdict(list)
-        self.lineage = Manifest(manifest)
-        self._nodes = self.lineage.nodes
-        for id_, node in self._nodes.items():
-            if node.get("test_metadata"):
-                self._tests[self.lineage.table_of(id_)].append(node)
+    def __init__(self, manifest: Manifest) -> None:
+        self.manifest = manifest
+        self._tests: dict[str, list[Node]] = defaultdict(list)
+        for id_, node in sorted(manifest.nodes.items(), key=lambda item: item[1].name):
+            if node.test_metadata:
+                self._tests[manifest.table_of(id_)].append(node)
 
-    def _arguments(self, node: Json, *names: str, whole: bool = False) -> list[Json]:
-        """Those of its tests with such a name, or else of ours; if `whole`, only without a
-        `where`."""
-        return [
-            test["test_metadata"]["kwargs"]
-            for test in sorted(self._tests[node["unique_id"]], key=lambda test: test["name"])
-            if (
-                test["test_metadata"]["name"] in names
-                if names
-                else test["test_metadata"].get("namespace") == "tidegauge"
-            )
-            and not (whole and test["config"].get("where"))
-        ]
+    def _our_tests(self, node: Node) -> list[Node]:
+        return [test for test in self._tests[node.unique_id] if test.is_our_test]
 
-    def key_of(self, node: Json, tested: bool = False) -> list[str]:
-        """Its primary key, else a unique constraint or test, else unless `tested` its
-        unique_key."""
-        keys = []
+    def _tests_called(self, node: Node, *names: str) -> list[Node]:
+        return [test for test in self._tests[node.unique_id] if test.test_name in names]
+
+    def key_of(self, node: Node) -> list[str]:
+        return self.tested_key_of(node) or _names(node.config.get("unique_key"))
+
+    def tested_key_of(self, node: Node) -> list[str]:
+        """Its primary key, else a unique constraint, else a uniqueness test of all its rows."""
+        keys: list[object] = []
         for kind in "primary_key", "unique":
-            keys += [
-                one.get("columns") for one in node.get("constraints") or [] if one["type"] == kind
-            ]
+            keys += [one.get("columns") for one in node.constraints if one["type"] == kind]
             keys += [
                 name
-                for name, column in (node.get("columns") or {}).items()
+                for name, column in node.columns.items()
                 if any(one["type"] == kind for one in column.get("constraints") or [])
             ]
         keys += [
-            given.get("column_name") or given.get("combination_of_columns")
-            for given in self._arguments(
-                node, "unique", "unique_combination_of_columns", whole=True
-            )
+            test.arguments.get("column_name") or test.arguments.get("combination_of_columns")
+            for test in self._tests_called(node, "unique", "unique_combination_of_columns")
+            if not test.config.get("where")
         ]
-        return _names(
-            next(filter(None, [*keys, not tested and node["config"].get("unique_key")]), [])
-        )
+        return _names(next(filter(None, keys), None))
 
-    def time_of(self, node: Json) -> str | None:
-        times = [given.get("timestamp_column") for given in self._arguments(node)]
-        times += [
-            given.get("column_name")
-            for given in self._arguments(node, "volume", "freshness", "has_no_time_gaps")
-        ]
-        return next(filter(None, [node["config"].get("event_time"), *times]), None)
+    def time_of(self, node: Node) -> str | None:
+        times = [node.config.get("event_time")]
+        times += [test.arguments.get("timestamp_column") for test in self._our_tests(node)]
+        on_a_column = self._tests_called(node, "volume", "freshness", "has_no_time_gaps")
+        times += [test.arguments.get("column_name") for test in on_a_column]
+        return next(filter(None, times), None)
 
-    def partition_of(self, node: Json) -> str | None:
-        """The column on which BigQuery may want a filter."""
-        given = node["config"].get("partition_by")
-        if isinstance(given, dict) and node["config"].get("require_partition_filter"):
+    def partition_of(self, node: Node) -> str | None:
+        """The column on which BigQuery may want a filter. No other warehouse has one."""
+        if self.manifest.metadata.get("adapter_type") != "bigquery":
+            return None
+        given = node.config.get("partition_by")
+        if isinstance(given, dict) and node.config.get("require_partition_filter"):
             return "_PARTITIONTIME" if given.get("time_ingestion_partitioning") else given["field"]
-        named = (test.get("partition_filter_on") for test in self._arguments(node))
+        named = (test.arguments.get("partition_filter_on") for test in self._our_tests(node))
         return next(filter(None, named), None)
 
-    def segments_of(self, node: Json) -> list[str]:
-        return [name for given in self._arguments(node) for name in _names(given.get("segments"))]
+    def segments_of(self, node: Node) -> list[str]:
+        tests = self._our_tests(node)
+        return [name for test in tests for name in _names(test.arguments.get("segments"))]
 
-    def kinds_on(self, node: Json) -> set[str]:
-        """The kinds of our tests that it has. A gap test's is followed by its column."""
-        given = [test["test_metadata"] for test in self._tests[node["unique_id"]]]
-        return {
-            one["name"] + f" {one['kwargs'].get('column_name')}".lower() * ("gaps" in one["name"])
-            for one in given
-            if one.get("namespace") == "tidegauge"
-        }
+    def kinds_on(self, node: Node) -> set[str]:
+        """The kinds of our tests that it has."""
+        tests = self._our_tests(node)
+        return {test_kind(test.test_name, test.arguments.get("column_name")) for test in tests}
 
-    def tables_above(self, node: Json) -> list[Json]:
-        """Its parents, and in place of an ephemeral one that one's."""
-        above: dict[str, Json] = {}
-        for id_ in node.get("depends_on", {}).get("nodes", []):
-            parent = self._nodes.get(id_, {})
-            own = [parent] if parent.get("relation_name") else self.tables_above(parent)
-            above |= {one["unique_id"]: one for one in own}
+    def tables_above(self, node: Node) -> list[Node]:
+        """Its parents. An ephemeral parent is replaced by its own parents."""
+        above: dict[str, Node] = {}
+        for parent in map(self.manifest.node, node.parents):
+            tables = [parent] if parent.relation_name else self.tables_above(parent)
+            above |= {table.unique_id: table for table in tables}
         return list(above.values())
 
-    def is_exposed(self, node: Json) -> bool:
+    def is_exposed(self, node: Node) -> bool:
         """Whether an exposure reads it."""
-        return any(id_ in self._manifest["exposures"] for id_ in self._children(node))
+        return any(id_ in self.manifest.document["exposures"] for id_ in self._children(node))
 
-    def tables_below(self, node: Json) -> list[Json]:
+    def tables_below(self, node: Node) -> list[Node]:
         """The models and snapshots that read it."""
-        below = (id_ for id_ in self._children(node) if id_.startswith(("model.", "snapshot.")))
-        return [self._nodes[id_] for id_ in below if id_ in self._nodes]
+        children = map(self.manifest.node, self._children(node))
+        return [child for child in children if child.resource_type in ("model", "snapshot")]
 
-    def _children(self, node: Json) -> list[str]:
-        return list(self._manifest["child_map"].get(node["unique_id"], []))
+    def _children(self, node: Node) -> list[str]:
+        return self.manifest.document["child_map"].get(node.unique_id, [])
 
     def described_files(self, resource_type: str) -> dict[str, list[str]]:
-        """The names of the nodes that each YAML file describes."""
+        """The names of the nodes that each of the project's own YAML files describes."""
         files = defaultdict(list)
-        for node in self._nodes.values():
-            if (
-                node["resource_type"] == resource_type
-                and node.get("patch_path")
-                and node["package_name"] == self._manifest["metadata"]["project_name"]
-            ):
-                files[node["patch_path"].rpartition("://")[2]].append(node["name"])
+        for node in self.manifest.nodes.values():
+            is_own = node.package_name == self.manifest.metadata["project_name"]
+            if is_own and node.resource_type == resource_type and node.patch_path:
+                files[node.patch_path.rpartition("://")[2]].append(node.name)
         return files
+
+
+def test_kind(test: str, column: str | None) -> str:
+    """A table needs one test of each kind. Gap tests on different columns are different kinds."""
+    return f"{test} {column}".lower() if "gaps" in test else test
 
 
 def _names(value: object) -> list[str]:

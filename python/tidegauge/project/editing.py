@@ -7,37 +7,38 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+from tidegauge.artifacts.nodes import Node
 from tidegauge.project.declarations import Declarations
 from tidegauge.project.project import Project
-from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun
 
 
-def file_of(project: Project, node: Json, declared: Declarations) -> Path | None:
+def file_of(project: Project, node: Node, declared: Declarations) -> Path | None:
     """The YAML file that has a node's entry, or is to get one; None if it is a package's."""
-    owner, _, patch = (node.get("patch_path") or "").rpartition("://")
-    own = project.root / node["original_file_path"]
+    owner, _, patch = (node.patch_path).rpartition("://")
+    own = project.root / node.original_file_path
     if own.suffix not in (".yml", ".yaml") and not patch:
-        own = own.with_name(_usual_name(node, declared.described_files(node["resource_type"])))
+        own = own.with_name(_usual_name(node, declared.described_files(node.resource_type)))
     file = (project.root / patch if patch else own).resolve()
     name = project.settings["name"]
     is_installed = bool(project.packages and file.is_relative_to(project.packages.resolve()))
-    return None if node["package_name"] != name or owner not in ("", name) or is_installed else file
+    is_own = node.package_name == name and owner in ("", name)
+    return file if is_own and not is_installed else None
 
 
-def _usual_name(node: Json, files: Mapping[str, list[str]]) -> str:
-    """The file for a node without an entry: one of its own where that is the habit of its folder,
-    or else of the project; otherwise the folder's shared one."""
-    folder = Path(node["original_file_path"]).parent
+def _usual_name(node: Node, files: Mapping[str, list[str]]) -> str:
+    """The file for a node without an entry: one of its own, if most nodes in its folder (or else
+    in the project) have their own; otherwise the folder's shared one."""
+    folder = Path(node.original_file_path).parent
     beside = {file: names for file, names in files.items() if Path(file).parent == folder}
-    habits: Counter[str] = Counter()
+    votes: Counter[str] = Counter()
     for file, names in sorted((beside or files).items()):
         path = Path(file)
         if path.stem.lstrip("_") == names[0]:
-            habits[path.name.replace(names[0], node["name"], 1)] += 1
+            votes[path.name.replace(names[0], node.name, 1)] += 1
         else:
-            habits[path.name.replace(path.parent.name, folder.name)] += len(names)
-    return habits.most_common(1)[0][0] if habits else "schema.yml"
+            votes[path.name.replace(path.parent.name, folder.name)] += len(names)
+    return votes.most_common(1)[0][0] if votes else "schema.yml"
 
 
 def replace_all(project: Project, contents: Mapping[Path, bytes]) -> None:

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.artifacts.nodes import Node
 from tidegauge.project import package, process
 from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun
@@ -82,6 +84,11 @@ class Project:
         return self.root / (given or self.settings.get("target-path") or "target")
 
     @property
+    def run_results(self) -> Path:
+        """Where the user's own dbt, with these options, writes its results."""
+        return self.artifacts_in(self.given_target_path) / "run_results.json"
+
+    @property
     def log_file(self) -> Path:
         default = self.root / self.settings.get("log-path", "logs") if self.folder else "logs"
         return Path(from_environment("LOG_PATH") or default) / "dbt.log"
@@ -106,7 +113,7 @@ class Project:
 
     def nodes(
         self, *kinds: str, required: bool = True, selected: bool = True, state: Path | None = None
-    ) -> list[Json]:
+    ) -> list[Node]:
         """The selected nodes of these resource types, as the manifest has them."""
         args = ["ls", *self.in_project(), "--output", "json", "--output-keys", "unique_id"]
         args += [f"--resource-type={kind}" for kind in kinds]
@@ -114,7 +121,7 @@ class Project:
         args += [f"--state={state}"] if state else []
         listed = re.findall(r'"unique_id": ?(".*?")', "\n".join(self.run(args)))
         logged = defaultdict(list)
-        for id_, node in self.manifest_nodes().items():
+        for id_, node in self.manifest().nodes.items():
             spellings = {json.dumps(id_), json.dumps(id_, ensure_ascii=False)}
             for spelling in spellings | set(map(process.as_logged, spellings)):
                 logged[spelling].append(node)
@@ -124,23 +131,19 @@ class Project:
             raise CannotRun(f"--select {' '.join(self.selectors)} matches no table")
         return [node for id_ in dict.fromkeys(listed) for node in logged[id_]]
 
-    def manifest(self) -> Json:
+    def manifest(self) -> Manifest:
         """What dbt parsed when it last ran in the project for us."""
         file = self.private / "target/manifest.json"
         if not file.is_file():  # dbt 2 writes none for `ls`
             self.run(["parse", *self.in_project()])
-        return dict(json.loads(file.read_bytes()))
+        return Manifest(json.loads(file.read_bytes()))
 
-    def manifest_nodes(self) -> dict[str, Json]:
-        manifest = self.manifest()
-        return {**manifest["nodes"], **manifest["sources"], **manifest.get("unit_tests", {})}
-
-    def selected_ids(self, required: bool = True) -> list[str] | None:
-        """The ids of the tables that --select names, or None without it."""
+    def selected_ids(self, *more_kinds: str) -> list[str] | None:
+        """The ids of the tables, and nodes of other kinds, that --select names; None without it."""
         if not self.select:
             return None
-        nodes = self.nodes("model", "seed", "snapshot", "source", required=required)
-        return [node["unique_id"] for node in nodes]
+        nodes = self.nodes("model", "seed", "snapshot", "source", *more_kinds)
+        return [node.unique_id for node in nodes]
 
     def run(self, args: Sequence[str], env: Mapping[str, str] | None = None) -> list[str]:
         """Run dbt in the project, whose flags may make errors of warnings that are ours."""
@@ -153,7 +156,7 @@ class Project:
         """dbt's options for the project itself."""
         self.require_package()
         private = self.private / "target"
-        parsed = self.artifacts_in(self.given_target_path) / "partial_parse.msgpack"
+        parsed = self.run_results.with_name("partial_parse.msgpack")
         if not private.exists() and parsed.is_file():
             private.mkdir()
             shutil.copy(parsed, private)

@@ -9,10 +9,10 @@ from typing import Any
 
 import yaml
 
-from tidegauge.text import Json
+from tidegauge.artifacts.nodes import Node
 
 # A step is a mapping's key, or the (key, value) by which an item of a list is known.
-Step = str | tuple[str, Any]
+Step = str | tuple[str, object]
 Path = list[str | int]
 TESTS = "data_tests"
 LEAVES = (
@@ -25,21 +25,18 @@ class CannotAdd(Exception):
     pass
 
 
-def steps_to(node: Json) -> list[Step]:
-    """The way to a node's entry in its file."""
-    section = f"{node['resource_type']}s"
-    if node.get("source_name"):
-        return [section, ("name", node["source_name"]), "tables", ("name", node["name"])]
-    versioned: list[Step] = (
-        ["versions", ("v", node["version"])] if node.get("version") is not None else []
-    )
-    return [section, ("name", node["name"]), *versioned]
+def steps_to(node: Node) -> list[Step]:
+    """The path to a node's entry in its file."""
+    section = f"{node.resource_type}s"
+    if node.source_name:
+        return [section, ("name", node.source_name), "tables", ("name", node.name)]
+    versioned: list[Step] = ["versions", ("v", node.version)] if node.version is not None else []
+    return [section, ("name", node.name), *versioned]
 
 
 def flow(value: object) -> str:
     """A value on one line, as dbt's own reader takes it."""
-    options: Json = {"default_flow_style": True, "sort_keys": False, "allow_unicode": True}
-    return str(yaml.safe_dump([value], width=1e9, **options)).strip()[1:-1]
+    return _dump([value], is_flow=True)[1:-1]
 
 
 def with_tests(text: str, additions: Sequence[tuple[list[Step], str]], strict: bool = False) -> str:
@@ -100,7 +97,7 @@ def _extend(whole: Any, path: Path, added: Any) -> None:
 
 
 def _locate(node: Any, steps: Sequence[Step]) -> Path:
-    """As much of the way as is there. A source may be declared in several blocks, or be named by
+    """As much of the path as is there. A source may be declared in several blocks, or be named by
     Jinja: the one that has the table is meant."""
     if not steps:
         return []
@@ -126,6 +123,7 @@ def _at(node: Any, path: Path) -> Any:
 
 
 def _unshared(value: Any) -> Any:
+    """A copy in which no two entries share a list or a mapping, as YAML aliases do."""
     if isinstance(value, dict):
         return {key: _unshared(own) for key, own in value.items()}
     return [_unshared(own) for own in value] if isinstance(value, list) else value
@@ -150,7 +148,7 @@ def _inserted(text: str, path: Path, block: str) -> str:
             whole = _unshared(_load(text))
             _extend(whole, path, _load(block))
             copy = {step: _at(whole, path[: depth + 1])}
-            return _inserted(text, path[:depth], _block(copy))
+            return _inserted(text, path[:depth], _dump(copy))
         parent, (key, node) = node, own[-1]
     if node is None or not (path or node.value):
         return f"{text}{block}\n"
@@ -181,8 +179,10 @@ def _inserted(text: str, path: Path, block: str) -> str:
     return f"{text[:line_end]}{indent(block, ' ' * column)}\n{text[line_end:]}"
 
 
-def _block(value: object) -> str:
-    return yaml.safe_dump(value, sort_keys=False, allow_unicode=True, width=1e9).rstrip("\n")
+def _dump(value: object, is_flow: bool = False) -> str:
+    return yaml.safe_dump(
+        value, default_flow_style=is_flow, sort_keys=False, allow_unicode=True, width=1e9
+    ).rstrip("\n")
 
 
 def _spellings(text: str) -> Iterator[str]:
@@ -210,7 +210,7 @@ def _spellings(text: str) -> Iterator[str]:
         value, anchor = value_of(alias), anchors[alias.value]
         line = text[alias.start_mark.index - alias.start_mark.column :]
         depth = len(line) - len(line.lstrip(" -")) + 2
-        for written in "\n" + indent(_block(value), " " * depth), flow(value):
+        for written in "\n" + indent(_dump(value), " " * depth), flow(value):
             yield replaced(text, alias, written)
             moved = f"&{alias.value} {written}".replace(" \n", "\n", 1)
             yield replaced(replaced(text, alias, moved), anchor, "")

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from tidegauge.text import Json
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.artifacts.metrics import Input, Measure, Parameters, SemanticModel
 
 AGGREGATES = {
     "sum": "sum({})",
@@ -28,8 +29,8 @@ class Unwritable(Exception):
     """A metric needs a join, a window, or an aggregate that engines spell differently."""
 
 
-def metrics_by_table(manifest: Json) -> dict[str, list[Metric]]:
-    """Those that one aggregate over one table gives, ratios first."""
+def metrics_by_table(manifest: Manifest) -> dict[str, list[Metric]]:
+    """The metrics that aggregates over one table can give, ratios first."""
     layer, found = _Layer(manifest), defaultdict(list)
     for declared in sorted(
         layer.metrics.values(), key=lambda m: (m["type"] == "simple", m["name"])
@@ -43,11 +44,13 @@ def metrics_by_table(manifest: Json) -> dict[str, list[Metric]]:
 
 
 class _Layer:
-    def __init__(self, manifest: Json) -> None:
-        self.metrics = {one["name"]: one for one in (manifest.get("metrics") or {}).values()}
-        self.models = list((manifest.get("semantic_models") or {}).values())
+    def __init__(self, manifest: Manifest) -> None:
+        self.metrics = {
+            one["name"]: one for one in (manifest.document.get("metrics") or {}).values()
+        }
+        self.models = list((manifest.document.get("semantic_models") or {}).values())
 
-    def resolve(self, given: Json, filters: list[str]) -> Metric:
+    def resolve(self, given: Input, filters: list[str]) -> Metric:
         """`given` names a metric, as another metric's input does."""
         metric = self.metrics.get(given["name"])
         if not metric or given.get("offset_window") or given.get("offset_to_grain"):
@@ -72,9 +75,10 @@ class _Layer:
         sql = re.sub(r"\w+", lambda word: written.get(word[0], word[0]), sql)
         return Metric(metric["name"], node_id, sql)
 
-    def _simple(self, name: str, params: Json, filters: list[str]) -> Metric:
+    def _simple(self, name: str, params: Parameters, filters: list[str]) -> Metric:
         """From dbt 1.12 a metric may hold its own aggregate, in place of a measure's name."""
-        given, own = params.get("measure") or {}, params.get("metric_aggregation_params") or {}
+        given = params.get("measure") or Input()
+        own = params.get("metric_aggregation_params") or Measure()
         for model in self.models:
             measures = [m for m in model.get("measures") or [] if m["name"] == given.get("name")]
             if model["name"] == own.get("semantic_model"):
@@ -91,12 +95,12 @@ class _Layer:
         raise Unwritable
 
 
-def _filters(given: Json) -> list[str]:
-    listed = (given.get("filter") or {}).get("where_filters") or []
-    return [one["where_sql_template"] for one in listed]
+def _filters(given: Input) -> list[str]:
+    declared = given.get("filter")
+    return [one["where_sql_template"] for one in declared["where_filters"]] if declared else []
 
 
-def _condition(model: Json, template: str) -> str:
+def _condition(model: SemanticModel, template: str) -> str:
     """A filter as SQL, if it names only the model's own dimensions."""
     for dimension in model.get("dimensions") or []:
         call = rf"\{{\{{\s*Dimension\(\s*['\"]\w+__{dimension['name']}['\"]\s*\)\s*\}}\}}"

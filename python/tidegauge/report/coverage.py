@@ -106,13 +106,13 @@ def of(
             id_,
             watchers[id_],
             manifest.exposures(id_),
-            f"source:{name_of(id_)}" if id_.startswith("source.") else node["name"],
+            f"source:{name_of(id_)}" if id_.startswith("source.") else node.name,
             trouble(by_table[id_]),
             worst.get(id_),
         )
         for id_, node in sorted(manifest.nodes.items(), key=lambda item: name_of(item[0]))
-        if node["resource_type"] in TABLES
-        and node["package_name"] != "tidegauge"
+        if node.resource_type in TABLES
+        and node.package_name != "tidegauge"
         and (tables is None or id_ in tables)
     ]
     dates = [f"{from_seconds((first + day) * DAY):%a %Y-%m-%d}" for day in range(DAYS)]
@@ -123,13 +123,13 @@ def _watchers(manifest: Manifest) -> dict[str, Counter[str]]:
     """A singular test watches every table that it reads."""
     watchers: dict[str, Counter[str]] = defaultdict(Counter)
     for id_, node in manifest.nodes.items():
-        limits = [(node.get("freshness") or {}).get(name) for name in ("warn_after", "error_after")]
+        limits = [node.freshness.get(name) for name in ("warn_after", "error_after")]
         if manifest.reads(id_) and not manifest.is_gone(id_):
-            generic = (node.get("test_metadata") or {}).get("name")
+            generic = node.test_name
             is_singular = id_.startswith("test.") and not generic
             for table in manifest.reads(id_) if is_singular else [manifest.table_of(id_)]:
                 watchers[table][generic or ("singular test" if is_singular else "unit test")] += 1
-        elif any((limit or {}).get("count") for limit in limits):
+        elif any(limit and limit.get("count") for limit in limits):
             watchers[id_]["source freshness"] += 1
     return watchers
 

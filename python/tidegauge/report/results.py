@@ -40,7 +40,7 @@ class Cards:
         """The worst first."""
         tracker, manifest = self.tracker, self.tracker.manifest
         latest = {e.result: e for e in sorted(tracker.records.events, key=lambda e: e.at)}
-        tables = {id_: manifest.table_of(id_) for id_ in manifest.nodes if manifest.is_ours(id_)}
+        tables = {id_: manifest.table_of(id_) for id_ in manifest.our_tests}
         tables |= {id_: event.table for id_, event in latest.items() if event.history_key}
         tables |= {id_: id_ for id_ in tracker.records.runs}
         tables |= {id_: event.table for id_, event in tracker.skips.items()}

@@ -51,3 +51,8 @@ def markdown_text(text: str) -> str:
     live = r"@|#(?=\w)|!(?=\d)|:(?=//|[a-z_+-][\w+-]*:)|\bwww(?=\.)|\bGH-(?=\d)"
     plain = re.sub(live, r"\g<0>&#8203;", plain, flags=re.IGNORECASE)
     return re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain)
+
+
+def csv_text(text: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula, and may skip spaces to find it."""
+    return f"'{text}" if re.match(r"[\t\r\n]|\s*[-=+@]", text) else text

@@ -6,6 +6,8 @@ import re
 from dateutil import parser
 
 UTC = dt.timezone.utc
+HOUR = 3600
+DAY = 24 * HOUR
 
 
 def parse_time(value: str | dt.date) -> dt.datetime:
