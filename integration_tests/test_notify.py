@@ -10,7 +10,7 @@ import pytest
 from harness import CLOCK, ONCE, Table, declare, inboxes
 from tidegauge.alerts import delivery, destinations, messages, news
 from tidegauge.gate.incidents import Incident
-from tidegauge.gate.notes import Told
+from tidegauge.gate.notes import Notified
 from tidegauge.gate.streaks import Event, Streak
 from tidegauge.text.display import markdown_text
 
@@ -152,7 +152,7 @@ def letter(url, message):
     incident = Incident(
         "1a2b3c4d", "model.shop.orders", 0, 0, members, owners=[LIVE], exposures=many
     )
-    told = Told(incident.id, place.key)
+    told = Notified(incident.id, place.key)
     return messages.write(news.News(place, incident, news.OPENED, told), None, None)
 
 

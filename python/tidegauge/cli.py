@@ -20,7 +20,7 @@ COMMANDS = {
     "demo": "build a sample project on real flights and show what it finds",
     "doctor": "check that the tests and the store work on this warehouse",
     "suggest": "profile tables and propose a few tests that would have been quiet",
-    "backtest": "show what each test would have said on past buckets",
+    "backtest": "show what each test would have cause on past buckets",
     "refit": "fit baselines, calibrate bounds and store holiday calendars",
     "snooze": "neither judge nor learn from some days",
     "accept": "make a new level normal from here on",
@@ -88,8 +88,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except CannotRun as error:
         notify(_without_urls(str(error), words))
     except OSError as error:
-        said = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        notify(_without_urls(said, words))
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        notify(_without_urls(cause, words))
     except KeyboardInterrupt:
         notify("interrupted")
     return 2

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from tidegauge.judging.slow import mean_and_deviation
+from tidegauge.judging.slow import WINDOW, mean_and_deviation
 from tidegauge.text.times import UTC, parse_time
 
 __all__ = ["FEATURE_REGISTRY", "Feature", "FeatureExtractor", "FeatureRegistry", "PipelineRun"]
@@ -125,7 +125,7 @@ Key = tuple[str, str]
 class FeatureExtractor:
     """Turns runs into features. A run's history is its own pipeline's strictly earlier runs."""
 
-    def __init__(self, window: int = 30) -> None:
+    def __init__(self, window: int = WINDOW) -> None:
         if not isinstance(window, int) or isinstance(window, bool) or window < 1:
             raise ValueError(f"window must be a whole number, 1 or more; got {window!r}")
         self.window = window

@@ -1,1 +1,1 @@
-"""What `tidegauge notify` does: decide who is told what, put it in words, and send it."""
+"""What `tidegauge notify` does: decide who gets which news, put it in words, and send it."""

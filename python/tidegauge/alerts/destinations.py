@@ -49,6 +49,14 @@ class Destination:
         plain = ("NoneType", "NotifyJSON", "NotifyXML", "NotifyForm", "NotifyEmail")
         return type(self.service).__name__ not in plain
 
+    def takes_level(self, level: str) -> bool:
+        return not self.tags or level in (self.tags & LEVELS or LEVELS)
+
+    @property
+    def takes_any_owner(self) -> bool:
+        """One of --to does, and so does an entry whose only tags are levels."""
+        return self.tags is None or bool(self.tags and self.tags <= LEVELS)
+
     def is_for(self, label: str) -> bool:
         """Apprise reads `Data Team=URL` as two tags."""
         names, words = (self.tags or frozenset()) - LEVELS, re.findall(r"[^\W_]+", label.casefold())
@@ -59,8 +67,8 @@ class Destination:
         return not self.service or self.service.title_maxlen > 0
 
 
-class _Complaints(logging.Handler):
-    """Apprise logs what it cannot read, with the URL. So that is counted, and never shown."""
+class _WarningCounter(logging.Handler):
+    """Apprise's warnings quote the URL that it cannot read, so they are counted and never shown."""
 
     count = 0
 
@@ -85,8 +93,8 @@ def load(urls: Sequence[str], config: Path | None, required: bool) -> list[Desti
             "notify needs Apprise; install dbt-tidegauge with its [notify] extra"
         ) from None
 
-    complaints, logger = _Complaints(logging.WARNING), logging.getLogger("apprise")
-    logger.handlers, logger.propagate = [complaints], False
+    warnings, logger = _WarningCounter(logging.WARNING), logging.getLogger("apprise")
+    logger.handlers, logger.propagate = [warnings], False
     services: list[tuple[Any, frozenset[str] | None]] = []
     for number, url in enumerate(each, 1):
         if not (service := apprise.Apprise.instantiate(url)):
@@ -95,10 +103,10 @@ def load(urls: Sequence[str], config: Path | None, required: bool) -> list[Desti
     if config:
         if not config.is_file():
             raise CannotRun(f"--config: {config} is not a file")
-        complaints.count, listed = 0, apprise.AppriseConfig()
+        warnings.count, listed = 0, apprise.AppriseConfig()
         is_read = listed.add_config(config.read_text(encoding="utf-8-sig", errors="replace"))
         entries = list(apprise.Apprise(listed)) if is_read else []
-        if complaints.count or not entries:
+        if warnings.count or not entries:
             cause = (
                 "an entry that Apprise cannot use" if entries else "no entry that Apprise can use"
             )
@@ -117,31 +125,31 @@ def load(urls: Sequence[str], config: Path | None, required: bool) -> list[Desti
 
 
 def route_members(
-    incidents: Iterable[Incident], manifest: Manifest, places: Sequence[Destination]
+    incidents: Iterable[Incident], manifest: Manifest, destinations: Sequence[Destination]
 ) -> dict[Streak, set[str]]:
     """Each result goes by its own owners, group and tags."""
     return {
         member: route(
-            member.worst, manifest.labels(member.first.result, member.first.table), places
+            member.worst, manifest.labels(member.first.result, member.first.table), destinations
         )
         for incident in incidents
         for member in incident.members
     }
 
 
-def route(level: str, labels: Sequence[str], places: Sequence[Destination]) -> set[str]:
-    """The keys of those that take a result. The tags `fail` and `warn` narrow an entry
-    to that level, and alone take all of it. An entry with no tag takes what no owner's does."""
-    fitting = [p for p in places if not p.tags or level in (p.tags & LEVELS or LEVELS)]
-    every = {p.key for p in fitting if p.tags is None or (p.tags and p.tags <= LEVELS)}
-    tagged = {place.key for place in fitting if any(map(place.is_for, labels))}
-    return every | (tagged or {place.key for place in places if place.tags == frozenset()})
+def route(level: str, labels: Sequence[str], destinations: Sequence[Destination]) -> set[str]:
+    """The keys of the destinations that take a result. The tags `fail` and `warn` narrow an entry
+    to that level. An entry with no tag takes what no tagged entry takes."""
+    fitting = [one for one in destinations if one.takes_level(level)]
+    every = {one.key for one in fitting if one.takes_any_owner}
+    tagged = {one.key for one in fitting if any(map(one.is_for, labels))}
+    return every | (tagged or {one.key for one in destinations if one.tags == frozenset()})
 
 
-def unmatched(owners: Iterable[str], places: Sequence[Destination]) -> list[str]:
+def unmatched(owners: Iterable[str], destinations: Sequence[Destination]) -> list[str]:
     """The owners that no tag matches, if any entry has such tags."""
-    tagged = [place for place in places if place.tags and place.tags - LEVELS]
-    return sorted({one for one in owners if tagged and not any(p.is_for(one) for p in tagged)})
+    tagged = [one for one in destinations if one.tags and one.tags - LEVELS]
+    return sorted({name for name in owners if tagged and not any(d.is_for(name) for d in tagged)})
 
 
 def _plain(name: str) -> str:

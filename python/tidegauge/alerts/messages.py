@@ -7,46 +7,46 @@ from dataclasses import dataclass
 from tidegauge.alerts.news import ENDED, OPENED, STILL_OPEN, News
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.gate.endings import KINDS, REPAIRED
-from tidegauge.gate.incidents import distinct
 from tidegauge.gate.streaks import Streak
-from tidegauge.text.display import minute, plural, printable, shortened
+from tidegauge.text.display import distinct, minute, plural, printable, shortened
 
 MOST_NAMED = 10
 SHORTEST_LINE, LONGEST_LINE = 80, 300
+LONGEST_TITLE = 150
 GAP = "\N{ZERO WIDTH SPACE}"
-LIVE = {
+# What a service would turn into a mention or a link, and what is written in its place.
+ESCAPES = {
     r"<(?=[^\s\d=>])": "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}",
     r"@(?=\S)": f"@{GAP}",
     r"(?<=\w):(?=//)|(?<=mailto):": f":{GAP}",
     r"\](?=[(\[:])": f"]{GAP}",
 }
 # A chat service may take any name with a dot for a site, and any after # for a channel.
-LIVE_IN_CHAT = {r"(?<=\w)\.(?=[^\W\d_]{2})": f"{GAP}.", r"#(?=\w)": f"#{GAP}"}
+CHAT_ESCAPES = {r"(?<=\w)\.(?=[^\W\d_]{2})": f"{GAP}.", r"#(?=\w)": f"#{GAP}"}
 # Programs and mail filters match names such as raw.orders, so there only the likely sites go.
 DOMAINS = "com|net|org|app|dev|info|biz|xyz|top|shop|store|site|online|link|example|[a-z]{2}"
-LIVE_ELSEWHERE = {rf"(?<=\bwww)\.|(?<=\w)\.(?=[a-z]{{2,}}/|(?:{DOMAINS})\b)": f"{GAP}."}
+OTHER_ESCAPES = {rf"(?<=\bwww)\.|(?<=\w)\.(?=[a-z]{{2,}}/|(?:{DOMAINS})\b)": f"{GAP}."}
 ADDRESS = r"([\w.+-]{1,64}@(?!everyone|here)[\w-]{1,63}(?:\.[\w-]{1,63})+(?![\w/:]))"
 
 
 @dataclass
-class Letter:
+class Message:
     news: News
     title: str
     body: str
     is_sent: bool = False
 
     @property
-    def mood(self) -> str:
+    def notify_type(self) -> str:
         """As Apprise names them."""
-        level = "ended" if self.news.change == ENDED else self.news.incident.level
-        return {"ended": "success", "warn": "warning", "fail": "failure"}[level]
+        return {"ended": "success", "warn": "warning", "fail": "failure"}[self.news.state]
 
 
-def write(news: News, report_url: str | None, target: str | None) -> Letter:
-    """The cause, the count of what is not named and the way to act always stay. Of the rest, what
-    fits: first the results that are news, then what is known of the incident, then the others."""
-    incident, place = news.incident, news.destination
-    gap, room = "\n\n" if place.is_teams else "\n", place.room
+def write(news: News, report_url: str | None, target: str | None) -> Message:
+    """A message always has the cause, the count of results that it leaves out, and how to act. Then
+    it takes what fits: first the new results, then the incident's facts, then its other results."""
+    incident, destination = news.incident, news.destination
+    gap, room = "\n\n" if destination.is_teams else "\n", destination.room
     actions = [] if news.change == ENDED else _actions(news, report_url, target)
     while sum(map(len, actions)) > room // 2:
         actions.pop(0)
@@ -57,12 +57,11 @@ def write(news: News, report_url: str | None, target: str | None) -> Letter:
     known = [] if news.change == ENDED else [one for one in incident.flagged[1:] if one not in new]
     others = [*new, *known]
     named = [_named(news, one) for one in others[: MOST_NAMED - 1]]
-    room -= sum(len(line + gap) for line in actions) + len(_unnamed(len(others)) + gap) * bool(
-        others
-    )
+    reserved = [*actions, _unnamed(len(others))] if others else actions
+    room -= sum(len(text + gap) for text in reserved)
 
     def line(text: str, longest: int = LONGEST_LINE) -> str:
-        return shortened(as_text(text, place.is_chat), longest)
+        return shortened(as_text(text, destination.is_chat), longest)
 
     status, facts = ([line(text) for text in part] for part in (status, facts))
     spare = room - sum(len(text + gap) for text in status + facts)
@@ -86,10 +85,11 @@ def write(news: News, report_url: str | None, target: str | None) -> Letter:
     if unnamed := len(others) - len(kept["named"]):
         kept["named"].append(_unnamed(unnamed))
 
-    state = "ended" if news.change == ENDED else incident.level
-    title = line(f"{name_of(incident.node_id)}: {state} (tidegauge {incident.id})", 150)
+    title = line(
+        f"{name_of(incident.node_id)}: {news.state} (tidegauge {incident.id})", LONGEST_TITLE
+    )
     body = [cause, *kept["status"], *kept["named"], *kept["facts"], *actions]
-    return Letter(news, title, gap.join(body))
+    return Message(news, title, gap.join(body))
 
 
 def _actions(news: News, report_url: str | None, target: str | None) -> list[str]:
@@ -106,7 +106,7 @@ def _open(news: News) -> tuple[str, list[str], list[str]]:
         status = ["It is still open."]
     elif news.change != OPENED and incident.lead in news.new:
         status = [
-            "It now fails." if incident.lead.key in news.told.levels else "This is new in it."
+            "It now fails." if incident.lead.key in news.notified.levels else "This is new in it."
         ]
     return incident.message, status, incident.facts
 
@@ -114,7 +114,7 @@ def _open(news: News) -> tuple[str, list[str], list[str]]:
 def _ended(news: News) -> tuple[str, list[str], list[str]]:
     incident = news.incident
     if not incident.members:
-        return f"Ended: {news.told.message}", ["Its runs are no longer in the store."], []
+        return f"Ended: {news.notified.message}", ["Its runs are no longer in the store."], []
     endings = sorted(news.endings, key=lambda ending: KINDS.index(ending.kind))
     unrepaired = [ending for ending in endings if ending.kind != REPAIRED]
     status = distinct(ending.sentence for ending in unrepaired or endings)[:MOST_NAMED]
@@ -127,7 +127,7 @@ def _named(news: News, member: Streak) -> str:
         return f"No longer flagged: {member.last.sentence}"
     if news.change == OPENED or member not in news.new:
         return member.last.sentence
-    return f"{'Now fails' if member.key in news.told.levels else 'New'}: {member.last.sentence}"
+    return f"{'Now fails' if member.key in news.notified.levels else 'New'}: {member.last.sentence}"
 
 
 def _unnamed(count: int) -> str:
@@ -139,6 +139,6 @@ def as_text(text: str, is_chat: bool = True) -> str:
     left whole."""
     text = " ".join(printable(text).split())
     parts = [text] if is_chat else re.split(ADDRESS, text)
-    for pattern, dead in (LIVE | (LIVE_IN_CHAT if is_chat else LIVE_ELSEWHERE)).items():
-        parts[::2] = [re.sub(pattern, dead, part, flags=re.IGNORECASE) for part in parts[::2]]
+    for pattern, escaped in (ESCAPES | (CHAT_ESCAPES if is_chat else OTHER_ESCAPES)).items():
+        parts[::2] = [re.sub(pattern, escaped, part, flags=re.IGNORECASE) for part in parts[::2]]
     return "".join(parts)

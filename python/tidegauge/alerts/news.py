@@ -1,4 +1,4 @@
-"""What each destination has yet to be told."""
+"""What each destination has yet to be sent."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 from tidegauge.alerts.destinations import Destination
 from tidegauge.gate.endings import Ending
 from tidegauge.gate.incidents import Incident
-from tidegauge.gate.notes import Told
+from tidegauge.gate.notes import CHECKPOINT, Notified
 from tidegauge.gate.streaks import Streak
-from tidegauge.gate.tracker import Tracker
-from tidegauge.text import Json
+from tidegauge.gate.tracker import NewNote, Tracker
 
 OPENED, WORSENED, STILL_OPEN, ENDED = "opened", "worsened", "is still open", "ended"
 GREW = "has a new result"
@@ -18,33 +17,33 @@ GREW = "has a new result"
 
 @dataclass
 class News:
-    """`told` is what the destination has heard of the incident so far, and `new` the members of
-    its own that it has not heard of at their worst level. An incident whose runs are no longer in
-    the store has no members."""
+    """A `change` in an incident that a destination should be sent.
+
+    `notified` is what it has been sent so far. `new` are the members that are routed to it and that
+    it has not been sent at their worst level. An incident whose runs are no longer in the store has
+    no members.
+    """
 
     destination: Destination
     incident: Incident
     change: str
-    told: Told
+    notified: Notified
     new: list[Streak] = field(default_factory=list)
     endings: list[Ending] = field(default_factory=list)
 
-    def once_sent(self, now: float) -> Told:
+    @property
+    def state(self) -> str:
+        return ENDED if self.change == ENDED else self.incident.level
+
+    def once_sent(self, now: float) -> Notified:
         return replace(
-            self.told,
+            self.notified,
             node_id=self.incident.node_id,
-            message=self.incident.message if self.incident.members else self.told.message,
-            levels=self.told.levels | {member.key: member.worst for member in self.new},
+            message=self.incident.message if self.incident.members else self.notified.message,
+            levels=self.notified.levels | {member.key: member.worst for member in self.new},
             has_ended=self.change == ENDED,
             at=now,
         )
-
-
-def heard_through(tracker: Tracker, destination: Destination) -> float:
-    """The real time up to which it has had its news. What began later is told even if it has
-    passed again; a destination that is new hears only of what is open."""
-    own = (n for n in tracker.records.notes if n.kind == "heard" and n.id == destination.key)
-    return next((float(note.body["through"]) for note in own), math.inf)
 
 
 def due(
@@ -53,56 +52,57 @@ def due(
     incidents: Sequence[Incident],
     routed: Mapping[Streak, set[str]],
 ) -> Iterator[News]:
-    """News of those `incidents`, and of any other that it has not seen end. `routed` has the keys
-    of the destinations of each of their members."""
-    notes = {t.incident: t for t in tracker.notes.told.values() if t.destination == destination.key}
-    through, target, wanted = (
-        heard_through(tracker, destination),
-        tracker.records.target,
-        set(incidents),
-    )
+    """News of these `incidents`, and the ending of any other that it was sent. `routed` has the
+    keys of the destinations of each of their members."""
+    every_note = tracker.notes.notified.values()
+    notes = {note.incident: note for note in every_note if note.destination == destination.key}
+    checkpoint = tracker.notes.checkpoint(destination.key)
+    target, wanted = tracker.records.target, set(incidents)
     for incident in tracker.incidents:
-        told = notes.pop(incident.id, Told(incident.id, destination.key))
-        if told.has_ended and incident.is_open:
-            told = Told(incident.id, destination.key, token=told.token)
+        notified = notes.pop(incident.id, Notified(incident.id, destination.key))
+        if notified.has_ended and incident.is_open:
+            notified = Notified(incident.id, destination.key, token=notified.token)
         new = [
             member
             for member in (incident.members if incident in wanted else [])
             if destination.key in routed[member]
-            and told.levels.get(member.key) not in ("fail", member.worst)
-            and (member.is_open or member.rises[-1].at > through)
+            and notified.levels.get(member.key) not in ("fail", member.worst)
+            and (member.is_open or member.onsets[-1].at > checkpoint)
         ]
         remind_before = target.remind_before if target else None
-        if change := _change(incident, told, new, remind_before):
-            yield News(destination, incident, change, told, new)
-    for told in notes.values():
-        if target and told.at is not None and not told.has_ended:
-            yield News(destination, Incident(told.incident, told.node_id, 0, None), ENDED, told)
+        if change := _change(incident, notified, new, remind_before):
+            yield News(destination, incident, change, notified, new)
+    for notified in notes.values():
+        if target and notified.awaits_ending:
+            yield News(
+                destination, Incident(notified.incident, notified.node_id, 0, None), ENDED, notified
+            )
 
 
 def _change(
-    incident: Incident, told: Told, new: Sequence[Streak], remind_before: float | None
+    incident: Incident, notified: Notified, new: Sequence[Streak], remind_before: float | None
 ) -> str | None:
     if not incident.is_open:
-        is_waiting = told.at is not None and not told.has_ended
-        return ENDED if new or is_waiting else None
-    if told.at is None:
+        return ENDED if new or notified.awaits_ending else None
+    if notified.at is None:
         return OPENED if new else None
     if new:
-        return WORSENED if all(member.key in told.levels for member in new) else GREW
-    is_time = remind_before is not None and told.at <= remind_before
+        return WORSENED if all(member.key in notified.levels for member in new) else GREW
+    is_time = remind_before is not None and notified.at <= remind_before
     return STILL_OPEN if is_time and not (incident.ack or incident.is_snoozed) else None
 
 
-def heard_notes(
+def checkpoints(
     tracker: Tracker, destinations: Sequence[Destination], unsent: Sequence[News]
-) -> Iterator[tuple[str, str, Json]]:
-    """Move each destination's `heard_through` past all that has begun, but for what is unsent."""
-    rises = (member.rises[-1] for incident in tracker.incidents for member in incident.members)
-    newest = max((rise.at for rise in rises), default=0)
-    for place in destinations:
-        owed = (member for news in unsent if news.destination is place for member in news.new)
-        through = min([newest, *(member.rises[-1].at - 1 for member in owed)])
-        known = heard_through(tracker, place)
-        if known == math.inf or through > known:
-            yield "heard", place.key, {"through": through}
+) -> Iterator[NewNote]:
+    """Move each destination's checkpoint past all that has begun, but not past what is unsent."""
+    onsets = (member.onsets[-1] for incident in tracker.incidents for member in incident.members)
+    newest = max((onset.at for onset in onsets), default=0)
+    for destination in destinations:
+        unsent_members = (
+            member for news in unsent if news.destination is destination for member in news.new
+        )
+        checkpoint = min([newest, *(member.onsets[-1].at - 1 for member in unsent_members)])
+        known = tracker.notes.checkpoint(destination.key)
+        if known == math.inf or checkpoint > known:
+            yield CHECKPOINT, destination.key, {"through": checkpoint}

@@ -1,10 +1,13 @@
 """tidegauge ack: say that someone is on an incident."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.commands import options
 from tidegauge.gate import checking
+from tidegauge.gate.incidents import Ack
+from tidegauge.gate.notes import ACK
 from tidegauge.project.project import Project
 from tidegauge.text.errors import CannotRun, inert
 
@@ -23,8 +26,8 @@ def run(project: Project, args: Namespace) -> int:
             f"no open incident has the id {wanted}; `tidegauge check --open` lists them"
         )
     by = options.author(args)
-    body = {"id": wanted, "by": by, "reason": args.reason, "at": tracker.records.target.now}
-    tracker.save(project, [("ack", wanted, body)])
+    ack = Ack(by, args.reason, tracker.records.target.now)
+    tracker.save(project, [(ACK, wanted, {"id": wanted, **asdict(ack)})])
     print(inert(f"{by} is on incident {wanted}, of {name_of(incident.node_id)}."))
     print("Its verdicts stay. Reminders stop, unless a new failure joins it.")
     return 0

@@ -10,7 +10,7 @@ from tidegauge.gate import checking, records
 from tidegauge.gate.formats import FORMATS, Outcome
 from tidegauge.gate.streaks import Event
 from tidegauge.gate.tracker import Tracker
-from tidegauge.gate.verdicts import Checked
+from tidegauge.gate.verdicts import USUALLY_PRINTED, Checked
 from tidegauge.judging import slow
 from tidegauge.project import findings
 from tidegauge.project.project import Project
@@ -44,10 +44,10 @@ def add_options(parser: ArgumentParser) -> None:
 def run(project: Project, args: Namespace) -> int:
     if args.open:
         return _list_open(project, args)
-    found, kept = checking.load(project, args.run_results), records.Records()
+    found, stored = checking.load(project, args.run_results), records.Records()
     if not args.history and (project.folder or project.project_dir):
         try:
-            kept = records.read(project, found.manifest)
+            stored = records.read(project, found.manifest)
         except CannotRun as error:
             # Durations decide the exit code. An incident's id is a convenience.
             if found.invocation.durations().keys() & {one.unique_id for one in found.ran}:
@@ -55,7 +55,7 @@ def run(project: Project, args: Namespace) -> int:
             if any(event.is_flagged for event in found.events):
                 notify(f"the ids of incidents may change: {error}")
     flags = slow.Limits(args.warn_z, args.fail_z, args.warn_seconds, args.fail_seconds)
-    tracker = checking.track(found, kept, flags, args.history)
+    tracker = checking.track(found, stored, flags, args.history)
     _save(project, tracker)
     incidents = tracker.touched_by(found.events)
 
@@ -80,7 +80,9 @@ def _list_open(project: Project, args: Namespace) -> int:
 
 def _checked(event: Event) -> Checked:
     id_, status = event.result, event.status
-    messages = [finding["message"] for finding in event.findings[:5]] or [event.message]
+    messages = [finding["message"] for finding in event.findings[:USUALLY_PRINTED]] or [
+        event.message
+    ]
     checked = Checked(id_, name_of(id_), id_.split(".")[0], status, event.level, None, messages)
     checked.node_id = event.table
     checked.findings = [findings.public(finding) for finding in event.findings]

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tidegauge.artifacts.invocation import name_of
-from tidegauge.gate.records import Run
-from tidegauge.gate.streaks import DAY, Streak
+from tidegauge.gate.rows import Run
+from tidegauge.gate.streaks import Streak
 from tidegauge.text.display import minute
+from tidegauge.text.times import DAY
 
 
 @dataclass(frozen=True)
 class Change:
-    """Of the `kind` sql or full_refresh, `at` the tests' clock. Its build `started` at a real
-    time, and the model was next `rebuilt` at another."""
+    """A build that changed a model's `sql`, or was a `full_refresh`. `at` is on the tests' clock.
+    `started`, and `rebuilt` for the model's next build, are real times."""
 
     node_id: str
     kind: str
@@ -32,34 +33,34 @@ def changes_in(runs: Sequence[Run], is_incremental: bool) -> Iterator[Change]:
     """From one model's runs, oldest first."""
     recompiled = _recompiled(runs, is_incremental)
     for at, run in enumerate(runs):
-        previous = runs[at - 1].written if at else None
-        is_edited = previous and run.written and previous != run.written
+        previous = runs[at - 1].raw_sql if at else ""
+        is_edited = previous and run.raw_sql and previous != run.raw_sql
         kind = "sql" if is_edited or at in recompiled else "full_refresh" if run.is_refresh else ""
         if kind:
-            rebuilt = runs[at + 1].started if at + 1 < len(runs) else math.inf
-            yield Change(run.node_id, kind, run.clock, run.started, rebuilt)
+            rebuilt = runs[at + 1].start_time if at + 1 < len(runs) else math.inf
+            yield Change(run.pipeline_name, kind, run.measured_at, run.start_time, rebuilt)
 
 
 def _recompiled(runs: Sequence[Run], is_incremental: bool) -> list[int]:
-    """The positions of the runs whose compiled SQL alone differs from the last comparable run's,
-    as after a change in a macro. None if it has differed every time, and more than once."""
+    """The positions of the runs whose compiled SQL changed while the written SQL did not, as after
+    a change in a macro. SQL that compiles differently every time has no such changes."""
     latest: dict[bool, Run] = {}
     differing, has_repeated = [], False
     for at, run in enumerate(runs):
         # An incremental model's first build compiles as a full refresh does.
         is_whole = run.is_refresh or (is_incremental and at == 0)
         previous = latest.get(is_whole)
-        if run.compiled:
+        if run.compiled_sql:
             latest[is_whole] = run
-        if previous and run.compiled and previous.written == run.written:
-            has_repeated |= previous.compiled == run.compiled
-            differing += [at] * (previous.compiled != run.compiled)
+        if previous and run.compiled_sql and previous.raw_sql == run.raw_sql:
+            has_repeated |= previous.compiled_sql == run.compiled_sql
+            differing += [at] * (previous.compiled_sql != run.compiled_sql)
     return differing if has_repeated or len(differing) < 2 else []
 
 
 def just_before(streak: Streak, changes: Iterable[Change], has_passes: bool) -> list[Change]:
-    """Those between its last pass and its first flag. The store lacks most passes of others'
-    tests, so for those it gives each model's newest build of the day before."""
+    """The changes between a streak's last pass and its first flag. The store lacks most passes of
+    other packages' tests, so for those it takes each model's newest build of the last day."""
     first, passed = streak.first, streak.before.at if streak.before else -math.inf
     between = [one for one in changes if passed < one.started <= first.at]
     if has_passes:

@@ -14,7 +14,7 @@ from tidegauge.gate.streaks import Event, digest
 from tidegauge.gate.tracker import Tracker
 from tidegauge.gate.verdicts import Checked
 from tidegauge.judging import slow
-from tidegauge.project.findings import completed
+from tidegauge.project import findings
 from tidegauge.project.project import Project
 from tidegauge.text import Json
 from tidegauge.text.display import plural
@@ -24,8 +24,8 @@ from tidegauge.text.times import parse_time
 
 @dataclass
 class Checking:
-    """What `ran` in the invocation, the sources that were checked beside it, and itself if it
-    `stopped` early. `selected` are the ids that --select names."""
+    """An invocation's results: the nodes that `ran`, the `sources` whose freshness was checked, and
+    the invocation itself if it `stopped` early. `selected` are the ids that --select names."""
 
     invocation: Invocation
     manifest: Manifest
@@ -43,7 +43,8 @@ class Checking:
 
     @property
     def events(self) -> list[Event]:
-        """With the invocation's own and its hooks', whose passes are no results."""
+        """An event for each result. The invocation and its hooks also get one when they pass, so
+        that their incidents can end."""
         invocation, listed = self.invocation, {one.unique_id for one in self.checked}
         ids = [_name(invocation), *(result["unique_id"] for result in invocation.results)]
         passes = [
@@ -60,7 +61,7 @@ class Checking:
 
 def load(project: Project, run_results: Path | None) -> Checking:
     path, invocation, logged = latest.find(project, run_results)
-    manifest, selected = Manifest(beside(path, "manifest")), selected_ids(project)
+    manifest, selected = Manifest(_beside(path, "manifest")), selected_ids(project)
     ran = verdicts.from_results(invocation, manifest)
     sources, events = _sources(path)
     if selected is not None:
@@ -73,9 +74,11 @@ def load(project: Project, run_results: Path | None) -> Checking:
     stopped = []
     if missing or crashed:
         left = f"early, and left {plural(missing, 'selected node')} with no result"
-        said = f"it stopped {left if missing else 'on an error that its results do not show'}."
+        message = f"it stopped {left if missing else 'on an error that its results do not show'}."
         name = f"dbt {invocation.command}"
-        stopped = [Checked(_name(invocation), name, "invocation", "stopped", "fail", None, [said])]
+        stopped = [
+            Checked(_name(invocation), name, "invocation", "stopped", "fail", None, [message])
+        ]
     return Checking(invocation, manifest, ran, sources, stopped, events, selected, bool(crashed))
 
 
@@ -85,32 +88,29 @@ def selected_ids(project: Project) -> set[str] | None:
 
 
 def track(
-    found: Checking, kept: Records, flags: slow.Limits, folder: Path | None = None
+    found: Checking, stored: Records, flags: slow.Limits, folder: Path | None = None
 ) -> Tracker:
-    """Judge its durations against the `folder`, or else what is `kept`, and gather incidents."""
-    invocation, timing = found.invocation, Timing(found.manifest, kept, flags)
+    """Judge its durations against the `folder`, or else the store, and gather incidents."""
+    invocation, timing = found.invocation, Timing(found.manifest, stored, flags)
     durations = invocation.durations()
     timed = [one for one in found.ran if one.unique_id in durations]
     histories, earlier = (
         history.from_folder(folder, invocation, found.manifest) if folder else ({}, [])
     )
-    snoozed = {
-        one.unique_id
-        for one in timed
-        if kept.target and timing.is_snoozed(one.unique_id, kept.target.now)
-    }
-    learning = 0
+    snoozed = learning = 0
     for one in timed:
         node = one.unique_id
-        if node not in snoozed:
-            own = histories.get(node) or _stored_history(timing, invocation, node)
-            learning += len(own.durations) < slow.FEWEST_RUNS
-            if verdict := timing.judge(node, durations[node], own):
-                one.flag(*verdict)
+        if stored.target and timing.is_snoozed(node, stored.target.now):
+            snoozed += 1
+            continue
+        own = histories.get(node) or _stored_history(timing, invocation, node)
+        learning += len(own.durations) < slow.FEWEST_RUNS
+        if verdict := timing.judge(node, durations[node], own):
+            one.flag(*verdict)
 
     if snoozed:
-        found.notices.append(f"Snoozed, so not timed: {plural(len(snoozed), 'model')}.")
-    if learning and (folder or kept.target):
+        found.notices.append(f"Snoozed, so not timed: {plural(snoozed, 'model')}.")
+    if learning and (folder or stored.target):
         found.notices.append(
             f"Still learning the duration of {plural(learning, 'model')}:"
             f" each needs {slow.FEWEST_RUNS} earlier runs."
@@ -125,9 +125,11 @@ def track(
         found.notices.append(f"No execution_time to judge for {plural(untimed, 'model')}.")
     if not found.checked:
         found.notices.append("The invocation ran nothing, so there was nothing to check.")
-    earlier += slow_runs(timing, 1, invocation.id)
-    tracker = Tracker(found.manifest, kept, [*found.events, *earlier])
-    for incident in [] if kept.target or folder else tracker.incidents:
+    for node, runs in timing.runs.items():
+        if runs[-1].invocation_id:
+            earlier += timing.events(node, 1, before=invocation.id)
+    tracker = Tracker(found.manifest, stored, [*found.events, *earlier])
+    for incident in [] if stored.target or folder else tracker.incidents:
         # Nothing is known of earlier invocations, so only its table can keep its id the same.
         incident.id, incident.since = digest(f"{incident.node_id} "), None
     return tracker
@@ -138,39 +140,38 @@ def _stored_history(timing: Timing, invocation: Invocation, node: str) -> Histor
     runs = [
         run
         for run in timing.runs.get(node, [])
-        if run.invocation != invocation.id and run.started < finished
+        if run.invocation_id != invocation.id and run.start_time < finished
     ]
     return timing.history(node, runs, invocation.refreshes(node, timing.manifest.nodes.get(node)))
 
 
-def slow_runs(timing: Timing, fewest: int, before: str | None = None) -> list[Event]:
-    """The verdicts on stored runs, for the models that had a slow one and for other pipelines,
-    whose failures the store's events lack."""
+def _run_events(timing: Timing, fewest: int) -> list[Event]:
+    """The verdicts on the stored runs of each model that had a slow one, and of each pipeline
+    outside dbt, whose failures the store's events lack."""
     found = []
     for node, runs in timing.runs.items():
-        if runs[-1].invocation or not before:
-            own = timing.events(node, fewest, before)
-            is_wanted = before or not runs[-1].invocation or any(event.is_slow_run for event in own)
-            found += own if is_wanted else []
+        events = timing.events(node, fewest)
+        if not runs[-1].invocation_id or any(event.is_slow_run for event in events):
+            found += events
     return found
 
 
 def from_store(project: Project, points: int = 0) -> tuple[Tracker, Timing]:
-    """The incidents with no invocation in hand, with so many `points` of each series and model."""
+    """The incidents in the store, with so many `points` of each series and model."""
     results = project.run_results
-    manifest = Manifest(beside(results, "manifest"))
+    manifest = Manifest(_beside(results, "manifest"))
     if not manifest.document or project.select:
         try:
             manifest = project.manifest()
         except CannotRun as error:
             project.require_package()
             notify(f"lineage and owners are unknown, since there is no manifest.json: {error}")
-    kept = records.read(project, manifest, points=points)
-    timing = Timing(manifest, kept, slow.Limits())
-    return Tracker(manifest, kept, [*_sources(results)[1], *slow_runs(timing, points)]), timing
+    stored = records.read(project, manifest, points=points)
+    timing = Timing(manifest, stored, slow.Limits())
+    return Tracker(manifest, stored, [*_sources(results)[1], *_run_events(timing, points)]), timing
 
 
-def beside(path: Path, name: str) -> Json | None:
+def _beside(path: Path, name: str) -> Json | None:
     try:
         return read_beside(path, name)
     except NotOurs as error:
@@ -180,8 +181,9 @@ def beside(path: Path, name: str) -> Json | None:
 
 def _sources(run_results: Path) -> tuple[list[Checked], list[Event]]:
     """Those of `dbt source freshness`, which was an invocation of its own."""
-    document = beside(run_results, "sources") or {}
-    checked, about = verdicts.from_sources(document), document.get("metadata") or {}
+    document = _beside(run_results, "sources") or {}
+    checked = verdicts.from_sources(document.get("results") or [])
+    about = document.get("metadata") or {}
     try:
         finished = parse_time(about.get("generated_at") or "").timestamp()
     except ValueError:
@@ -202,8 +204,8 @@ def _events(checked: Iterable[Checked], invocation: str, at: float) -> list[Even
             level=one.level,
             at=at,
             clock=at,
-            message=one.findings[0]["message"] if one.findings else "".join(one.messages[:1]),
-            findings=[completed(finding) for finding in one.findings],
+            message=str(one.findings[0]["message"]) if one.findings else "".join(one.messages[:1]),
+            findings=list(map(findings.parse, one.findings)),
             days=one.days,
             is_broken=one.status.lower() == "error" and one.node_id != one.unique_id,
             is_slow_run=one.status.lower() == "success" and one.level != "pass",

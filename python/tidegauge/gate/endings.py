@@ -7,16 +7,20 @@ from dataclasses import dataclass
 
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.gate.decisions import SERIES_KINDS, Test
-from tidegauge.gate.records import Point, Run
-from tidegauge.gate.streaks import DAY, Streak
-from tidegauge.text.display import some
-from tidegauge.text.times import from_seconds
+from tidegauge.gate.rows import Point, Run
+from tidegauge.gate.streaks import Streak
+from tidegauge.text.display import distinct, some
+from tidegauge.text.times import DAY
 
-# The gravest first.
+# From the least reassuring to the most.
 KINDS = NORMAL, PAST, REMOVED, REPAIRED = "normal", "past", "removed", "repaired"
-# A forecast by bucket learns no level from fewer.
+# A forecast needs this many buckets to learn a new level.
 FEWEST_LEARNT = 3
-FEATURES = {"duration_z": "seconds", "row_count_delta_pct": "rows", "null_rate_delta": "null_rate"}
+FEATURES = {
+    "duration_z": "duration_seconds",
+    "row_count_delta_pct": "rows_processed",
+    "null_rate_delta": "null_rate_max",
+}
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,8 @@ def ending(streak: Streak, test: Test, points: Sequence[Point], runs: Sequence[R
             state = "empty" if all(point.observed == 0 for point in bad) else "as flagged"
             return Ending(PAST, f"{table}: {_days(bad)} still {state}; newer days pass.")
         if not any(point.level == "pass" and point.judged >= after.clock - 1 for point in own):
-            said = "newer days pass, but the days that were flagged were not seen to change"
-            return Ending(PAST, f"{table}: {said}.")
+            text = "newer days pass, but the days that were flagged were not seen to change"
+            return Ending(PAST, f"{table}: {text}.")
     return Ending(REPAIRED, "It was repaired.")
 
 
@@ -63,8 +67,8 @@ def _is_as_found(streak: Streak, point: Point) -> bool:
     """Whether a bucket that now passes still holds the value that a finding quoted."""
     return any(
         point.starts_at(finding.get("bucket_start"))
-        and finding.get("observed") is not None
-        and float(finding["observed"]) == point.observed
+        and (observed := finding.get("observed")) is not None
+        and float(observed) == point.observed
         for event in streak.events
         for finding in event.findings
     )
@@ -90,11 +94,11 @@ def _is_learnt(bad: Sequence[Point], points: Sequence[Point], fewest: int) -> bo
 
 
 def _runs_stayed(streak: Streak, runs: Sequence[Run]) -> bool:
-    """The same for a slow run, and for what run_anomaly compares with earlier runs."""
+    """Whether the run that passed is more like the flagged runs than like those before them."""
     assert streak.after
     reasons = [finding["tidegauge_reason"] for finding in streak.last.findings]
     first, last, passed = (
-        sum(run.started <= event.at for run in runs) - 1
+        sum(run.start_time <= event.at for run in runs) - 1
         for event in (streak.first, streak.last, streak.after)
     )
     for reason in ["duration_z"] if streak.last.is_slow_run else reasons:
@@ -116,5 +120,5 @@ def _is_nearer(
 
 
 def _days(points: Sequence[Point]) -> str:
-    names = list(dict.fromkeys(f"{from_seconds(point.bucket):%a %Y-%m-%d}" for point in points))
+    names = distinct(f"{point.day:%a %Y-%m-%d}" for point in points)
     return f"{some(names, 3)} {'are' if names[1:] else 'is'}"

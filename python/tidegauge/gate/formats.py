@@ -10,17 +10,18 @@ from xml.etree import ElementTree
 from tidegauge.artifacts.invocation import Invocation
 from tidegauge.gate.incidents import Incident
 from tidegauge.gate.verdicts import SEVERITY, Checked
-from tidegauge.text import Json
-from tidegauge.text.display import markdown_text, plural, printable, shortened
+from tidegauge.judging.verdicts import FLAGGED
+from tidegauge.text.display import LONGEST_MESSAGE, markdown_text, plural, printable, shortened
 from tidegauge.text.times import UTC
 
 MOST_IN_A_COMMENT = 100
 LONGEST_NAME = 80
+LONGEST_JUNIT_MESSAGE = 500
 
 
 @dataclass
 class Outcome:
-    """With no `invocation`, it is of the incidents that are open."""
+    """What `check` prints. With --open there is no `invocation`."""
 
     invocation: Invocation | None
     checked: Sequence[Checked]
@@ -38,7 +39,7 @@ class Outcome:
     @property
     def flagged(self) -> list[Checked]:
         """By incident, each cause above its symptoms."""
-        by_id = {one.unique_id: one for one in self.checked if one.level in ("fail", "warn")}
+        by_id = {one.unique_id: one for one in self.checked if one.level in FLAGGED}
         ids = [id_ for incident in self.incidents for id_ in incident.results]
         return [by_id[id_] for id_ in dict.fromkeys([*ids, *by_id]) if id_ in by_id]
 
@@ -76,7 +77,7 @@ def as_text(outcome: Outcome) -> str:
         lines += [
             f"     {line.strip()}"
             for message in one.messages
-            for line in message[:2000].splitlines()
+            for line in message[:LONGEST_MESSAGE].splitlines()
         ]
     lines += [f"NOTE {note}" for note in outcome.notes]
     return printable("\n".join([*lines, outcome.checked_what, outcome.summary]))
@@ -102,24 +103,15 @@ def as_json(outcome: Outcome) -> str:
     )
 
 
-def _incident_values(incident: Incident) -> Json:
+def _incident_values(incident: Incident) -> dict[str, object]:
     def iso(seconds: float | None) -> str | None:
         return None if seconds is None else dt.datetime.fromtimestamp(seconds, UTC).isoformat()
 
     ack = incident.ack
-    names = (
-        "id",
-        "level",
-        "node_id",
-        "message",
-        "results",
-        "owners",
-        "exposures",
-        "description",
-        "stopped",
-    )
+    names = ("id", "level", "node_id", "message", "results", "owners", "exposures", "description")
     return {
         **{name: getattr(incident, name) for name in names},
+        "stopped": incident.stopped,
         "since": iso(incident.since),
         "ack": ack and {"by": ack.by, "reason": ack.reason, "at": iso(ack.at)},
         "changes": [
@@ -141,9 +133,9 @@ def as_markdown(outcome: Outcome) -> str:
     if flagged := outcome.flagged:
         lines += ["", "| Level | Node | What is wrong |", "|---|---|---|"]
         for one in flagged[:MOST_IN_A_COMMENT]:
-            said = "<br>".join(map(markdown_text, one.messages))
+            output = "<br>".join(map(markdown_text, one.messages))
             name = markdown_text(shortened(one.name, LONGEST_NAME))
-            lines.append(f"| **{one.level}** | {markdown_text(one.kind)} {name} | {said} |")
+            lines.append(f"| **{one.level}** | {markdown_text(one.kind)} {name} | {output} |")
         if len(flagged) > MOST_IN_A_COMMENT:
             lines += ["", f"And {len(flagged) - MOST_IN_A_COMMENT:,} more."]
     for note in outcome.notes[-MOST_IN_A_COMMENT:]:
@@ -162,29 +154,31 @@ def as_junit(outcome: Outcome) -> str:
         errors="0",
         skipped=str(outcome.counts["skipped"]),
     )
-    told = [
+    incidents = [
         f"{one.id} ({one.level}) {' '.join([one.message, *one.facts])}" for one in outcome.incidents
     ]
-    if told:
+    if incidents:
         properties = ElementTree.SubElement(suite, "properties")
-        for text in told:
+        for text in incidents:
             ElementTree.SubElement(properties, "property", name="incident", value=printable(text))
     namesakes = Counter((one.kind, one.name) for one in outcome.checked)
     for one in outcome.checked:
         name = one.name if namesakes[one.kind, one.name] == 1 else one.unique_id
         names = {"classname": printable(one.kind), "name": printable(name)}
         case = ElementTree.SubElement(suite, "testcase", names, time=f"{one.seconds or 0:.3f}")
-        said = printable("\n".join(one.messages))
+        output = printable("\n".join(one.messages))
         if outcome.fails(one):
             ElementTree.SubElement(
-                case, "failure", message=said.partition("\n")[0][:500]
-            ).text = said
+                case, "failure", message=output.partition("\n")[0][:LONGEST_JUNIT_MESSAGE]
+            ).text = output
         elif one.level == "skipped":
             ElementTree.SubElement(case, "skipped", message=one.status)
-        elif said:
-            ElementTree.SubElement(case, "system-out").text = f"WARN {said}"
-    said = "\n".join([*(f"INCIDENT {text}" for text in told), *outcome.notes, outcome.checked_what])
-    ElementTree.SubElement(suite, "system-out").text = printable(said)
+        elif output:
+            ElementTree.SubElement(case, "system-out").text = f"WARN {output}"
+    output = "\n".join(
+        [*(f"INCIDENT {text}" for text in incidents), *outcome.notes, outcome.checked_what]
+    )
+    ElementTree.SubElement(suite, "system-out").text = printable(output)
     ElementTree.indent(suites)
     document: bytes = ElementTree.tostring(suites, encoding="us-ascii", xml_declaration=True)
     return document.decode()

@@ -10,17 +10,19 @@ from tidegauge.artifacts.files import NotOurs, files_in
 from tidegauge.artifacts.invocation import Invocation, name_of, status_of
 from tidegauge.artifacts.manifest import Manifest
 from tidegauge.gate.decisions import Test
-from tidegauge.gate.records import Records, Run
-from tidegauge.gate.streaks import FLAGGED, Event
+from tidegauge.gate.records import Records
+from tidegauge.gate.rows import Run
+from tidegauge.gate.streaks import Event
 from tidegauge.gate.verdicts import LEVELS
 from tidegauge.judging import slow
+from tidegauge.judging.verdicts import FLAGGED
 from tidegauge.text.errors import CannotRun, notify
 
 
 @dataclass
 class History:
-    """One model's durations, oldest first, of runs like the one judged: full refreshes or not.
-    The oldest were `accepted`."""
+    """One model's durations, oldest first, of the runs that are like the judged one in being a
+    full refresh or not. The oldest so many were `accepted`."""
 
     durations: list[float] = field(default_factory=list)
     accepted: int = 0
@@ -35,10 +37,9 @@ class Timing:
         self.limits: dict[str, slow.Limits] = defaultdict(lambda: default)
         self.tests: dict[str, Test] = {}
         self._events: dict[tuple[str, int, str | None], list[Event]] = {}
-        keys = {event.result: event.history_key for event in records.events if event.history_key}
         for id_ in manifest.tests_of_kind("run_anomaly"):
             node = manifest.table_of(id_)
-            self.tests[node] = Test.of(id_, manifest, records, keys.get(id_))
+            self.tests[node] = Test.of(id_, manifest, records)
             try:
                 self.limits[node] = _declared_limits(manifest, id_)
             except (ValueError, TypeError, AttributeError):
@@ -46,17 +47,17 @@ class Timing:
 
     def is_snoozed(self, node: str, clock: float) -> bool:
         test = self.tests.get(node)
-        return bool(test and test.is_snoozed_on(test.day_at(clock), []))
+        return bool(test and test.is_snoozed_at(clock))
 
     def history(self, node: str, runs: Sequence[Run], is_refresh: bool) -> History:
         history, test = History(), self.tests.get(node)
         has_refreshes = self.manifest.may_be_incremental(node)
         for run in runs:
             is_alike = run.is_refresh == is_refresh or not has_refreshes
-            if is_alike and run.is_success and run.seconds is not None:
-                is_kept, is_accepted = test.standing(run) if test else (True, False)
+            if is_alike and run.is_success and run.duration_seconds is not None:
+                is_kept, is_accepted = test.kept_and_accepted(run) if test else (True, False)
                 if is_kept:
-                    history.durations.append(run.seconds)
+                    history.durations.append(run.duration_seconds)
                     history.accepted += is_accepted
         return history
 
@@ -66,35 +67,38 @@ class Timing:
         return verdict and (verdict[0], f"{name_of(node)}: {verdict[1]}")
 
     def events(self, node: str, fewest: int, before: str | None = None) -> list[Event]:
-        """A model's stored runs with their verdicts, newest first: the `fewest`, and then on to
-        one that was not slow. They stop short of an invocation that is judged on its own."""
+        """A model's stored runs with their verdicts, newest first: at least the `fewest`, and then
+        back to one that was not slow. With `before`, only runs before that invocation."""
         runs, test = self.runs[node], self.tests.get(node)
         events = self._events.setdefault((node, fewest, before), [])
         if events:
             return events
-        end = next((at for at, run in enumerate(runs) if before and run.invocation == before), None)
+        end = next(
+            (at for at, run in enumerate(runs) if before and run.invocation_id == before), None
+        )
         for count, (at, run) in enumerate(reversed(list(enumerate(runs[:end]))), 1):
             level, message = "pass" if run.is_success else "fail", ""
-            is_kept, is_accepted = test.standing(run) if test else (True, False)
-            if run.is_success and self.is_snoozed(node, run.clock):
+            is_kept, is_accepted = test.kept_and_accepted(run) if test else (True, False)
+            if run.is_success and self.is_snoozed(node, run.measured_at):
                 level = "unjudged"
-            elif run.is_success and run.seconds is not None and is_kept and not is_accepted:
+            elif (
+                run.is_success and run.duration_seconds is not None and is_kept and not is_accepted
+            ):
                 history = self.history(node, runs[:at], run.is_refresh)
-                level, message = self.judge(node, run.seconds, history) or (level, message)
-            invocation = run.invocation or str(run.started)
-            events.append(
-                Event(
-                    node,
-                    node,
-                    invocation,
-                    level,
-                    run.started,
-                    run.clock,
-                    message,
-                    is_slow_run=bool(message),
-                    place=run.place,
-                )
+                level, message = self.judge(node, run.duration_seconds, history) or (level, message)
+            invocation = run.invocation_id or str(run.start_time)
+            times = run.start_time, run.measured_at
+            event = Event(
+                node,
+                node,
+                invocation,
+                level,
+                *times,
+                message,
+                is_slow_run=bool(message),
+                place=run.place,
             )
+            events.append(event)
             if count >= fewest and not message:
                 break
         return events
@@ -141,5 +145,5 @@ def _declared_limits(manifest: Manifest, id_: str) -> slow.Limits:
         for level in ("warn", "fail")
     ]
     warn_z, fail_z, warn_seconds, fail_seconds = (None if n is None else float(n) for n in numbers)
-    window = int(manifest.argument(id_, "window") or 30)
+    window = int(manifest.argument(id_, "window") or slow.WINDOW)
     return slow.Limits(warn_z, fail_z, warn_seconds, fail_seconds, window)

@@ -1,32 +1,33 @@
-"""An incident as people are told of it: its cause, whom it concerns and what it reaches."""
+"""An incident as people read of it: its cause, whom it concerns and what it reaches."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.gate.changes import Change
 from tidegauge.gate.streaks import Streak
-from tidegauge.text.display import minute, plural, some
+from tidegauge.text.display import distinct, minute, plural, some
 
-MOST_CHANGES_SAID = 3
+MOST_CHANGES_LISTED = 3
 
 
 @dataclass(frozen=True)
 class Ack:
-    """Made `at` the tests' clock, and `recorded` at a real time."""
+    """The body of an `ack` note. `at` is on the tests' clock."""
 
     by: str
     reason: str | None
     at: float
-    recorded: float
 
 
 @dataclass(eq=False)
 class Incident:
-    """It was `opened` at a real time, and is open `since` a time of the tests' clock. Its first
-    member is its cause, on the table `node_id`. `skipped` are the results that it kept from
-    running, and `description` is that of its lead's test."""
+    """The streaks that have one cause.
+
+    Its first member is the cause, on the table `node_id`. `opened` is a real time, and `since` the
+    same moment on the tests' clock. `skipped` are the results that it kept from running, and
+    `description` is that of its lead's test.
+    """
 
     id: str
     node_id: str
@@ -65,7 +66,7 @@ class Incident:
 
     @property
     def lead(self) -> Streak:
-        """Its cause, until that has passed."""
+        """The member that describes it: its cause, until that has passed."""
         return self.flagged[0]
 
     @property
@@ -98,8 +99,8 @@ class Incident:
     @property
     def facts(self) -> list[str]:
         """All but its message, in sentences."""
-        facts = [change.sentence for change in self.changes[:MOST_CHANGES_SAID]]
-        if more := [name_of(change.node_id) for change in self.changes[MOST_CHANGES_SAID:]]:
+        facts = [change.sentence for change in self.changes[:MOST_CHANGES_LISTED]]
+        if more := [name_of(change.node_id) for change in self.changes[MOST_CHANGES_LISTED:]]:
             facts.append(f"Also changed or fully refreshed: {some(more)}.")
         reason = f": {self.ack.reason.rstrip('.')}" if self.ack and self.ack.reason else ""
         facts += [
@@ -113,7 +114,3 @@ class Incident:
             f"It reaches {some(self.exposures)}." if self.exposures else "",
         ]
         return [fact for fact in facts if fact]
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(names))

@@ -1,20 +1,31 @@
-"""The notes that keep an incident as it was first found, and say who has been told of it."""
+"""The notes that keep an incident as it was first found, and say who has been notified of it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from typing import TypedDict
 
 from tidegauge.gate.gathering import incident_id
 from tidegauge.gate.incidents import Incident
-from tidegauge.gate.records import Note
+from tidegauge.gate.rows import Note
 from tidegauge.gate.streaks import Streak, digest
-from tidegauge.text import Json
+
+MOST_CHANGES_STORED = 100
+# The kinds of note, as the store names them.
+INCIDENT, ACK, NOTIFIED, CHECKPOINT, CLAIM = "incident", "ack", "told", "heard", "claim"
+
+
+class StoredChange(TypedDict):
+    node_id: str
+    kind: str
+    at: float
 
 
 @dataclass
-class Noted:
-    """The body of an `incident` note. `levels` has each member's worst, by its key, and `closed`
-    the keys of those that have ended."""
+class IncidentNote:
+    """The body of an INCIDENT note. `levels` has each member's worst level, by its key, and
+    `closed` the keys of those that have ended."""
 
     id: str
     node_id: str
@@ -23,10 +34,11 @@ class Noted:
     levels: dict[str, str]
     closed: list[str] = field(default_factory=list)
     owners: list[str] = field(default_factory=list)
-    changes: list[Json] = field(default_factory=list)
+    changes: list[StoredChange] = field(default_factory=list)
 
     @classmethod
-    def of(cls, incident: Incident) -> "Noted":
+    def of(cls, incident: Incident) -> "IncidentNote":
+        changes = incident.changes[:MOST_CHANGES_STORED]
         return cls(
             incident.id,
             incident.node_id,
@@ -35,19 +47,18 @@ class Noted:
             {member.key: member.worst for member in incident.members},
             [member.key for member in incident.members if not member.is_open],
             incident.owners,
-            [{"node_id": c.node_id, "kind": c.kind, "at": c.at} for c in incident.changes[:100]],
+            [{"node_id": c.node_id, "kind": c.kind, "at": c.at} for c in changes],
         )
-
-    @property
-    def is_open(self) -> bool:
-        return len(self.closed) < len(self.levels)
 
 
 @dataclass
-class Told:
-    """The body of a `told` note: what one destination has heard of one incident, and `at` what
-    time of the tests' clock. `levels` are by each member's key. A `token` tells one note from the
-    next."""
+class Notified:
+    """The body of a NOTIFIED note: what one destination has been sent about one incident.
+
+    `levels` has the level at which each member was sent, by its key. `at` is when, on the tests'
+    clock, or None if nothing was sent yet. Each note has a new `token`, by which a concurrent
+    `notify` sees that it was replaced.
+    """
 
     incident: str
     destination: str
@@ -62,75 +73,91 @@ class Told:
     def note_id(self) -> str:
         return f"{self.incident}:{self.destination}"
 
+    @property
+    def awaits_ending(self) -> bool:
+        return self.at is not None and not self.has_ended
+
 
 class IncidentNotes:
-    """`noted` are by id, and `told` by their note's. Reading them gives each of the `streaks`
-    whose first runs were pruned the key that it had."""
+    """The notes of `incidents`, `acks` and what was `notified`, each by its id. Reading them also
+    gives each of the `streaks` whose first runs were pruned the key that it had before."""
 
     def __init__(self, notes: Sequence[Note], streaks: Iterable[Streak]) -> None:
+        def of_kind(*kinds: str) -> dict[str, Note]:
+            return {note.note_id: note for note in notes if note.kind in kinds}
+
         self._streaks: dict[str, list[Streak]] = defaultdict(list)
         for streak in streaks:
             self._streaks[digest(streak.first.result)].append(streak)
-        self.stored = {note.id: Noted(**note.body) for note in notes if note.kind == "incident"}
-        self.noted = dict(self.stored)
-        self.told = {note.id: Told(**note.body) for note in notes if note.kind == "told"}
-        for noted in self.stored.values():
-            for key in noted.levels.keys() - noted.closed:
-                self._restore(key, noted.opened)
-        older = {note.id: note for note in notes if note.kind in ("sent", "unsent")}
-        for note in older.values():
+        self._stored = {id_: IncidentNote(**one.values) for id_, one in of_kind(INCIDENT).items()}
+        self.incidents = dict(self._stored)
+        self.notified = {id_: Notified(**one.values) for id_, one in of_kind(NOTIFIED).items()}
+        self.acks, self._checkpoints = of_kind(ACK), of_kind(CHECKPOINT)
+        for incident in self._stored.values():
+            for key in incident.levels.keys() - incident.closed:
+                self._restore_key(key, incident.opened)
+        for note in of_kind("sent", "unsent").values():
             self._convert_message(note)
-        for note in notes:
-            if note.kind == "ack" and note.id not in self.noted:
+        for note in self.acks.values():
+            if note.note_id not in self.incidents:
                 self._convert_ack(note)
 
     @property
-    def homes(self) -> dict[tuple[str, str], str]:
+    def incident_ids(self) -> dict[tuple[str, str], str]:
         """The id of each member's incident, by its key and level."""
         return {
-            member: noted.id
-            for noted in reversed(self.noted.values())
-            for member in noted.levels.items()
+            member: incident.id
+            for incident in reversed(self.incidents.values())
+            for member in incident.levels.items()
         }
 
-    def changed(self, incidents: Iterable[Incident]) -> list[Json]:
-        """The bodies to store. An incident that ended before it was first seen needs none."""
-        found = [Noted.of(one) for one in incidents if one.is_open or one.id in self.noted]
-        return [asdict(one) for one in found if one != self.stored.get(one.id)]
+    def checkpoint(self, destination: str) -> float:
+        """The real time up to which a destination has been sent everything. What began later is
+        sent even if it has passed again. A new destination gets only what is open."""
+        note = self._checkpoints.get(destination)
+        return float(note.values["through"]) if note else math.inf
 
-    def _restore(self, key: str, opened: float) -> None:
-        own = self._streaks.get(key[:8], [])
-        is_pruned = own and not own[0].before and all(one.key != key for one in own)
-        if is_pruned and own[0].first.at > opened:
-            own[0].key, own[0].is_pruned = key, True
+    def changed(self, incidents: Iterable[Incident]) -> list[IncidentNote]:
+        """The notes to store. An incident that ended before it was first seen needs none."""
+        notes = [IncidentNote.of(i) for i in incidents if i.is_open or i.id in self.incidents]
+        return [note for note in notes if note != self._stored.get(note.id)]
+
+    def _restore_key(self, key: str, opened: float) -> None:
+        """A streak's key begins with the digest of its result."""
+        streaks = self._streaks.get(key[:8], [])
+        if streaks and all(streak.key != key for streak in streaks):
+            oldest = streaks[0]
+            if not oldest.before and oldest.first.at > opened:
+                oldest.key, oldest.is_pruned = key, True
 
     def _convert_message(self, note: Note) -> None:
         """Releases up to 0.3.0 kept an incident only in the notes of its messages."""
-        old, level = note.body["incident"], note.body["told"]
+        body = note.values
+        old, level = body["incident"], body["told"]
         if level == "ended":
             return
         levels: dict[str, str] = {}
         for result in old["flagged"]:
-            own = self._streaks.get(digest(result), [])
-            levels |= _levels_at([one for one in own if one.first.at <= note.recorded][-1:], note)
+            streaks = self._streaks.get(digest(result), [])
+            levels |= _levels_at([s for s in streaks if s.first.at <= note.recorded_at][-1:], note)
         id_, node_id = old["id"], old["node_id"]
-        opened = old["opened"] or note.recorded
-        noted = Noted(id_, node_id, opened, old["since"], {}, owners=old["owners"])
-        if id_ not in self.stored:
-            self.noted.setdefault(id_, noted).levels |= levels
-        told = Told(id_, note.body["destination"], node_id, old["message"], at=note.body["at"])
-        told.levels = {key: "warn" if level == "warn" else own for key, own in levels.items()}
+        opened = old["opened"] or note.recorded_at
+        incident = IncidentNote(id_, node_id, opened, old["since"], {}, owners=old["owners"])
+        if id_ not in self._stored:
+            self.incidents.setdefault(id_, incident).levels |= levels
         if level:
-            self.told.setdefault(told.note_id, told)
+            sent = dict.fromkeys(levels, "warn") if level == "warn" else levels
+            one = Notified(id_, body["destination"], node_id, old["message"], sent, at=body["at"])
+            self.notified.setdefault(one.note_id, one)
 
     def _convert_ack(self, note: Note) -> None:
         """Up to 0.3.0 an incident had all that was flagged on its table, whenever that began."""
-        streaks = [one for own in self._streaks.values() for one in own]
-        if first := next((s.first for s in streaks if incident_id(s.first) == note.id), None):
+        id_, streaks = note.note_id, [one for own in self._streaks.values() for one in own]
+        if first := next((s.first for s in streaks if incident_id(s.first) == id_), None):
             own = [s for s in streaks if s.first.table == first.table and s.first.at >= first.at]
             levels = _levels_at(own, note)
-            self.noted[note.id] = Noted(note.id, first.table, first.at, first.clock, levels)
+            self.incidents[id_] = IncidentNote(id_, first.table, first.at, first.clock, levels)
 
 
 def _levels_at(streaks: Iterable[Streak], note: Note) -> dict[str, str]:
-    return {s.key: rise.level for s in streaks for rise in s.rises if rise.at <= note.recorded}
+    return {s.key: one.level for s in streaks for one in s.onsets if one.at <= note.recorded_at}

@@ -8,11 +8,9 @@ from dataclasses import dataclass, field, replace
 
 from tidegauge.artifacts.invocation import BUILT, name_of
 from tidegauge.artifacts.manifest import Manifest
-from tidegauge.project.findings import is_short
-from tidegauge.text import Json
-
-FLAGGED = ("fail", "warn")
-DAY = 86400
+from tidegauge.judging.verdicts import FLAGGED
+from tidegauge.project.findings import Finding, is_short
+from tidegauge.text.display import LONGEST_MESSAGE
 
 
 def digest(text: str) -> str:
@@ -21,11 +19,12 @@ def digest(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """A result in one invocation, `at` a real time and at the tests' `clock`.
+    """The result of one node in one invocation.
 
-    Its `level` is fail, warn, pass, skipped, or `unjudged` for a pass that says nothing of the
-    table. `days` are the ranges that its `findings` are about, counted from 1970. A test that
-    `is_broken` could not run. It has lately run `every` so many seconds.
+    `at` is the real time. `clock` is the time that the tests took for now, which differs in a
+    backfill. `level` is fail, warn, pass, skipped, or `unjudged` for a pass that says nothing of
+    the table. `days` are the ranges of days, counted from 1970, that the `findings` are about. A
+    test that `is_broken` could not run. `interval` is the usual seconds between its recent runs.
     """
 
     result: str
@@ -35,7 +34,7 @@ class Event:
     at: float
     clock: float
     message: str = ""
-    findings: Sequence[Json] = ()
+    findings: Sequence[Finding] = ()
     days: Sequence[Sequence[int]] = ()
     is_broken: bool = False
     is_slow_run: bool = False
@@ -43,7 +42,7 @@ class Event:
     history_key: str | None = None
     notices: Sequence[str] = ()
     failures: int = 0
-    every: float | None = None
+    interval: float | None = None
 
     @property
     def is_flagged(self) -> bool:
@@ -51,21 +50,22 @@ class Event:
 
     @property
     def status(self) -> str:
-        """As tidegauge_results has it, where a model that `fail`s was too slow."""
+        """As tidegauge_results has it: a build that broke is `error`, and a slow one `fail`."""
         is_failed_build = self.result.startswith(BUILT) and self.level == "fail"
-        return (
-            "error" if self.is_broken or (is_failed_build and not self.is_slow_run) else self.level
-        )
+        is_error = self.is_broken or (is_failed_build and not self.is_slow_run)
+        return "error" if is_error else self.level
 
     @property
     def sentence(self) -> str:
-        """Our sentences name their table. dbt's own name nothing."""
+        """Its message, with its table's name first. Ours have that already, and dbt's do not."""
         table = name_of(self.table)
-        said = " ".join((self.message or f"dbt gave it the status {self.level}").split())[:2000]
-        if self.findings or said.startswith((f"{table}:", f"{table}.", f"{table} (", "tidegauge.")):
-            return said
+        text = " ".join((self.message or f"dbt gave it the status {self.level}").split())[
+            :LONGEST_MESSAGE
+        ]
+        if self.findings or text.startswith((f"{table}:", f"{table}.", f"{table} (", "tidegauge.")):
+            return text
         subject = table if self.result == self.table else f"{table}: {name_of(self.result)}"
-        return f"{subject}: {said.rstrip('.')}."
+        return f"{subject}: {text.rstrip('.')}."
 
 
 @dataclass(eq=False)
@@ -104,14 +104,19 @@ class Streak:
         return self.end == math.inf
 
     @property
-    def rises(self) -> list[Event]:
+    def onsets(self) -> list[Event]:
         """The run in which it began, and that in which a warning first became a failure."""
         failure = next((event for event in self.events if event.level == "fail"), self.first)
         return [self.first] if failure is self.first else [self.first, failure]
 
     @property
     def worst(self) -> str:
-        return self.rises[-1].level
+        return self.onsets[-1].level
+
+    def began_to_fail_after(self, moment: float) -> bool:
+        """A pruned streak whose oldest known run fails may have begun to fail at any time."""
+        is_unknown = self.is_pruned and self.first.level == "fail"
+        return self.worst == "fail" and not is_unknown and self.onsets[-1].at > moment
 
     @property
     def is_short(self) -> bool:

@@ -1,38 +1,44 @@
-"""A target's incidents, from what the store holds and what a command has in hand."""
+"""A target's incidents, from what the store holds and what dbt's artifacts add."""
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import cached_property
 
+from tidegauge.artifacts.invocation import LONGEST_STORED_MESSAGE
 from tidegauge.artifacts.manifest import Manifest
 from tidegauge.gate.changes import Change, changes_in, just_before
 from tidegauge.gate.decisions import Test
 from tidegauge.gate.gathering import gather
-from tidegauge.gate.incidents import Ack, Incident, distinct
-from tidegauge.gate.notes import IncidentNotes
+from tidegauge.gate.incidents import Ack, Incident
+from tidegauge.gate.notes import CLAIM, INCIDENT, IncidentNotes
 from tidegauge.gate.records import INCIDENTS, Records
 from tidegauge.gate.streaks import Event, Streak, streaks_in, timelines
 from tidegauge.project import store
 from tidegauge.project.project import Project
-from tidegauge.text import Json
-from tidegauge.text.times import UTC, from_seconds, stored
+from tidegauge.text.display import distinct
+from tidegauge.text.times import from_seconds
+
+LONGEST_DESCRIPTION = 1000
+# A note to store: its kind, its id and its body.
+NewNote = tuple[str, str, Mapping[str, object]]
 
 
 class Tracker:
-    """`in_hand` are the events that the store may lack: those of dbt's artifacts, and slow runs.
-    `incidents` has the failing ones first, and in each level those upstream."""
+    """`local_events` are those that the store may lack: the results in dbt's artifacts, and slow
+    runs. `incidents` has the failing ones first, and within a level those upstream first."""
 
-    def __init__(self, manifest: Manifest, records: Records, in_hand: Sequence[Event] = ()) -> None:
+    def __init__(
+        self, manifest: Manifest, records: Records, local_events: Sequence[Event] = ()
+    ) -> None:
         self.manifest, self.records = manifest, records
-        self.in_hand = self._on_the_stores_clock(in_hand)
-        self.timelines = timelines([*records.events, *self.in_hand])
+        self.local_events = self._on_the_stores_clock(local_events)
+        self.timelines = timelines([*records.events, *self.local_events])
         self.streaks = {id_: streaks_in(own, manifest) for id_, own in self.timelines.items()}
         streaks = [streak for own in self.streaks.values() for streak in own]
         self.notes = IncidentNotes(records.notes, streaks)
-        self._acks = {note.id: note for note in records.notes if note.kind == "ack"}
-        found = gather(streaks, manifest, self.notes.homes)
+        found = gather(streaks, manifest, self.notes.incident_ids)
         self.incidents = sorted(
             found, key=lambda i: (i.level, manifest.depth(i.node_id), i.node_id)
         )
@@ -42,12 +48,13 @@ class Tracker:
         self._add_skips()
 
     def _on_the_stores_clock(self, events: Sequence[Event]) -> list[Event]:
-        """Without the passes that the store knows to say nothing."""
-        kept = {(event.result, event.invocation): event for event in self.records.events}
+        """The events with the times that the store has for their invocations. A pass that the
+        store knows to be unjudged is left out."""
+        stored = {(event.result, event.invocation): event for event in self.records.events}
         by_invocation = {event.invocation: event for event in self.records.events}
         target, found = self.records.target, []
         for event in events:
-            own = kept.get((event.result, event.invocation))
+            own = stored.get((event.result, event.invocation))
             if beside := own or by_invocation.get(event.invocation):
                 place = own.place if own else event.place
                 event = replace(event, at=beside.at, clock=beside.clock, place=place)
@@ -58,12 +65,7 @@ class Tracker:
         return found
 
     def test(self, id_: str) -> Test:
-        return Test.of(id_, self.manifest, self.records, self._history_keys.get(id_))
-
-    @cached_property
-    def _history_keys(self) -> dict[str, str]:
-        events = sorted(self.records.events, key=lambda event: event.at)
-        return {event.result: event.history_key for event in events if event.history_key}
+        return Test.of(id_, self.manifest, self.records)
 
     @cached_property
     def changes(self) -> dict[str, list[Change]]:
@@ -87,15 +89,15 @@ class Tracker:
         if last.is_slow_run:
             judges = self.manifest.tests_of_kind("run_anomaly")
             own = (self.test(id_) for id_ in judges if self.manifest.table_of(id_) == last.table)
-            cleared = ["snoozed" for one in own if one.is_snoozed_on(one.day_at(last.clock), [])]
+            cleared = ["snoozed" for one in own if one.is_snoozed_at(last.clock)]
         return cleared[0] if cleared and all(cleared) else None
 
     def _describe(self, incident: Incident) -> None:
         manifest, cause = self.manifest, incident.members[0]
-        if noted := self.notes.noted.get(incident.id):
-            incident.node_id, incident.owners = noted.node_id, noted.owners
-            incident.opened, incident.since = noted.opened, noted.since
-            incident.changes = [Change(**one) for one in noted.changes]
+        if note := self.notes.incidents.get(incident.id):
+            incident.node_id, incident.owners = note.node_id, note.owners
+            incident.opened, incident.since = note.opened, note.since
+            incident.changes = [Change(**one) for one in note.changes]
         causes = [one.first.result for one in incident.members if incident.is_cause(one)]
         if not all(map(manifest.is_gone, causes)):
             incident.owners = distinct(name for id_ in causes for name in manifest.owners(id_))
@@ -105,28 +107,25 @@ class Tracker:
             newest = {one.node_id: one for one in just_before(cause, upstream, has_passes)}
             incident.changes = sorted(newest.values(), key=lambda c: (c.kind != "sql", c.started))
         incident.exposures = manifest.exposures(incident.node_id)
-        incident.description = manifest.description(incident.lead.first.result)[:1000]
+        incident.description = manifest.description(incident.lead.first.result)[
+            :LONGEST_DESCRIPTION
+        ]
         if incident.is_open:
             incident.is_snoozed = all(self.cleared_by(one) == "snoozed" for one in incident.flagged)
-        if ack := self._acks.get(incident.id):
-            failures = (
-                one.rises[-1]
-                for one in incident.members
-                if one.worst == "fail" and not (one.is_pruned and one.first.level == "fail")
-            )
-            if not any(rise.at > ack.recorded for rise in failures):
-                incident.ack = Ack(ack.body["by"], ack.body["reason"], ack.body["at"], ack.recorded)
+        ack = self.notes.acks.get(incident.id)
+        if ack and not any(one.began_to_fail_after(ack.recorded_at) for one in incident.members):
+            incident.ack = Ack(ack.values["by"], ack.values["reason"], ack.values["at"])
 
     @cached_property
     def last_runs(self) -> dict[str, Event]:
-        """Of each result, judged or not. The store's event has more to say than one in hand."""
-        events = sorted([*self.in_hand, *self.records.events], key=lambda event: event.at)
+        """Each result's last run, judged or not. A stored event wins, as it has more details."""
+        events = sorted([*self.local_events, *self.records.events], key=lambda event: event.at)
         return {event.result: event for event in events if event.level != "skipped"}
 
     @cached_property
     def skips(self) -> dict[str, Event]:
         """The results that have not run since they were skipped."""
-        events = sorted([*self.records.events, *self.in_hand], key=lambda event: event.at)
+        events = sorted([*self.records.events, *self.local_events], key=lambda event: event.at)
         latest = {event.result: event for event in events}
         return {
             id_: event
@@ -135,8 +134,8 @@ class Tracker:
         }
 
     def _add_skips(self) -> None:
-        """A skip goes to a result upstream that was flagged in the same invocation: if it can, to
-        a failure."""
+        """Blame each skip on a result upstream that was flagged in the same invocation, and on a
+        failure before a warning."""
         flagged = defaultdict(list)
         for incident in self.open:
             for member in incident.flagged:
@@ -162,49 +161,50 @@ class Tracker:
         ]
 
     def unrecorded(self) -> list[Event]:
-        """The flagged events in hand, and the passes that end them, which the store lacks."""
-        kept = {(e.result, e.invocation, e.is_flagged) for e in self.records.events}
-        in_hand = {(event.result, event.invocation): event for event in self.in_hand}
+        """The flagged local events, and the passes that end them, which the store lacks."""
+        stored = {(e.result, e.invocation, e.is_flagged) for e in self.records.events}
+        local_events = {(event.result, event.invocation): event for event in self.local_events}
         found = []
         for result, streaks in self.streaks.items():
             events = [e for streak in streaks for e in (*streak.events, streak.after) if e]
             for event in reversed(events):
-                if (result, event.invocation, event.is_flagged) in kept and event.is_flagged:
+                if (result, event.invocation, event.is_flagged) not in stored:
+                    found.append(local_events[result, event.invocation])
+                elif event.is_flagged:
                     break
-                if (result, event.invocation, event.is_flagged) not in kept:
-                    found.append(in_hand[result, event.invocation])
         return found
 
-    def save(self, project: Project, notes: Sequence[tuple[str, str, Json]] = ()) -> None:
-        """Store what the next command must know, and `notes` given as kind, id and body."""
+    def save(self, project: Project, notes: Sequence[NewNote] = ()) -> None:
+        """Store what the next command must know, and these `notes`."""
         target = self.records.target
         assert target
         results = [
             {
                 "source_schema": event.place or target.schema,
-                "recorded_at": stored(from_seconds(event.at).replace(tzinfo=UTC)),
-                "measured_at": stored(from_seconds(event.clock).replace(tzinfo=UTC)),
+                "recorded_at": str(from_seconds(event.at)),
+                "measured_at": str(from_seconds(event.clock)),
                 "invocation_id": event.invocation,
                 "result_id": event.result,
                 "node_id": event.table,
                 "status": event.status,
-                "message": event.message[:4000] or None,
+                "message": event.message[:LONGEST_STORED_MESSAGE] or None,
             }
             for event in self.unrecorded()
         ]
         # Without lineage, what was gathered is no more than a guess.
         changed = self.notes.changed(self.incidents) if self.manifest.nodes else []
-        rows = [self._row(*note) for note in (*(("incident", b["id"], b) for b in changed), *notes)]
+        rows = [self._row(INCIDENT, note.id, asdict(note)) for note in changed]
+        rows += [self._row(*note) for note in notes]
         if results or rows:
             store.operate(project, "store_incidents", results=results, notes=rows)
 
     def claim(self, project: Project, tokens: dict[str, str | None]) -> list[str]:
-        """Of the ids of some `told` notes, each with the token that was read, those whose message
-        no other run is sending."""
-        rows = [self._row("claim", id_, {"after": token}) for id_, token in tokens.items()]
+        """Claim some messages, each by its note's id and the token that was read. Returns the ids
+        of those that no other run is sending."""
+        rows = [self._row(CLAIM, id_, {"after": token}) for id_, token in tokens.items()]
         return list(store.operate(project, "claim_news", notes=rows)["claimed"])
 
-    def _row(self, kind: str, id_: str, body: Json) -> Json:
+    def _row(self, kind: str, id_: str, body: Mapping[str, object]) -> dict[str, str]:
         assert self.records.target
         place = {"source_schema": self.records.target.schema, "history_key": INCIDENTS}
         return {**place, "kind": kind, "note_id": id_, "body": json.dumps(body)}

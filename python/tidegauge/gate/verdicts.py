@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from typing import TypedDict, cast
 
 from tidegauge.artifacts.invocation import (
     FAILED,
@@ -13,16 +14,27 @@ from tidegauge.artifacts.invocation import (
     status_of,
 )
 from tidegauge.artifacts.manifest import Manifest
-from tidegauge.text import Json
+from tidegauge.judging.verdicts import FLAGGED
 from tidegauge.text.errors import without_stack
+from tidegauge.text.times import HOUR
 
-SEVERITY = ("fail", "warn", "pass", "skipped")
+SEVERITY = (*FLAGGED, "pass", "skipped")
+# How many findings a test lists in its compiled SQL: usually, and at the most.
+USUALLY_PRINTED, MOST_PRINTED = 5, 20
 LEVELS = {
     **dict.fromkeys(FAILED, "fail"),
     **dict.fromkeys(["success", "pass"], "pass"),
     **dict.fromkeys(["skipped", "no-op", "reused"], "skipped"),
     "warn": "warn",
 }
+
+
+class Values(TypedDict, total=False):
+    """The line `-- tidegauge values:` of a test's compiled SQL."""
+
+    findings: list[dict[str, object]]
+    days: list[list[int]]
+    printed: int
 
 
 @dataclass
@@ -39,7 +51,7 @@ class Checked:
     messages: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     node_id: str = ""
-    findings: list[Json] = field(default_factory=list)
+    findings: list[dict[str, object]] = field(default_factory=list)
     days: list[list[int]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -51,27 +63,29 @@ class Checked:
 
 
 def from_results(invocation: Invocation, manifest: Manifest) -> list[Checked]:
-    """A hook counts only if it went wrong, and so do ephemeral models, which dbt 2 lists. It
-    keeps compiled SQL in the manifest alone."""
+    """A hook is listed only if it went wrong, and so is an ephemeral model. dbt 2 has results for
+    those, and keeps compiled SQL in the manifest alone."""
     manifest = manifest if manifest.is_from(invocation.id) else Manifest(None)
     checked = []
     for result in invocation.results:
         node, status = result["unique_id"], str(result["status"])
         level = LEVELS.get(status.lower())
         one = Checked(node, name_of(node), node.split(".")[0], status, level or "pass")
-        said = _heading(result, manifest.node(node).compiled_code)
-        one.notes = [text for kind, text in said if kind == "note"]
+        heading = _heading(result, manifest.node(node).compiled_code)
+        one.notes = [text for kind, text in heading if kind == "note"]
         is_ephemeral = manifest.node(node).materialized == "ephemeral"
         is_ours = node.startswith("model.tidegauge.") and level == "skipped"
-        is_aside = one.kind in ("operation", "exposure", "saved_query") or is_ephemeral or is_ours
-        if is_aside and level in ("pass", "skipped"):
+        is_incidental = (
+            one.kind in ("operation", "exposure", "saved_query") or is_ephemeral or is_ours
+        )
+        if is_incidental and level in ("pass", "skipped"):
             continue
         if not level:
             one.flag("warn", f'dbt gave the status "{status}", which tidegauge does not know.')
-        elif level in ("warn", "fail"):
-            values = next((_values(text) for kind, text in said if kind == "values"), {})
+        elif level in FLAGGED:
+            values = next((_values(text) for kind, text in heading if kind == "values"), Values())
             one.findings, one.days = values.get("findings", []), values.get("days", [])
-            one.messages = _sentences(result, said, values.get("printed", 5)) or [
+            one.messages = _sentences(result, heading, values.get("printed", USUALLY_PRINTED)) or [
                 plain_error(str(result.get("message") or status))
             ]
         if level != "skipped":
@@ -89,38 +103,39 @@ def _heading(result: Result, compiled_code: str) -> list[tuple[str, str]]:
     return re.findall(r"(?m)^-- tidegauge (\w+): (.*)", block[0]) if block else []
 
 
-def _values(text: str) -> Json:
+def _values(text: str) -> Values:
     """dbt blanks secrets out of its artifacts, which can leave a number unreadable."""
     try:
-        return dict(json.loads(text))
+        return cast(Values, json.loads(text))
     except ValueError:
         return {}
 
 
-def _sentences(result: Result, said: list[tuple[str, str]], printed: int) -> list[str]:
-    found = [text for kind, text in said if kind in ("warn", "fail")]
+def _sentences(result: Result, heading: list[tuple[str, str]], printed: int) -> list[str]:
+    found = [text for kind, text in heading if kind in FLAGGED]
     failures = result.get("failures")
     more = failures - printed if isinstance(failures, int) else 0
-    return found + [f"And {more:,} more."] * (more > 0 and (len(found) == 5 or printed == 20))
+    is_cut_short = len(found) == USUALLY_PRINTED or printed == MOST_PRINTED
+    return [*found, f"And {more:,} more."] if more > 0 and is_cut_short else found
 
 
 def plain_error(message: str) -> str:
     """Without dbt's stack of macros; and if it holds a sentence of ours, that alone."""
-    said = without_stack(message).strip()
-    ours = re.search(r"\btidegauge(?:\.\w+ on |: ).*", said, re.DOTALL)
-    return " ".join(ours[0].split()) if ours else said
+    error = without_stack(message).strip()
+    ours = re.search(r"\btidegauge(?:\.\w+ on |: ).*", error, re.DOTALL)
+    return " ".join(ours[0].split()) if ours else error
 
 
-def from_sources(sources: Json) -> list[Checked]:
+def from_sources(results: list[Result]) -> list[Checked]:
     """The results of `dbt source freshness`."""
     checked = []
-    for result in sources.get("results") or []:
+    for result in results:
         node, status = str(result.get("unique_id")), str(result.get("status"))
         one = Checked(node, name_of(node), "source", status, "pass")
         if status_of(result) != "pass":
             age = result.get("max_loaded_at_time_ago_in_s")
             cause = (
-                f"its newest row was {age / 3600:,.1f} hours old at"
+                f"its newest row was {age / HOUR:,.1f} hours old at"
                 f" {str(result.get('snapshotted_at'))[:16]}"
                 if isinstance(age, int | float)
                 else f"its freshness could not be checked ({result.get('error') or status})"

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+WINDOW = 30
 FEWEST_RUNS = 3
 WARN_Z = 3
 LEAST_SECONDS = 1
@@ -17,13 +18,13 @@ RUNS_BEYOND_WINDOW = 120
 
 @dataclass(frozen=True)
 class Limits:
-    """None is unset."""
+    """A limit of None is not set."""
 
     warn_z: float | None = None
     fail_z: float | None = None
     warn_seconds: float | None = None
     fail_seconds: float | None = None
-    window: int = 30
+    window: int = WINDOW
 
 
 def mean_and_deviation(values: Sequence[float]) -> tuple[float, float]:
@@ -35,8 +36,8 @@ def mean_and_deviation(values: Sequence[float]) -> tuple[float, float]:
 
 
 def ordinary(history: Sequence[float], limits: Limits, accepted: int = 0) -> list[float]:
-    """The newest durations of `history` that may be learnt from, oldest first: no jump, nor what
-    follows one while it lasts. The oldest `accepted` are no jumps."""
+    """The newest durations of `history` that may be learnt from, oldest first. A sudden slowdown is
+    left out for as long as it lasts, unless it is among the oldest, `accepted` runs."""
     start = max(len(history) - limits.window - RUNS_BEYOND_WINDOW, 0)
     quickest = min(history[start:], default=0)
     could_jump = max(JUMP_FACTOR * quickest, quickest + LEAST_SECONDS)

@@ -1,15 +1,44 @@
-"""What a stored finding's reason says of it."""
+"""A finding as a test stores it, and what its reason means."""
 
-from tidegauge.text import Json
-
-
-def completed(finding: Json) -> Json:
-    """A finding with its `tidegauge_reason` and `tidegauge_series`. A group column called `reason`
-    keeps that name."""
-    return {"tidegauge_reason": finding.get("reason"), "tidegauge_series": "", **finding}
+from collections.abc import Mapping
+from typing import TypedDict, cast
 
 
-def public(finding: Json) -> Json:
+class Finding(TypedDict, total=False):
+    """A row of a test's result, as text. Each kind of test has some of these columns, and one more
+    for each of its groups. Ours gets the prefix `tidegauge_` where a group has taken its name."""
+
+    level: str
+    message: str
+    tidegauge_reason: str
+    tidegauge_series: str
+    tidegauge_query: str
+    bucket_start: str
+    observed: str | float | None
+    value: str | None
+    score: str | None
+    metric: str
+    column_name: str
+    slice_column: str | None
+    slice_value: str | None
+    tidegauge_slice_column: str | None
+    tidegauge_slice_value: str | None
+    gap_start: str
+    gap_end: str
+    missing: str
+    tidegauge_ends: list[str]
+    change: str
+    old_type: str | None
+    new_type: str | None
+
+
+def parse(stored: Mapping[str, object]) -> Finding:
+    """It always has a `tidegauge_reason` and a `tidegauge_series`."""
+    defaults = {"tidegauge_reason": stored.get("reason"), "tidegauge_series": ""}
+    return cast(Finding, {**defaults, **stored})
+
+
+def public(finding: Finding) -> dict[str, object]:
     """A stored finding with the names that `check` gives."""
     shown = {name: value for name, value in finding.items() if not name.startswith("tidegauge_")}
     for name in "reason", "query":
@@ -18,25 +47,23 @@ def public(finding: Json) -> Json:
     return shown
 
 
-def is_empty(finding: Json) -> bool:
-    """Whether it says that its table has no rows at all."""
-    return bool(finding["tidegauge_reason"] == "empty_table")
-
-
-def is_short(finding: Json) -> bool:
+def is_short(finding: Finding) -> bool:
     """Whether its table is stale, or has too few rows."""
-    return finding["tidegauge_reason"] in (
-        *("too_few", "empty_table", "min_rows", "no_load", "too_old", "overdue", "no_timestamp"),
-    )
+    short = ("too_few", "empty_table", "min_rows", "no_load", "too_old", "overdue", "no_timestamp")
+    return finding["tidegauge_reason"] in short
 
 
-def is_lasting(finding: Json) -> bool:
+def is_lasting(finding: Finding) -> bool:
     """Rewritten history, a lost group or a changed column stays until it is accepted."""
     lasting = ("rewritten", "changed", "lost", "dropped", "retyped", "added")
     return finding["tidegauge_reason"] in lasting
 
 
-def is_on_history(finding: Json) -> bool:
+def outlasts_snooze(finding: Finding) -> bool:
+    return is_lasting(finding) and finding["tidegauge_reason"] != "changed"
+
+
+def is_judged_by_history(finding: Finding) -> bool:
     """False if it breaks a limit that was set in YAML, or nothing could be measured."""
     return finding["tidegauge_reason"] not in (
         *("min", "max", "min_rows", "max_rows", "unfitted", "unknown", "broken"),

@@ -1,1 +1,1 @@
-"""The HTML report: `cards` decides what is shown, and `page` writes it."""
+"""The HTML report: `results` decides what is shown, and `page` writes it."""

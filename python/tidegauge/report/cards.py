@@ -16,7 +16,7 @@ def anchor(*parts: object) -> str:
 
 
 @dataclass
-class Finding:
+class ShownFinding:
     """`offers` are the commands that clear it, each after what it is for. `query` selects its
     rows."""
 
@@ -43,7 +43,7 @@ class Card:
     has_stopped: bool = False
     zone: str = ""
     severity: float = 0
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[ShownFinding] = field(default_factory=list)
     more: int = 0
     notes: list[str] = field(default_factory=list)
     table: list[list[str]] = field(default_factory=list)

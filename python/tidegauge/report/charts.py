@@ -10,22 +10,23 @@ from typing import TypedDict
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.gate.changes import Change
 from tidegauge.gate.decisions import Test
-from tidegauge.gate.records import Point, Run
-from tidegauge.gate.streaks import DAY, Event
-from tidegauge.text.display import some
-from tidegauge.text.times import UTC, from_seconds
+from tidegauge.gate.records import MOST_SERIES
+from tidegauge.gate.rows import Point, Run
+from tidegauge.gate.streaks import Event
+from tidegauge.text.display import distinct, some
+from tidegauge.text.times import DAY, HOUR, UTC, from_seconds
 
-POINTS, HOURS, MOST = 90, 336, 10
+# How many points a chart has, and how many if they are the hours of a `freshness` test.
+POINTS, HOURS = 90, 336
 MARKS = {"fail": "f", "warn": "w", "excluded": "s", "unjudged": "s", "learning": "l"}
 REASON_MARKS = {"rewritten": "r", "late": "a", "snoozed": "s", "look_back": " "}
 
 
 class Chart(TypedDict):
-    """`columns` are the values, then optionally expected, low and high; `names` are what the first
-    two are called. `marks` has a letter for each point: fail, warn, snoozed, learning, restated,
-    awaited, holiday, or a space; a capital adds a holiday. `changes` has the models whose SQL
-    changed, by a point's position. Times are named to the `unit`, day or minute. `counts` start
-    from 0."""
+    """`columns` are the values, and then optionally expected, low and high. `names` are what the
+    first two are called. `marks` has a letter from MARKS or REASON_MARKS for each point, or a
+    space; on a holiday it is a capital. `changes` has the models whose SQL changed, by a point's
+    position. Times are shown to the `unit`, day or minute. The axis of `counts` starts from 0."""
 
     title: str
     times: list[int]
@@ -44,24 +45,24 @@ def for_test(test: Test, points: Sequence[Point], changes: Sequence[Change]) -> 
     for point in points:
         by_series[point.series].append(point)
 
-    def standing(own: list[Point]) -> tuple[float, float, float]:
+    def rank(own: list[Point]) -> tuple[float, float, float]:
         last = next((point for point in reversed(own) if point.is_flagged), None)
         if not last:
             return math.inf, 0, -abs(own[-1].observed or 0)
         error = abs((last.observed or 0) - (last.expected or 0)) / abs(last.expected or 1)
         return -last.judged, -error, 0
 
-    first, *others = sorted(by_series.values(), key=standing) or [[]]
+    first, *others = sorted(by_series.values(), key=rank) or [[]]
     # A share that has always been 0 is not worth a chart of its own.
     leading = [first, *(own for own in others if any(p.observed or p.is_flagged for p in own))]
     most = HOURS if test.kind == "freshness" else POINTS
-    return [_of_series(test, own[-most:], changes) for own in leading[:MOST] if own]
+    return [_of_series(test, own[-most:], changes) for own in leading[:MOST_SERIES] if own]
 
 
 def _of_series(test: Test, points: Sequence[Point], changes: Sequence[Change]) -> Chart:
     series, names = points[0].series, ("", "expected")
     is_share = test.kind == "column_anomaly" and series.endswith("share")
-    scale = 1 / 3600 if test.kind == "freshness" else 100 if is_share else 1
+    scale = 1 / HOUR if test.kind == "freshness" else 100 if is_share else 1
     title = f"{series}, per {test.bucket or 'run'}"
     if test.kind == "freshness":
         title = f"{series}: hours since the newest row"
@@ -107,7 +108,7 @@ def _mark(test: Test, point: Point) -> str:
     if mark != "r" and test.snoozes:
         groups = [pair for note in test.snoozes for pair in note.get("group") or []]
         own = [pair for pair in groups if is_of_group(point, [pair])]
-        mark = "s" if test.is_snoozed_on(from_seconds(point.bucket).date(), own) else mark
+        mark = "s" if test.is_snoozed_on(point.day, own) else mark
     return mark.replace(" ", "h").upper() if point.reason == "holiday" else mark
 
 
@@ -126,11 +127,11 @@ def for_runs(
     runs: Sequence[Run], events: Sequence[Event], changes: Sequence[Change]
 ) -> list[Chart]:
     """`events` are the verdicts on the `runs`."""
-    times, charts = [round(run.started) for run in runs], []
+    times, charts = [round(run.start_time) for run in runs], []
     marks = "".join(MARKS.get(event.level, " ") for event in events)
     for title, values, shown in (
-        ("seconds per run", [run.seconds for run in runs], marks),
-        ("rows after each run", [run.rows for run in runs], marks.replace("w", " ")),
+        ("seconds per run", [run.duration_seconds for run in runs], marks),
+        ("rows after each run", [run.rows_processed for run in runs], marks.replace("w", " ")),
     ):
         if any(value is not None for value in values):
             chart = Chart(
@@ -152,15 +153,14 @@ def _placed(
     changes: Sequence[tuple[float, Change]], times: Sequence[int], is_by_bucket: bool
 ) -> dict[int, str]:
     """Each change of SQL goes to the bucket that it fell in, or else to the nearest run."""
-    names: dict[int, dict[str, None]] = defaultdict(dict)
+    names = defaultdict(list)
     for time, change in changes:
         if change.kind == "sql" and time >= times[0] - 1:
             nearest = min(range(len(times)), key=lambda at: (abs(times[at] - time), -at))
             position = bisect_right(times, time + 1) - 1 if is_by_bucket else nearest
-            names[position][
-                f"{name_of(change.node_id)} on {from_seconds(change.at):%a %Y-%m-%d}"
-            ] = None
-    return {position: some(list(own), 3) for position, own in names.items()}
+            day = from_seconds(change.at)
+            names[position].append(f"{name_of(change.node_id)} on {day:%a %Y-%m-%d}")
+    return {position: some(distinct(own), 3) for position, own in names.items()}
 
 
 def _wall(test: Test, instant: float) -> float:

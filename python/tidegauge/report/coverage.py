@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.artifacts.manifest import Manifest
 from tidegauge.gate.records import DAYS
-from tidegauge.gate.streaks import DAY, Streak
+from tidegauge.gate.streaks import Streak
 from tidegauge.gate.tracker import Tracker
 from tidegauge.report.cards import Card, anchor
-from tidegauge.text.times import from_seconds
+from tidegauge.text.times import DAY, from_seconds
 
 MOST_NOISY = 10
+MOST_SELECTORS = 50
 TABLES = ("source", "seed", "model", "snapshot")
 
 
@@ -29,7 +30,7 @@ class Trouble:
 
 @dataclass
 class Row:
-    """`card` is the table's worst."""
+    """One table. `watchers` counts its tests by kind, and `card` is its worst result."""
 
     id: str
     watchers: Counter[str]
@@ -63,7 +64,7 @@ class Coverage:
 
     @property
     def command(self) -> str:
-        selectors = [row.selector for row in self.unwatched[:50]]
+        selectors = [row.selector for row in self.unwatched[:MOST_SELECTORS]]
         return shlex.join(["tidegauge", "suggest", "--select", *selectors, *self.options])
 
 
@@ -84,7 +85,7 @@ def of(
             if days := range(max(days.start, first), days.stop):
                 found.failures += streak.worst == "fail"
                 found.warnings += streak.worst == "warn"
-                failing = min(streak.rises[-1].clock, now) // DAY
+                failing = min(streak.onsets[-1].clock, now) // DAY
                 for day in days:
                     level = streak.worst if day >= failing else "warn"
                     found.days[day - first] = min(level, found.days.get(day - first, level))

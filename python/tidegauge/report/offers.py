@@ -6,14 +6,13 @@ import math
 import shlex
 from collections.abc import Sequence
 
-from tidegauge.gate.decisions import Test, outlasts_snooze
-from tidegauge.gate.records import Point
+from tidegauge.gate.decisions import Test
+from tidegauge.gate.rows import Point
 from tidegauge.gate.streaks import Event, Streak
 from tidegauge.project import scratch
+from tidegauge.project.findings import Finding, outlasts_snooze
 from tidegauge.project.project import Project
 from tidegauge.report.charts import is_of_group
-from tidegauge.text import Json
-from tidegauge.text.times import from_seconds
 
 SUBJECT = (
     *("tidegauge_series", "gap_start", "slice_value", "metric", "measure", "instance"),
@@ -22,9 +21,9 @@ SUBJECT = (
 
 
 def options_of(project: Project) -> list[str]:
-    """What takes a command to the same project and target, from where this one was run. The page
-    may be published, so of the vars only ours are shown."""
-    given: Json = json.loads(scratch.with_vars(project, {}))
+    """The options that take a command to the same project and target. The page may be published,
+    so of the vars only ours are shown."""
+    given = json.loads(scratch.with_vars(project, {}))
     shown = {name: value for name, value in given.items() if name.startswith("tidegauge_")}
     options = {
         "--project-dir": project.project_dir,
@@ -36,12 +35,12 @@ def options_of(project: Project) -> list[str]:
     return [word for name, value in options.items() if value for word in (name, str(value))]
 
 
-def subject_of(finding: Json) -> list[str | None]:
-    """What it is about, but for its day."""
+def subject_of(finding: Finding) -> list[object]:
+    """What a finding is about, apart from its day."""
     return [finding.get(name) for name in SUBJECT]
 
 
-def since(test: Test, finding: Json, streak: Streak, points: Sequence[Point]) -> dt.date:
+def since(test: Test, finding: Finding, streak: Streak, points: Sequence[Point]) -> dt.date:
     """The first day of the flagged runs, or of the buckets out of bounds, that lead up to it."""
     days = [test.day_of(finding, streak.last)]
     for event in reversed(streak.events[:-1]):
@@ -54,11 +53,11 @@ def since(test: Test, finding: Json, streak: Streak, points: Sequence[Point]) ->
         if own and point.series == own.series and point.bucket < own.bucket:
             if not _is_out(point):
                 break
-            days.append(from_seconds(point.bucket).date())
+            days.append(point.day)
     return min(days)
 
 
-def _is_quoted(test: Test, finding: Json, point: Point) -> bool:
+def _is_quoted(test: Test, finding: Finding, point: Point) -> bool:
     value = finding.get("observed", finding.get("value"))
     return (
         point.is_flagged
@@ -76,7 +75,7 @@ def _is_out(point: Point) -> bool:
 
 
 def for_finding(
-    test: Test, finding: Json, event: Event, first: dt.date, options: Sequence[str]
+    test: Test, finding: Finding, event: Event, first: dt.date, options: Sequence[str]
 ) -> list[tuple[str, str]]:
     """A snooze runs from the `first` day to the end of its bucket, or with none to today."""
 

@@ -2,18 +2,25 @@
 
 from collections.abc import Sequence
 
-from tidegauge.gate.records import Point
+from tidegauge.gate.rows import Point
 from tidegauge.judging.verdicts import Verdict, values_of
 from tidegauge.project.declared import Declared
 from tidegauge.project.project import Project
 from tidegauge.project.tests import REPLAYED_KINDS, declared, of_each_rule
 from tidegauge.report.charts import HOURS, POINTS
 
+# A test of many columns or metrics is replayed over fewer buckets.
+WIDE_POINTS = 28
+
 
 def points(project: Project, stored: dict[str, list[Point]]) -> dict[str, list[Point]]:
     """The `stored` points with each replayed test's in their place. A replay cannot see that a day
     was restated or late, so the series that were stay."""
-    buckets = of_each_rule(POINTS) | {"pauses": HOURS, "columns": 28, "checks": 28}
+    buckets = of_each_rule(POINTS) | {
+        "pauses": HOURS,
+        "columns": WIDE_POINTS,
+        "checks": WIDE_POINTS,
+    }
     found = dict(stored)
     for test in declared(project, REPLAYED_KINDS, required=False, buckets=buckets, progress=True):
         own = stored.get(test.id, [])

@@ -9,16 +9,22 @@ from itertools import pairwise
 from tidegauge.artifacts.invocation import name_of
 from tidegauge.gate.decisions import Test
 from tidegauge.gate.history import Timing
-from tidegauge.gate.streaks import DAY, Event, Streak
+from tidegauge.gate.rows import Decision
+from tidegauge.gate.streaks import Event, Streak
 from tidegauge.gate.tracker import Tracker
 from tidegauge.judging.verdicts import group_name
-from tidegauge.project.findings import is_empty
+from tidegauge.project.findings import Finding
 from tidegauge.report import charts, offers
-from tidegauge.report.cards import STATUSES, Card, Finding, anchor
-from tidegauge.text import Json
+from tidegauge.report.cards import STATUSES, Card, ShownFinding, anchor
 from tidegauge.text.display import minute
+from tidegauge.text.times import DAY
 
-STALE_DAYS, FEWEST_STALE_DAYS = 8, 3
+# A test is stale after this many days without a run.
+STALE_DAYS = 8
+# Its job has stopped once it has missed this many of its usual intervals, and at least these days.
+STOPPED_INTERVALS, STOPPED_DAYS = 2.5, 3
+# Runs that are closer together, in days, were made by hand and not by a job.
+SHORTEST_INTERVAL = 0.001
 KINDS = {
     "test": "dbt test",
     "unit_test": "unit test",
@@ -30,7 +36,7 @@ KINDS = {
 
 @dataclass
 class Cards:
-    """`options` end each command."""
+    """`options` are added to each command that a card offers."""
 
     tracker: Tracker
     timing: Timing
@@ -95,14 +101,14 @@ class Cards:
             return
         card.status = "error" if last.is_broken else last.level
         if not last.findings:
-            card.findings = [Finding(card.status, last.sentence, f"{card.anchor}-1")]
+            card.findings = [ShownFinding(card.status, last.sentence, f"{card.anchor}-1")]
             card.severity = 1 if card.kind == "runs" else 0.5
             return
-        standing = [finding for finding in last.findings if not test.cleared_by(finding, last)]
-        standing.sort(key=lambda f: (f["level"], f.get("observed") not in ("0", "0.0")))
-        card.findings = [self._finding(card, test, finding, streak) for finding in standing]
+        uncleared = [finding for finding in last.findings if not test.cleared_by(finding, last)]
+        uncleared.sort(key=lambda f: (f["level"], f.get("observed") not in ("0", "0.0")))
+        card.findings = [self._finding(card, test, finding, streak) for finding in uncleared]
         card.status, card.more = card.findings[0].level, max(last.failures - len(last.findings), 0)
-        card.severity, card.table = max(map(_severity, standing)), _table(standing)
+        card.severity, card.table = max(map(_severity, uncleared)), _table(uncleared)
         taken: Counter[str] = Counter()
         for one in card.findings:
             taken[one.anchor] += 1
@@ -110,13 +116,13 @@ class Cards:
         for one, following in pairwise(card.findings):
             one.offers = [offer for offer in one.offers if offer not in following.offers]
 
-    def _finding(self, card: Card, test: Test, finding: Json, streak: Streak) -> Finding:
+    def _finding(self, card: Card, test: Test, finding: Finding, streak: Streak) -> ShownFinding:
         last, points = streak.last, self.tracker.records.points.get(card.id, [])
         first = offers.since(test, finding, streak, points)
         own = anchor(
             offers.subject_of(finding), finding.get("bucket_start"), finding["tidegauge_reason"]
         )
-        return Finding(
+        return ShownFinding(
             "warn" if last.level == "warn" else finding["level"],
             finding["message"],
             f"{card.anchor}-{own}",
@@ -136,35 +142,35 @@ class Cards:
         else:  # another pipeline's
             card.title = card.id
         if card.status == "not run" and card.kind == "runs":
-            card.status, card.when = "pass", runs[-1].started
+            card.status, card.when = "pass", runs[-1].start_time
 
 
 def _note_silence(card: Card, last: Event, now: float) -> None:
-    days, every = (now - last.clock) / DAY, (last.every or 0) / DAY
-    card.has_stopped = every > 0.001 and days > max(2.5 * every, FEWEST_STALE_DAYS)
+    days, every = (now - last.clock) / DAY, (last.interval or 0) / DAY
+    is_scheduled = every > SHORTEST_INTERVAL
+    card.has_stopped = is_scheduled and days > max(STOPPED_INTERVALS * every, STOPPED_DAYS)
     if card.has_stopped:
         often = f"every {every:.0f} days" if every > 1 else "several times a day"
-        said = f"Its job, which ran {'daily' if 0.8 < every < 1.5 else often}, has stopped: it"
+        subject = f"Its job, which ran {'daily' if 0.8 < every < 1.5 else often}, has stopped: it"
     elif days > STALE_DAYS:
-        said = "It"
+        subject = "It"
     else:
         return
-    card.notes.insert(0, f"{said} last ran {days:,.0f} days ago.")
+    card.notes.insert(0, f"{subject} last ran {days:,.0f} days ago.")
     card.status = "stale" if card.status == "pass" else card.status
 
 
-def _severity(finding: Json) -> float:
+def _severity(finding: Finding) -> float:
     """A table with no rows is worse than any surplus, and then comes a bucket with none."""
-    if is_empty(finding):
+    if finding["tidegauge_reason"] == "empty_table":
         return 4
-    if not (
-        finding["tidegauge_series"] or finding.get("slice_column") or finding.get("metric")
-    ) and finding.get("observed") in ("0", 0):
+    is_of_a_part = any(map(finding.get, ("tidegauge_series", "slice_column", "metric")))
+    if not is_of_a_part and finding.get("observed") in ("0", 0):
         return 2 if finding.get("slice_value") else 3
     return min(float(finding.get("score") or 0.5), 1.5)
 
 
-def _decision(note: Json) -> str:
+def _decision(note: Decision) -> str:
     group = "".join(f" {column} = {value}" for column, value in note.get("group") or [])
     days = f"{note['from']} to {note['to']}" if "to" in note else f"from {note['from']}"
     if "to" not in note and note["since"] is None:
@@ -174,19 +180,17 @@ def _decision(note: Json) -> str:
     return f"{'Snoozed' if 'to' in note else 'Accepted'}{group} {days}{by}{reason}"
 
 
-def _table(findings: Sequence[Json]) -> list[list[str]]:
+def _table(findings: Sequence[Finding]) -> list[list[str]]:
     """A gap test's ranges or a schema's changes, without the columns that are empty."""
     rows = [["Group", "From", "To", "Missing", "Column", "Change", "Was", "Is"]]
     for finding in findings:
         if finding.get("gap_start"):
             ends = finding.get("tidegauge_ends") or [finding["gap_start"], finding["gap_end"]]
-            rows.append([_gap_group(finding), *ends, finding["missing"], *[""] * 4])
+            rows.append(
+                [group_name(finding["tidegauge_series"]), *ends, finding["missing"], *[""] * 4]
+            )
         elif finding.get("change"):
-            names = ("column_name", "change", "old_type", "new_type")
-            rows.append([*[""] * 4, *(finding[name] or "" for name in names)])
+            types = finding["old_type"] or "", finding["new_type"] or ""
+            rows.append([*[""] * 4, finding["column_name"], finding["change"], *types])
     shown = [at for at in range(len(rows[0])) if any(row[at] for row in rows[1:])]
     return [[row[at] for at in shown] for row in rows] if shown else []
-
-
-def _gap_group(finding: Json) -> str:
-    return group_name(finding["tidegauge_series"]) if finding.get("gap_start") else ""

@@ -9,6 +9,8 @@ from tabulate import tabulate
 from tidegauge.text.errors import inert
 from tidegauge.text.times import from_seconds
 
+LONGEST_MESSAGE = 2000
+
 
 def number(value: float | None) -> str:
     if value is None or math.isnan(value):
@@ -47,7 +49,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def markdown_text(text: str) -> str:
     """Text that stays text in a comment: it mentions nobody, and is no link, issue or emoji."""
-    plain = " ".join(printable(text).split())[:2000].replace("&", "&amp;").replace("<", "&lt;")
+    plain = (
+        " ".join(printable(text).split())[:LONGEST_MESSAGE]
+        .replace("&", "&amp;")
+        .replace("<", "&lt;")
+    )
     live = r"@|#(?=\w)|!(?=\d)|:(?=//|[a-z_+-][\w+-]*:)|\bwww(?=\.)|\bGH-(?=\d)"
     plain = re.sub(live, r"\g<0>&#8203;", plain, flags=re.IGNORECASE)
     return re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain)
@@ -56,3 +62,7 @@ def markdown_text(text: str) -> str:
 def csv_text(text: str) -> str:
     """A spreadsheet would run a cell that begins like a formula, and may skip spaces to find it."""
     return f"'{text}" if re.match(r"[\t\r\n]|\s*[-=+@]", text) else text
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(names))

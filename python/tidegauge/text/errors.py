@@ -1,4 +1,4 @@
-"""How the command tells users that something is amiss."""
+"""The command's errors and notices."""
 
 import re
 import sys

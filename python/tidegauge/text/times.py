@@ -18,13 +18,15 @@ def parse_time(value: str | dt.date) -> dt.datetime:
     # In GMT+0100 people mean an hour ahead, and dateutil would take it for an hour behind.
     text = re.sub(r"(?i)\s*(?:GMT|UTC) ?([-+][\d:]+)(?: \(.*\))?$", r" \1", str(value).strip())
     try:
-        moment = parser.isoparse(text) if re.match(r"\d{4}-\d\d-\d\d", text) else _spelt(text)
+        moment = (
+            parser.isoparse(text) if re.match(r"\d{4}-\d\d-\d\d", text) else _parse_in_words(text)
+        )
     except (ValueError, OverflowError):
-        moment = _spelt(text)
+        moment = _parse_in_words(text)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _spelt(text: str) -> dt.datetime:
+def _parse_in_words(text: str) -> dt.datetime:
     """Read `text` two ways, with different defaults; they agree only if it is clear."""
     year_first = bool(re.match(r"\d{4}", text))
     try:
