@@ -11,7 +11,9 @@ NARROWEST, WIDEST = 0.25, 25.0
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibrated:
+    """The share of buckets that is flagged `before` and `after` the bounds are scaled."""
+
     scale: float
     before: float
     after: float
@@ -30,13 +32,13 @@ def distance(verdict: Verdict) -> float:
     return max(math.log(observed / expected) / math.log(bound / expected), verdict.score)
 
 
-def calibrate(verdicts: Sequence[Verdict], rate: float) -> Calibration:
+def calibrate(verdicts: Sequence[Verdict], rate: float) -> Calibrated:
     """The scale at which at most `rate` of these buckets are flagged, as near as may be."""
     distances = sorted(map(distance, verdicts), reverse=True)
     allowed = int(rate * len(distances))
     first_quiet = next((d for d in distances[allowed:] if d < math.inf), 0.0)
     scale = min(max(first_quiet * 1.001, NARROWEST), WIDEST)
-    return Calibration(
+    return Calibrated(
         scale,
         before=sum(d >= 1 for d in distances) / len(distances),
         after=sum(d >= scale for d in distances) / len(distances),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from tidegauge.artifacts.manifest import Manifest
 from tidegauge.artifacts.nodes import Node
 from tidegauge.calibrating import figures, models, suggestions
-from tidegauge.calibrating.profiles import Profile
+from tidegauge.calibrating.profiles import UNIQUE_SHARE, Profile
 from tidegauge.calibrating.suggestions import FEWEST_ROWS, Suggestion
 from tidegauge.calibrating.trials import Trial
 from tidegauge.project.declarations import Declarations
@@ -15,7 +15,7 @@ from tidegauge.project.semantics import metrics_by_table
 
 CALENDAR = r"spine|(^|_)calendar$|^((dim|util|all)_)?(dates?|days|weeks|months)$"
 NO_MART = r"(^|/)(stg|staging|base|int|intermediate|tmp|utils?)[_/]"
-LAST = "it is a mart: no other model reads it"
+MART = "it is a mart: no other model reads it"
 NAMED_TABLE = r"from\s+([^\s(]+\.\W?\w+|read_\w+)"
 PRICE_LIST = r"price|cost|tariff"
 LIFETIME = r"(^|_)(first|last|latest|most_recent)_"
@@ -34,7 +34,8 @@ class Chooser:
         if node.resource_type == "model" and re.search(CALENDAR, node.name.lower()):
             return "a calendar"
         is_asked_for = self._is_selected and node.materialized != "view"
-        if models.only_passes_rows(node) and not (self._why_read(node) or is_asked_for):
+        is_wanted = is_asked_for or self._why_read(node)
+        if models.only_passes_rows(node) and not is_wanted:
             return "only passes rows on"
         return None
 
@@ -43,7 +44,7 @@ class Chooser:
     ) -> tuple[list[Trial], dict[str, str]]:
         """What to try, and why each of the other tables gets nothing."""
         profiles = {
-            id_: replace(profile, is_fixed=self._is_made_up(id_, profile))
+            id_: replace(profile, is_fixed=self._never_gets_rows(id_, profile))
             for id_, profile in profiles.items()
         }
         trials, why_none = [], {}
@@ -54,11 +55,11 @@ class Chooser:
             own = list(self._for_table(node, profile, profiles))
             trials += [Trial(node, one, self._partition(one, profile, profiles)) for one in own]
             if not own:
-                is_static = profile.is_fixed or profile.has_stopped
-                why_none[node.unique_id] = "static" if is_static else "too little to go by"
+                why_none[node.unique_id] = "static" if profile.is_static else "too little to go by"
         return trials, why_none
 
     def _why_read(self, node: Node) -> str | None:
+        """Why people are thought to read a model directly, if they are."""
         if node.resource_type != "model":
             return None
         if node.unique_id in self._metrics:
@@ -67,17 +68,19 @@ class Chooser:
             return "an exposure reads it"
         is_staging = re.search(NO_MART, node.original_file_path.lower().replace("\\", "/"))
         is_last = self.declared.tables_above(node) and not self.declared.tables_below(node)
-        return LAST if is_last and not is_staging else None
+        return MART if is_last and not is_staging else None
 
-    def _is_made_up(self, id_: str, profile: Profile) -> bool:
+    def _never_gets_rows(self, id_: str, profile: Profile) -> bool:
         """No rows arrive in a seed. Nor do they in a model that reads no table, if it has no
         current time or has one row for each day."""
         node = self.declared.manifest.nodes[id_]
         if node.resource_type != "model":
             return node.resource_type == "seed"
-        if node.parents or models.does(node, NAMED_TABLE):
+        if node.parents or models.sql_has(node, NAMED_TABLE):
             return False
-        return not profile.times or any(c.days >= 0.75 * profile.rows for c in profile.columns)
+        return not profile.times or any(
+            c.days >= UNIQUE_SHARE * profile.rows for c in profile.columns
+        )
 
     @staticmethod
     def _partition(
@@ -94,13 +97,12 @@ class Chooser:
             parents = [(n, profiles[n.unique_id]) for n in above if n.unique_id in profiles]
             yield from self._for_model(node, profile, parents)
         else:
-            yield from self._for_entry(node, profile)
+            yield from self._for_entry_point(node, profile)
 
-    def _for_entry(self, node: Node, profile: Profile) -> Iterator[Suggestion]:
-        is_static = profile.is_fixed or profile.has_stopped
-        if profile.rows < FEWEST_ROWS or is_static:
+    def _for_entry_point(self, node: Node, profile: Profile) -> Iterator[Suggestion]:
+        if profile.rows < FEWEST_ROWS or profile.is_static:
             names = " ".join([node.name, *(c.name for c in profile.money)]).lower()
-            if self._is_selected or not is_static or re.search(PRICE_LIST, names):
+            if self._is_selected or not profile.is_static or re.search(PRICE_LIST, names):
                 yield suggestions.whole_table_check(profile)
             return
         read = list(self._figures(node, profile))
@@ -121,7 +123,7 @@ class Chooser:
         self, node: Node, profile: Profile, parents: Sequence[tuple[Node, Profile]]
     ) -> Iterator[Suggestion]:
         # A mart of a few rows is judged by all the rows that it sums up.
-        is_grouped = models.does(node, models.GROUPING)
+        is_grouped = models.sql_has(node, models.GROUPING)
         evidence = max([profile.rows, *(theirs.rows for _, theirs in parents if is_grouped)])
         # A row that sums up a customer's life keeps changing, so it belongs to no day.
         sums_up_lives = is_grouped and any(
@@ -154,7 +156,7 @@ class Chooser:
 
     def _is_spare_copy(self, node: Node) -> bool:
         """Whether it is not known to be read, and passes on rows that reach other models too."""
-        is_copy = self._why_read(node) == LAST and models.only_passes_rows(node)
+        is_copy = self._why_read(node) == MART and models.only_passes_rows(node)
         above = self.declared.tables_above(node)
         return is_copy and any(self.declared.tables_below(one)[1:] for one in above)
 
@@ -165,5 +167,5 @@ class Chooser:
     def _figures(self, node: Node, profile: Profile) -> Iterator[Suggestion]:
         if reason := self._why_read(node):
             metrics = self._metrics.get(node.unique_id, [])
-            is_grouped = models.does(node, models.GROUPING)
+            is_grouped = models.sql_has(node, models.GROUPING)
             yield from figures.for_readers(profile, metrics, is_grouped, reason)

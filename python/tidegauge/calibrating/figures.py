@@ -10,6 +10,8 @@ from tidegauge.project.semantics import Metric
 from tidegauge.text import Json
 
 MOST_DECLARED, MOST_OF_A_KIND = 10, 4
+# How far a number may move between two runs, and a snapshot's versions per key.
+MOST_CHANGE, MOST_NEW_VERSIONS = 0.25, 0.5
 
 
 def for_readers(
@@ -30,9 +32,9 @@ def for_readers(
     unnamed = [check for check in own if f"{check['metric']}({check['column']})" not in summed]
 
     # From run to run, `auto` would need a week to learn.
-    rules: list[tuple[Json, object]] = [({}, {"relative": 0.25})]
-    if profile.counted:
-        rules.insert(0, (suggestions.timing(profile, profile.counted[0]), "auto"))
+    rules: list[tuple[Json, object]] = [({}, {"relative": MOST_CHANGE})]
+    if profile.bucket_times:
+        rules.insert(0, (suggestions.timing(profile, profile.bucket_times[0]), "auto"))
     # A metric's SQL may be for another engine, so the last try is without any.
     best = None
     for checks in filter(None, [own, declared + unnamed] if declared else [own]):
@@ -60,7 +62,7 @@ def for_snapshot(node: Node) -> Suggestion:
         "metric": "expression",
         "name": "versions per key",
         "sql": f"1.0 * count(*) / count(case when {current} then 1 end)",
-        "anomaly": {"absolute": 0.5},
+        "anomaly": {"absolute": MOST_NEW_VERSIONS},
         "level": "warn",
     }
     reason = "one current row for each key, and no new version of most rows at once"

@@ -7,10 +7,16 @@ from collections.abc import Iterator, Sequence
 
 from tidegauge.artifacts.nodes import Node
 from tidegauge.calibrating import suggestions
-from tidegauge.calibrating.profiles import DAY, Column, Profile
+from tidegauge.calibrating.profiles import Column, Profile
 from tidegauge.calibrating.suggestions import Suggestion
+from tidegauge.text.times import DAY
 
 MOST_SUMS, MOST_LISTED = 5, 10
+# A model with less than this share of its parent's rows does not keep them.
+LEAST_KEPT = 0.02
+# The warn limit of an incremental model, which keeps the odd row that its parent has since changed,
+# and that of a model whose filter drops nothing yet.
+INCREMENTAL_WARN, FILTERED_WARN = 0.01, 0.1
 FILTERING = r"where|having|qualify|select\s+distinct|except|intersect"
 GROUPING = r"group\s+by"
 RESHAPING = rf"{FILTERING}|{GROUPING}|join|union|unnest|explode|flatten|pivot"
@@ -19,11 +25,11 @@ RESHAPING = rf"{FILTERING}|{GROUPING}|join|union|unnest|explode|flatten|pivot"
 def only_passes_rows(node: Node) -> bool:
     keeps_rows = node.is_incremental or node.language == "python"
     has_one_parent = len(set(node.parents)) == 1
-    is_plain = node.resource_type == "model" and not (keeps_rows or does(node, RESHAPING))
+    is_plain = node.resource_type == "model" and not (keeps_rows or sql_has(node, RESHAPING))
     return has_one_parent and is_plain
 
 
-def does(node: Node, words: str) -> bool:
+def sql_has(node: Node, words: str) -> bool:
     """Whether a model's SQL has such words, outside its comments and its incremental filter."""
     unread = r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|is_incremental\(\).*?endif"
     code = re.sub(unread, "", node.raw_code, flags=re.S)
@@ -44,7 +50,7 @@ def against_parent(
         c.name.lower() for c, _ in _equal_sums(profile, theirs)
     }
     added = [c for c in profile.columns if c.name.lower() not in known and not c.hours and c.filled]
-    if added and does(node, "join") and profile.rows >= suggestions.FEWEST_ROWS:
+    if added and sql_has(node, "join") and profile.rows >= suggestions.FEWEST_ROWS:
         names = None if added[MOST_LISTED:] else [c.name for c in added]
         yield suggestions.columns(profile, names, "the columns that its joins add")
 
@@ -55,44 +61,46 @@ def _likeness(own: Profile, theirs: Profile) -> tuple[int, bool, float]:
 
 
 def _equal_sums(own: Profile, theirs: Profile) -> list[tuple[Column, Column]]:
-    """Each amount whose sum one of theirs has, whatever that is called, or that counts their
-    rows."""
+    """Pairs of the model's and its parent's amounts whose sums are equal, whatever their names. An
+    amount may also equal the parent's count of rows."""
     pairs, counted = [], [Column("count(*)", "integer", total=theirs.rows)]
     amounts = theirs.amounts + counted * (own.rows != theirs.rows)
     for column in own.amounts:
         equal = [c for c in amounts if math.isclose(c.total, column.total, rel_tol=1e-9)]
-        pairs += [(column, max(equal, key=column.is_namesake))] if equal else []
+        pairs += [(column, max(equal, key=column.has_name_of))] if equal else []
     return pairs[:MOST_SUMS]
 
 
 def _same_time(own: Profile, theirs: Profile) -> tuple[Column, Column] | None:
-    """A time of each with one name, or that begin and end on the same days."""
+    """A time column of each table, with the same name or the same first and last day."""
     pairs = [
         (column, other)
-        for column in own.counted
+        for column in own.bucket_times
         for other in theirs.times
-        if column.is_namesake(other)
+        if column.has_name_of(other)
         or (column.low // DAY, column.high // DAY) == (other.low // DAY, other.high // DAY)
     ]
-    return max(pairs, key=lambda pair: pair[0].is_namesake(pair[1]), default=None)
+    return max(pairs, key=lambda pair: pair[0].has_name_of(pair[1]), default=None)
 
 
 def _comparisons(node: Node, own: Profile, theirs: Profile, parent: Node) -> Iterator[Suggestion]:
     """What to try, the strictest first. An incremental model may agree on each finished day
     although its totals do not. A filter that drops nothing today may do so tomorrow."""
     time, sums = _same_time(own, theirs), _equal_sums(own, theirs)
-    namesakes = [(c, o) for c in own.amounts for o in theirs.amounts if c.is_namesake(o)]
+    same_named = [(c, o) for c in own.amounts for o in theirs.amounts if c.has_name_of(o)]
     keys = {c.name.lower() for c in theirs.columns if c.is_key and theirs.seems_unique(c)}
     key = next(
         (c.name for c in own.columns if c.name.lower() in keys and own.seems_unique(c)), None
     )
-    keeps_rows = 0.02 * theirs.rows < own.rows and not (sums and own.rows != theirs.rows)
+    same_rows = own.rows == theirs.rows
+    is_aggregate = sums and not same_rows
+    keeps_rows = own.rows > LEAST_KEPT * theirs.rows and not is_aggregate
 
     def suggestion(
         rows: bool, summed: Sequence[tuple[Column, Column]], reason: str, **more: object
     ) -> Suggestion:
         pairs = [*([time] if time else []), *summed[:MOST_SUMS]]
-        renamed = {c.name: other.name for c, other in pairs if not c.is_namesake(other)}
+        renamed = {c.name: other.name for c, other in pairs if not c.has_name_of(other)}
         arguments = {
             "timestamp_column": time and time[0].name,
             "key": rows and "baseline" not in more and key,
@@ -104,16 +112,15 @@ def _comparisons(node: Node, own: Profile, theirs: Profile, parent: Node) -> Ite
             "reconcile", given | ({} if rows else {"rows": False}) | more, reason, to=parent
         )
 
-    agree, filters = own.rows == theirs.rows or sums, does(node, FILTERING)
+    agree, filters = same_rows or sums, sql_has(node, FILTERING)
     hint = "state its filter in to_where to compare exactly"
-    # An incremental model keeps the odd row that its parent has since changed or deleted.
-    room = {"warn": 0.01} if node.is_incremental else {}
+    room = {"warn": INCREMENTAL_WARN} if node.is_incremental else {}
     if agree and not filters:
-        yield suggestion(own.rows == theirs.rows, sums, "they agree today", **room)
-    elif time and (keeps_rows or namesakes) and not filters:
-        yield suggestion(keeps_rows, namesakes, "they agree on each finished day", **room)
-    if time and (keeps_rows or sums or namesakes):
-        summed = [] if keeps_rows else sums or namesakes
+        yield suggestion(same_rows, sums, "they agree today", **room)
+    elif time and (keeps_rows or same_named) and not filters:
+        yield suggestion(keeps_rows, same_named, "they agree on each finished day", **room)
+    if time and (keeps_rows or sums or same_named):
+        summed = [] if keeps_rows else sums or same_named
         yield suggestion(keeps_rows, summed, f"it keeps a steady share; {hint}", baseline="auto")
     elif agree and filters:
-        yield suggestion(own.rows == theirs.rows, sums, f"they agree today; {hint}", warn=0.1)
+        yield suggestion(same_rows, sums, f"they agree today; {hint}", warn=FILTERED_WARN)

@@ -11,9 +11,8 @@ from tidegauge.artifacts.invocation import name_of
 from tidegauge.artifacts.nodes import Node
 from tidegauge.project import store
 from tidegauge.project.project import Project
-from tidegauge.text import Json
+from tidegauge.text.times import DAY, HOUR
 
-DAY = 86400
 LOAD_WORDS = r"load|ingest|sync|extract|insert|import|etl|batch|emitted|received"
 UPDATE_WORDS = r"updat|modif|chang|edit|valid_|(^|_)last_"
 NO_ARRIVAL_WORDS = r"birth|born|(^|_)dob($|_)|expir|deadline|(^|_)due($|_)"
@@ -25,7 +24,18 @@ MONEY_WORDS = (
 RATIO_WORDS = r"(^|_)(avg|average|mean|rate|ratio|margin|pct|percent|percentage|share|per|aov)($|_)"
 COUNT_WORDS = r"(^|_)(count|n|qty|quantity)($|_)"
 POSITION_WORDS = r"(^|_)(index|rank|year|quarter|month|week|day|hour|code|zip)$"
-FEWEST_DAYS, FEWEST_TIMES, MOST_PROFILED = 3, 10, 1_000_000
+MOST_PROFILED = 1_000_000
+# A column is nearly always filled, or a batch holds nearly all rows, from this share.
+NEARLY_ALL = 0.9
+# Rows arrive by a time column only if it has this many values, on this many days, with a recent
+# one among them and at most this share in the future.
+FEWEST_TIMES, FEWEST_DAYS, RECENT, MOST_FUTURE = 10, 3, 62 * DAY, 0.01
+# A batch lasts this many hours at most, not counting hours with less than this share of its rows.
+BATCH_HOURS, BUSY_HOUR_SHARE = 3, 0.03
+# One time follows another if it does so in this share of rows.
+FOLLOWING_SHARE = 0.95
+# Distinct values are only estimated, so this many for each row may mean that a column is unique.
+UNIQUE_SHARE = 0.75
 
 
 class MeasuredColumn(TypedDict):
@@ -47,8 +57,8 @@ class Answer(TypedDict):
 
 @dataclass
 class Column:
-    """`hours`, `midnight` and `after` count the last four weeks' rows, as the macro _time_measures
-    says. `offset` takes its times to the tests' time zone."""
+    """A column's measures, as the macro _profile names them. `hours`, `midnight` and `after` count
+    the last four weeks' rows. `offset` takes its times to the tests' time zone."""
 
     name: str
     family: str
@@ -71,7 +81,7 @@ class Column:
     def is_called(self, words: str) -> bool:
         return bool(re.search(words, self.name.lower()))
 
-    def is_namesake(self, other: "Column") -> bool:
+    def has_name_of(self, other: "Column") -> bool:
         return self.name.lower() == other.name.lower()
 
     @property
@@ -79,21 +89,25 @@ class Column:
         return self.is_called(r"(^|[_ ])(id|no|nr|num|number|key|seq|sk|pk|uuid)$")
 
     @property
+    def is_summable(self) -> bool:
+        return bool(self.total) and math.isfinite(self.total) and not self.is_key
+
+    @property
     def batch_hour(self) -> int | None:
-        """The last of three hours that hold nine tenths of its rows, if it has a time of day."""
+        """The hour in which its daily batch ends, if nearly all of its rows come in one."""
         total = sum(self.hours)
         if self.midnight >= total:
             return None
-        busy = {hour for hour, rows in enumerate(self.hours) if rows >= 0.03 * total}
+        busy = {hour for hour, rows in enumerate(self.hours) if rows >= BUSY_HOUR_SHARE * total}
         for last in busy:
-            within = {(last - back) % 24 for back in range(3)}
-            if busy <= within and sum(self.hours[hour] for hour in busy) >= 0.9 * total:
-                return int(last + self.offset // 3600) % 24
+            within = {(last - back) % 24 for back in range(BATCH_HOURS)}
+            if busy <= within and sum(self.hours[hour] for hour in busy) >= NEARLY_ALL * total:
+                return int(last + self.offset // HOUR) % 24
         return None
 
     def follows(self, other: "Column") -> bool:
         """Whether it lately came within a day and a half after the other, in nearly every row."""
-        return self.after.get(other.name, 0) >= 0.95 * sum(self.hours) > 0
+        return self.after.get(other.name, 0) >= FOLLOWING_SHARE * sum(self.hours) > 0
 
 
 @dataclass
@@ -126,27 +140,26 @@ class Profile:
                 else:
                     setattr(column, kind, next(values))
             columns.append(column)
-        hour = int(answer["now"] + answer["offsets"]["instant"]) % DAY // 3600
+        hour = int(answer["now"] + answer["offsets"]["instant"]) % DAY // HOUR
         return cls(rows, columns, answer["now"], hour, answer.get("is_whole", True))
 
     @cached_property
     def times(self) -> list[Column]:
-        """Those at which rows really arrive, the likeliest first: nearly always filled, on several
-        days, the newest in the last two months and hardly any ahead."""
-        current = [
-            c
-            for c in self.columns
-            if c.hours
-            and c.filled >= max(0.9 * self.rows, FEWEST_TIMES)
-            and c.days >= FEWEST_DAYS - 2 * c.is_called(f"{LOAD_WORDS}|{UPDATE_WORDS}")
-            and c.high >= self.now - 62 * DAY
-            and c.future <= 0.01 * self.rows
-            and not (c.is_called(NO_ARRIVAL_WORDS) or self.is_fixed)
-        ]
+        """The columns that say when rows arrive, the likeliest first."""
+        current = [] if self.is_fixed else filter(self._says_when_rows_arrive, self.columns)
         return sorted(current, key=lambda c: (not c.is_called(EVENT_WORDS), c.family == "date"))
 
+    def _says_when_rows_arrive(self, column: Column) -> bool:
+        if not column.hours or column.is_called(NO_ARRIVAL_WORDS):
+            return False
+        # A table that was loaded once has one day of load times.
+        fewest_days = 1 if column.is_called(f"{LOAD_WORDS}|{UPDATE_WORDS}") else FEWEST_DAYS
+        is_filled = column.filled >= max(NEARLY_ALL * self.rows, FEWEST_TIMES)
+        is_current = column.high >= self.now - RECENT and column.future <= MOST_FUTURE * self.rows
+        return is_filled and is_current and column.days >= fewest_days
+
     @cached_property
-    def loaded(self) -> Column | None:
+    def load_time(self) -> Column | None:
         """When a row arrived: by its name, or because its rows come in a batch."""
         named = [c for c in self.times if c.is_called(LOAD_WORDS)]
         batched = [
@@ -155,21 +168,23 @@ class Profile:
         return next(iter(named + batched), None)
 
     @cached_property
-    def updated(self) -> list[Column]:
+    def update_times(self) -> list[Column]:
         """Times that move when a row changes, so that their past days lose rows."""
-        return [c for c in self.times if c.is_called(UPDATE_WORDS) and c is not self.loaded]
+        return [c for c in self.times if c.is_called(UPDATE_WORDS) and c is not self.load_time]
 
     @cached_property
-    def happened(self) -> Column | None:
-        """When what a row tells of took place. Of no use if the row may come days later."""
-        others = [c for c in self.times if c is not self.loaded and c not in self.updated]
-        return next((c for c in others if not self.loaded or self.loaded.follows(c)), None)
+    def event_time(self) -> Column | None:
+        """When a row's event took place, unless the row may be loaded days after that."""
+        others = [c for c in self.times if c is not self.load_time and c not in self.update_times]
+        return next((c for c in others if not self.load_time or self.load_time.follows(c)), None)
 
     @cached_property
-    def counted(self) -> list[Column]:
-        """The times by which its rows can be counted: when they happened, and when they came."""
+    def bucket_times(self) -> list[Column]:
+        """The times by which its rows can be put in buckets: the event time, then the load time."""
         return [
-            c for c in (self.happened, self.loaded) if c and min(c.high, self.now) - c.low >= DAY
+            c
+            for c in (self.event_time, self.load_time)
+            if c and min(c.high, self.now) - c.low >= DAY
         ]
 
     @cached_property
@@ -177,11 +192,15 @@ class Profile:
         """Whether its rows have times, and none of them is from the last two months."""
         times = [c for c in self.columns if c.hours and not c.is_called(NO_ARRIVAL_WORDS)]
         newest = max((c.high for c in times if c.filled), default=self.now)
-        return self.is_whole and newest < self.now - 62 * DAY
+        return self.is_whole and newest < self.now - RECENT
+
+    @property
+    def is_static(self) -> bool:
+        return self.is_fixed or self.has_stopped
 
     def seems_unique(self, column: Column) -> bool:
-        """Counts of distinct values are estimates, so a trial has the last word."""
-        return column.filled == self.rows and column.distinct >= 0.75 * self.rows
+        """Only a trial can confirm it."""
+        return column.filled == self.rows and column.distinct >= UNIQUE_SHARE * self.rows
 
     def key(self, table: str) -> Column | None:
         """A unique column that is called `id`, or after the table: `refund_id` in `raw_refunds`,
@@ -196,20 +215,12 @@ class Profile:
     @cached_property
     def amounts(self) -> list[Column]:
         """The numbers whose sums mean something, money first."""
-        summed = [
-            c
-            for c in self.columns
-            if c.total and math.isfinite(c.total) and not (c.is_key or c.is_called(POSITION_WORDS))
-        ]
+        summed = [c for c in self.columns if c.is_summable and not c.is_called(POSITION_WORDS)]
         return sorted(summed, key=lambda c: (not c.is_called(MONEY_WORDS), c.family == "integer"))
 
     @cached_property
     def ratios(self) -> list[Column]:
-        return [
-            c
-            for c in self.columns
-            if c.total and math.isfinite(c.total) and c.is_called(RATIO_WORDS) and not c.is_key
-        ]
+        return [c for c in self.columns if c.is_summable and c.is_called(RATIO_WORDS)]
 
     @cached_property
     def money(self) -> list[Column]:
@@ -221,7 +232,7 @@ class Profile:
         ]
 
 
-def request(node: Node, partition: str | None) -> Json:
+def request(node: Node, partition: str | None) -> dict[str, object]:
     """The argument of the macro _profile."""
     return {
         "name": f"profiling {name_of(node.unique_id)}",

@@ -5,11 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tidegauge.artifacts.nodes import Node
-from tidegauge.calibrating.profiles import DAY, Column, Profile
+from tidegauge.calibrating.profiles import BATCH_HOURS, NEARLY_ALL, Column, Profile
 from tidegauge.text import Json
+from tidegauge.text.times import DAY, from_seconds
 
-FEWEST_ROWS, MOST_PREFIXES, ROWS_A_BUCKET, LONGEST_DELAY = 100, 5, 10, 14
-MOST_SEGMENTS, MOST_VALUES, MOST_TELLING = 3, 200, 6
+# Little can be inferred from a table with fewer rows.
+FEWEST_ROWS = 100
+# `volume` wants this many rows in a bucket.
+ROWS_A_BUCKET = 10
+# The share of days that have rows, in a table that is loaded weekly, on most days and every day.
+WEEKLY, MOST_DAYS, EVERY_DAY = 0.125, 0.5, 0.85
+# A table whose newest rows are older, in days, has stalled and is not just late.
+LONGEST_DELAY = 14
+# A segment column has at most so many values, each with so many rows on average.
+MOST_SEGMENTS, MOST_VALUES, ROWS_A_VALUE = 3, 200, 100
+# To catch a doubled load, so many columns are compared, and this share of rows must be distinct.
+MOST_COMPARED, LEAST_DISTINCT = 6, 0.75
+# A counter fills this share of its range. It repeats a value so often, or has so many prefixes.
+COUNTER_DENSITY, MOST_REPEATS, MOST_PREFIXES = 0.8, 20, 5
 UNIT_WORDS = r"currency|(^|_)(ccy|unit|uom)(_code)?$"
 CATEGORY_WORDS = (
     rf"{UNIT_WORDS}|(status|state|type|kind|category|channel|source|medium|method|country|region"
@@ -23,8 +36,8 @@ PERSON_WORDS = (
 
 @dataclass
 class Suggestion:
-    """A test of ours, or dbt's `unique`. If it does not hold, the one `otherwise` is tried. `to` is
-    the node that a `reconcile` compares with."""
+    """A test of ours, or dbt's `unique`. If it is too noisy, the one `otherwise` is tried. `to`
+    is the node that a `reconcile` compares with."""
 
     test: str
     arguments: Json
@@ -35,7 +48,7 @@ class Suggestion:
 
     @property
     def config(self) -> Json:
-        """What was only seen to hold today may not fail a build. `column_anomaly` warns by itself,
+        """A test that was only seen to pass today just warns. `column_anomaly` does so by default,
         and each check of `metrics` has its own level."""
         is_of_today = self.test in ("unique", "reconcile", "has_no_sequence_gaps") or (
             self.test == "volume" and "timestamp_column" not in self.arguments
@@ -60,7 +73,9 @@ def whole_table_check(profile: Profile) -> Suggestion:
 
 def where_data_enters(profile: Profile, key: Column | None) -> Iterator[Suggestion]:
     yield volume(profile, _segments(profile, with_units=True))
-    if arrival := next(filter(None, [profile.loaded, *profile.updated, profile.happened]), None):
+    if arrival := next(
+        filter(None, [profile.load_time, *profile.update_times, profile.event_time]), None
+    ):
         arguments = {"timestamp_column": arrival.name}
         if late := _days_late(profile, arrival):
             limit = {"warn_after": f"{late + 1} days"}
@@ -69,25 +84,32 @@ def where_data_enters(profile: Profile, key: Column | None) -> Iterator[Suggesti
             yield Suggestion("freshness", arguments, "learns how long it usually pauses")
     if profile.columns[1:]:
         yield columns(profile, None, "NULLs, blanks, signs, units and variety")
-    if profile.counted and (facts := _telling_columns(profile, key)):
-        check = {"metric": "distinctness", "columns": facts, "min": 0.75, "level": "warn"}
+    if profile.bucket_times and (compared := _identifying_columns(profile, key)):
+        check = {
+            "metric": "distinctness",
+            "columns": compared,
+            "min": LEAST_DISTINCT,
+            "level": "warn",
+        }
         check["name"] = "the share of distinct rows (which a doubled load halves)"
-        arguments = timing(profile, profile.counted[-1]) | {"checks": [check]}
+        arguments = timing(profile, profile.bucket_times[-1]) | {"checks": [check]}
         yield Suggestion("metrics", arguments, "its count would not show a doubled load", True)
     yield Suggestion("schema_changes", {}, "dropped, retyped and added columns")
     counters = [column for column in profile.columns if _is_counter(column, profile.rows)]
     for column in counters:
-        is_pointer = column is not counters[0] and column is not key and column.is_called(r"_id$")
-        if not is_pointer:
+        is_foreign_key = (
+            column is not counters[0] and column is not key and column.is_called(r"_id$")
+        )
+        if not is_foreign_key:
             yield Suggestion("has_no_sequence_gaps", {"column_name": column.name}, "it counts up")
 
 
 def volume(profile: Profile, segments: Json) -> Suggestion:
     whole = Suggestion("volume", {}, "no time at which enough rows arrive, so it is counted whole")
-    if not profile.counted:
+    if not profile.bucket_times:
         return whole
-    time = profile.counted[0]
-    reason = f"{time.name} looks like the {'load' if time is profile.loaded else 'event'} time"
+    time = profile.bucket_times[0]
+    reason = f"{time.name} looks like the {'load' if time is profile.load_time else 'event'} time"
     return Suggestion(
         "volume", timing(profile, time, ROWS_A_BUCKET) | segments, reason, otherwise=whole
     )
@@ -96,25 +118,25 @@ def volume(profile: Profile, segments: Json) -> Suggestion:
 def columns(profile: Profile, names: Sequence[str] | None, reason: str) -> Suggestion:
     named = {"columns": list(names)} if names else {}
     whole = Suggestion("column_anomaly", named, reason)
-    if not profile.counted:
+    if not profile.bucket_times:
         return whole
-    arguments = timing(profile, profile.counted[-1]) | named | _segments(profile)
+    arguments = timing(profile, profile.bucket_times[-1]) | named | _segments(profile)
     return Suggestion("column_anomaly", arguments, reason, otherwise=whole)
 
 
 def timing(profile: Profile, column: Column, fewest_rows: int = 0) -> Json:
-    """A bucket that is seldom empty. A batch that comes once a day is judged that day, three hours
-    on or as soon as now is."""
+    """Arguments for a bucket that is seldom empty. With one batch a day, the day ends a few hours
+    after that batch, or now if that is sooner."""
     arguments: Json = {"timestamp_column": column.name}
     days = _span(profile, column)
     busy, rows = column.days / days, profile.rows / days
-    if busy < 0.5 or rows < fewest_rows:
-        is_weekly = busy >= 0.125 and 7 * rows >= fewest_rows
+    if busy < MOST_DAYS or rows < fewest_rows:
+        is_weekly = busy >= WEEKLY and 7 * rows >= fewest_rows
         return arguments | {"bucket": "week" if is_weekly else "month"}
     if late := _days_late(profile, column):
         return arguments | {"delay": f"{late} days"}
-    if column is profile.loaded and (hour := column.batch_hour) is not None:
-        ends = (hour + min((profile.hour - hour) % 24 or 3, 3)) % 24
+    if column is profile.load_time and (hour := column.batch_hour) is not None:
+        ends = (hour + min((profile.hour - hour) % 24 or BATCH_HOURS, BATCH_HOURS)) % 24
         arguments |= {"day_ends": f"{ends:02}:00"} if ends else {}
     return arguments
 
@@ -128,15 +150,18 @@ def _days_late(profile: Profile, column: Column) -> int:
     have by now; else 0."""
     newest, today = (int((at + column.offset) // DAY) for at in (column.high, profile.now))
     busy = column.days / _span(profile, column)
-    lacks_workday = any((day + 3) % 7 < 5 for day in range(newest + 1, today))
-    is_late = busy >= 0.5 and lacks_workday if busy < 0.85 else newest + 1 < today
+    lacks_workday = any(from_seconds(day * DAY).weekday() < 5 for day in range(newest + 1, today))
+    lacks_day = newest + 1 < today
+    is_late = lacks_day if busy >= EVERY_DAY else busy >= MOST_DAYS and lacks_workday
     return today - newest if is_late and today - newest <= LONGEST_DELAY else 0
 
 
 def _segments(profile: Profile, with_units: bool = False) -> Json:
     """Columns with a few values that each have many rows. A currency may have only one so far."""
-    most = min(MOST_VALUES, profile.rows / 100)
-    safe = [c for c in profile.columns if c.filled >= 0.9 * profile.rows and _is_printable(c)]
+    most = min(MOST_VALUES, profile.rows / ROWS_A_VALUE)
+    safe = [
+        c for c in profile.columns if c.filled >= NEARLY_ALL * profile.rows and _is_printable(c)
+    ]
     few = sorted((c for c in safe if 2 <= c.distinct <= most), key=lambda c: c.distinct)
     units = [c for c in safe if with_units and c.is_called(UNIT_WORDS) and c.distinct <= most]
     names = list(dict.fromkeys(c.name for c in few[:MOST_SEGMENTS] + units))
@@ -153,22 +178,23 @@ def _is_printable(column: Column) -> bool:
     return column.codes == column.filled and not column.is_called(PERSON_WORDS)
 
 
-def _telling_columns(profile: Profile, key: Column | None) -> list[str]:
-    """Those that best tell rows apart, and that a second load of a row would give it again. It may
-    give new ids, but keeps those that point to another table."""
+def _identifying_columns(profile: Profile, key: Column | None) -> list[str]:
+    """The columns that best tell rows apart and would be the same if a row were loaded twice. A
+    second load may give a row new ids, but keeps its foreign keys."""
     ids = [c for c in profile.columns if profile.seems_unique(c) and c not in profile.money]
-    pointers = [c for c in ids[1:] if c.is_called(r"_id$") and c is not key]
-    new = [profile.loaded, *profile.updated, *(c for c in ids if c not in pointers)]
+    foreign_keys = [c for c in ids[1:] if c.is_called(r"_id$") and c is not key]
+    new = [profile.load_time, *profile.update_times, *(c for c in ids if c not in foreign_keys)]
     own = [c for c in profile.columns if c.family != "other" and c.filled and c not in new]
     own = [c for c in own if c.distinct != 1]
-    return [c.name for c in sorted(own, key=lambda c: (not c.hours, -c.distinct))[:MOST_TELLING]]
+    return [c.name for c in sorted(own, key=lambda c: (not c.hours, -c.distinct))[:MOST_COMPARED]]
 
 
 def _is_counter(column: Column, rows: float) -> bool:
-    """Counts of distinct values are estimates, so the trial has the last word."""
-    is_unique = column.distinct >= max(0.8 * column.filled, FEWEST_ROWS)
+    """Whether it seems to count up without gaps. Only a trial can confirm it."""
+    is_unique = column.distinct >= max(COUNTER_DENSITY * column.filled, FEWEST_ROWS)
     span = column.high - column.low + 1
-    counts_up = math.isfinite(span) and column.distinct >= max(0.8 * span, FEWEST_ROWS)
+    counts_up = math.isfinite(span) and column.distinct >= max(COUNTER_DENSITY * span, FEWEST_ROWS)
     if column.family == "integer":
-        return counts_up and (is_unique or (column.is_key and column.distinct >= rows / 20))
+        is_repeated_key = column.is_key and column.distinct >= rows / MOST_REPEATS
+        return counts_up and (is_unique or is_repeated_key)
     return is_unique and column.ids == column.filled and column.prefixes <= MOST_PREFIXES

@@ -23,6 +23,7 @@ from tidegauge.project.tests import REPLAYED_KINDS, declared, of_each_rule
 from tidegauge.text import Json
 from tidegauge.text.errors import notify
 
+# A suggestion is backtested over this many buckets, and at most this many times as it is widened.
 BUCKETS, ROUNDS = 90, 5
 WIDENED = "; widened, since "
 WITH_HOLIDAYS = "volume", "freshness", "column_anomaly"
@@ -42,7 +43,7 @@ class Trial:
         return one.arguments | ({"partition_filter_on": self.partition} if takes_filter else {})
 
     def instead(self, reason: str) -> list["Trial"]:
-        """What to try now that this did not hold."""
+        """What to try now that this suggestion has failed."""
         if not (other := self.suggestion.otherwise):
             self.why_dropped = reason
             return []
@@ -52,10 +53,10 @@ class Trial:
 
 def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
     """Those that would seldom have alarmed, once widened, and that pass today."""
-    spare = {t.node.unique_id: t for t in trials if t.suggestion.stands_in_for_volume}
+    stand_ins = {t.node.unique_id: t for t in trials if t.suggestion.stands_in_for_volume}
     waiting, kept = [t for t in trials if not t.suggestion.stands_in_for_volume], []
     while waiting:
-        quiet, waiting = _backtested(project, waiting, spare)
+        quiet, waiting = _backtested(project, waiting, stand_ins)
         for trial, passes in zip(quiet, _passing(project, quiet), strict=True):
             kept += [trial] * passes
             waiting += [] if passes else trial.instead("it would not pass today")
@@ -63,11 +64,11 @@ def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
 
 
 def _backtested(
-    project: Project, trials: list[Trial], spare: dict[str, Trial]
+    project: Project, trials: list[Trial], stand_ins: dict[str, Trial]
 ) -> tuple[list[Trial], list[Trial]]:
     """Those that are quiet, and what to try in place of the others."""
     kept, others = list(trials), []
-    closed: dict[str, str] = {}
+    countries: dict[str, str] = {}
     waiting = [
         trial
         for trial in trials
@@ -85,15 +86,11 @@ def _backtested(
         tests, tried, waiting = {test.name: test for test in found}, waiting, []
         for trial, name in zip(tried, names, strict=True):
             if name in tests and (code := holidays_of(tests[name])):
-                closed.setdefault(trial.node.unique_id, code)
+                countries.setdefault(trial.node.unique_id, code)
         for trial, name in zip(tried, names, strict=True):
-            one, code = trial.suggestion, closed.get(trial.node.unique_id)
-            if (
-                code
-                and rounds_left
-                and one.test in WITH_HOLIDAYS
-                and "holidays" not in one.arguments
-            ):
+            one, code = trial.suggestion, countries.get(trial.node.unique_id)
+            lacks_holidays = one.test in WITH_HOLIDAYS and "holidays" not in one.arguments
+            if code and lacks_holidays and rounds_left:
                 one.arguments = one.arguments | {"holidays": code}
                 one.reason = "it has no rows on these holidays; check the country, and run refit"
                 waiting.append(trial)
@@ -104,8 +101,8 @@ def _backtested(
                 continue
             share, is_sparse = alarm_share(test), test.is_sparse
             is_blind = share > MOST_ALARMS or "bucket" in one.arguments or misses_doubling(test)
-            needs_spare = test.kind == "volume" and is_blind
-            if needs_spare and (other := spare.pop(trial.node.unique_id, None)):
+            needs_stand_in = test.kind == "volume" and is_blind
+            if needs_stand_in and (other := stand_ins.pop(trial.node.unique_id, None)):
                 others.append(other)
             if share <= most_alarms(one.arguments) and not is_sparse:
                 continue

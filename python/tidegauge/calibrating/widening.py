@@ -8,14 +8,21 @@ from tidegauge.judging import calendars
 from tidegauge.judging.verdicts import Verdict, group_name
 from tidegauge.project.declared import Declared
 from tidegauge.text import Json
+from tidegauge.text.times import HOUR
 
+# A test may alarm on this share of days. One on a mart's numbers is held to fewer, since with wider
+# bounds it still sees a restated past.
 MOST_ALARMS, MOST_ALARMS_OF_FIGURES = 0.05, 0.02
-ROWS_TO_TELL = 20
+# A smaller bucket cannot be expected to show a doubled load.
+ROWS_TO_SHOW_DOUBLING = 20
+# The `anomaly` rules of a metric, from the strictest.
 RULES = "auto", {"deviations": 10}, {"relative": 5}
+# The margins over the longest pause seen, and over the errors of `volume`.
+PAUSE_FACTOR, PAUSE_HOURS = 1.25, 2
+WARN_MARGIN = 0.05
 
 
 def most_alarms(arguments: Json) -> float:
-    """A mart's numbers are held to fewer, since with more room they still see a restated past."""
     can_widen = any(check.get("anomaly") == "auto" for check in arguments.get("checks", []))
     return MOST_ALARMS_OF_FIGURES if can_widen else MOST_ALARMS
 
@@ -31,7 +38,7 @@ def alarm_share(test: Declared, verdicts: Iterable[Verdict] | None = None) -> fl
 
 def misses_doubling(test: Declared) -> bool:
     """Whether twice the rows would too often have passed, on buckets with enough to tell."""
-    judged = [v for v in test.verdicts if v.judged and v.observed >= ROWS_TO_TELL]
+    judged = [v for v in test.verdicts if v.judged and v.observed >= ROWS_TO_SHOW_DOUBLING]
     missed = sum(v.warn_high is None or 2 * v.observed < v.warn_high for v in judged)
     return missed > MOST_ALARMS * len(judged)
 
@@ -53,34 +60,35 @@ def widened(test: Declared, arguments: Json) -> Json | None:
         longer = {"day": "week", "week": "month"}.get(arguments.get("bucket", "day"))
         kept = {name: value for name, value in arguments.items() if name != "day_ends"}
         return kept | {"bucket": longer} if longer else None
-    if test.kind == "freshness":
-        longest = max((v.observed for v in test.verdicts if v.is_known), default=math.inf)
-        is_alive = test.verdicts[-1].observed < longest
-        return (
-            arguments | {"warn_after": f"{math.ceil(1.25 * longest / 3600) + 2} hours"}
-            if is_alive
-            else None
-        )
-    if test.kind == "metrics":
-        return _wider_checks(test, arguments, flagged)
-    if test.kind == "column_anomaly":
-        whole = [v for v in flagged if not v.segments]
-        if alarm_share(test, whole) <= MOST_ALARMS:
-            return _fewer_slices(test, arguments, flagged, whole)
-        noisy = _noisiest(test, [(group_name(v.series), v) for v in flagged], [])
-        left = {group_name(v.series) for v in test.verdicts} - set(noisy)
-        if "columns" in arguments:
-            return (
-                arguments | {"columns": [c for c in arguments["columns"] if c in left]}
-                if left
-                else None
-            )
-        return (
-            arguments | {"exclude_columns": [*arguments.get("exclude_columns", []), *noisy]}
-            if left
-            else None
-        )
-    return _wider_volume(test, arguments, flagged) if test.kind == "volume" else None
+    widen = {
+        "freshness": _longer_pause,
+        "metrics": _wider_checks,
+        "column_anomaly": _fewer_columns,
+        "volume": _wider_volume,
+    }.get(test.kind)
+    return widen(test, arguments, flagged) if widen else None
+
+
+def _longer_pause(test: Declared, arguments: Json, _: list[Verdict]) -> Json | None:
+    longest = max((v.observed for v in test.verdicts if v.is_known), default=math.inf)
+    is_alive = test.verdicts[-1].observed < longest
+    if not is_alive:
+        return None
+    hours = math.ceil(PAUSE_FACTOR * longest / HOUR) + PAUSE_HOURS
+    return arguments | {"warn_after": f"{hours} hours"}
+
+
+def _fewer_columns(test: Declared, arguments: Json, flagged: list[Verdict]) -> Json | None:
+    totals = [v for v in flagged if not v.segments]
+    if alarm_share(test, totals) <= MOST_ALARMS:
+        return _fewer_slices(test, arguments, flagged, totals)
+    noisy = _noisiest(test, [(group_name(v.series), v) for v in flagged], [])
+    quiet = {group_name(v.series) for v in test.verdicts} - set(noisy)
+    if not quiet:
+        return None
+    if "columns" in arguments:
+        return arguments | {"columns": [name for name in arguments["columns"] if name in quiet]}
+    return arguments | {"exclude_columns": [*arguments.get("exclude_columns", []), *noisy]}
 
 
 def _wider_checks(test: Declared, arguments: Json, flagged: list[Verdict]) -> Json | None:
@@ -103,7 +111,7 @@ def _wider_volume(test: Declared, arguments: Json, flagged: list[Verdict]) -> Js
         scores = sorted(
             abs(v.observed / v.expected - 1) for v in test.verdicts if v.judged and v.expected
         )
-        limit = scores[int((1 - MOST_ALARMS / 2) * len(scores))] + 0.05 if scores else 1
+        limit = scores[int((1 - MOST_ALARMS / 2) * len(scores))] + WARN_MARGIN if scores else 1
         return (
             arguments | {"warn": round(limit, 2)} if limit < 1 and "warn" not in arguments else None
         )

@@ -23,6 +23,9 @@ from tidegauge.text.display import plural, some
 from tidegauge.text.errors import CannotRun, notify
 
 Tests = dict[str, dict[str, Trial]]
+LONGEST_NAME = 55
+# Longer arguments are written one to a line.
+LONGEST_INLINE = 70
 SHORT = {"column_anomaly": "columns", "schema_changes": "schema", "has_no_sequence_gaps": "gaps"}
 
 
@@ -104,8 +107,8 @@ def _explain_omissions(unwatched: dict[str, str], problems: dict[str, str], drop
 
 def _as_json(
     project: Project, tests: Tests, trials: list[Trial], unwatched: dict[str, str]
-) -> Json:
-    def described(trial: Trial) -> Json:
+) -> dict[str, object]:
+    def described(trial: Trial) -> dict[str, object]:
         return {
             "node_id": trial.node.unique_id,
             "test": trial.suggestion.full_name,
@@ -148,7 +151,9 @@ def _named(project: Project, trials: list[Trial]) -> Tests:
         version = f"v{node.version}" if node.version is not None else None
         words = filter(None, [node.name, version, one.column, SHORT.get(one.test, one.test)])
         short = re.sub(r"\W+", "_", "_".join(words)).lower()
-        short = short[-55:].partition("_")[2].lstrip("_") if short[55:] else short
+        short = (
+            short[-LONGEST_NAME:].partition("_")[2].lstrip("_") if short[LONGEST_NAME:] else short
+        )
         names = (f"{short}_{n}" if n > 1 else short for n in range(1, len(taken) + 2))
         taken.add(name := next(name for name in names if name not in taken))
         tests[node.unique_id][name] = trial
@@ -156,7 +161,7 @@ def _named(project: Project, trials: list[Trial]) -> Tests:
 
 
 def _addition(project: Project, own: dict[str, Trial]) -> tuple[list[properties.Step], str]:
-    """One node's tests as YAML, and the way to its entry."""
+    """One node's tests as YAML, and the path to its entry."""
     texts = (_test_text(name, t.suggestion, _arguments(project, t)) for name, t in own.items())
     return properties.steps_to(next(iter(own.values())).node), "\n".join(texts)
 
@@ -168,7 +173,7 @@ def _arguments(project: Project, trial: Trial) -> Json:
 
 def _test_text(name: str, one: Suggestion, arguments: Json) -> str:
     lines = [f"- {one.full_name}:  # {' '.join(one.reason.split())}", f"    name: {name}"]
-    if len(properties.flow(arguments)) > 70:
+    if len(properties.flow(arguments)) > LONGEST_INLINE:
         checks = arguments.pop("checks", [])
         lines += [
             "    arguments:",
