@@ -37,8 +37,8 @@ def troubled(rng):
 
 def test_counts_are_followed_as_the_oracle_does(project):
     series = [list(troubled(random.Random(seed))) for seed in range(30)]
-    call = """tidegauge._follow_counts(given, [''] * 98, [], 0,
-        tidegauge._count_opening(given[:14], [''] * 14, true), {'weekdays': true, 'width': 1})"""
+    call = """tidegauge._forecast_counts(given, [''] * 98, [], 0,
+        tidegauge._initial_counts_state(given[:14], [''] * 14, true), {'weekdays': true, 'width': 1})"""
     for counts, found in zip(series, called(project, call, series), strict=True):
         assert [(one["typical"], one["below"], one["above"]) for one in found] == [
             pytest.approx(one, rel=1e-6, abs=1e-6) for one in oracles.follow_counts(counts)
@@ -50,8 +50,8 @@ def test_values_are_followed_as_the_oracle_does(project):
         [math.log(count) if count else None for count in troubled(random.Random(seed))]
         for seed in range(30)
     ]
-    call = """tidegauge._follow_values({'values': given, 'sizes': [100] * 98, 'counting': 0.01,
-        'weekdays': range(7) | list * 14, 'marks': [''] * 98, 'restarts': [], 'grain': 0.02,
+    call = """tidegauge._forecast_values({'values': given, 'sizes': [100] * 98, 'counting': 0.01,
+        'weekdays': range(7) | list * 14, 'marks': [''] * 98, 'restarts': [], 'resolution': 0.02,
         'fewest': 7, 'grows': false}, 14)"""
     for values, found in zip(series, called(project, call, series), strict=True):
         assert found == [pytest.approx(one) for one in oracles.follow_values(values, 1e-4, 0.02)]

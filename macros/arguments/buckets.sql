@@ -18,14 +18,15 @@
         {% do tidegauge._refuse(who, "judge_last", "at most 1000 (`tidegauge backtest` judges more)", judged) %}
     {% endif %}
     {% set grid = tidegauge._bucket(who, bucket, zone, now) %}
-    {% set day_ends = tidegauge._time_of_day(who, "day_ends", given.day_ends) %}
+    {% set day_ends = 0 if given.day_ends is none else tidegauge._time_of_day(who, "day_ends", given.day_ends) %}
     {% if day_ends and bucket != "day" %}
         {% do tidegauge._refuse(who, "with day_ends, bucket", "day", given.bucket) %}
     {% endif %}
     {% set grid = dict(grid, shift=0 - day_ends, day_ends=day_ends) if day_ends else grid %}
+    {% set delay = none if given.delay is none else tidegauge._duration(who, "delay", given.delay) %}
     {% do return({
         "grid": grid, "judged": judged, "reach": {"hour": 168, "day": 7}.get(bucket, 2),
-        "last": tidegauge._last_finished(grid, now, tidegauge._duration(who, "delay", given.delay)),
+        "last": tidegauge._last_finished(grid, now, delay),
         "holidays": tidegauge._holidays(who, given.holidays, zone),
         "rewrites": tidegauge._choice(who, "rewrites", given.rewrites, ["fail", "warn", "pass"])
     }) %}

@@ -10,19 +10,19 @@
     {% set name, type = found or [text if is_sql else text | trim('"`'), table.expressions.get(text)] %}
     {% if table.columns is none %}
         {% set type = {
-            "integer": "bigint", "timestamp": table.sql.timestamp
-        }.get(families and families[0], table.sql.text) %}
+            "integer": "bigint", "timestamp": table.dialect.timestamp
+        }.get(families and families[0], table.dialect.text) %}
     {% elif not type %}
         {% set names = [] %}
         {% for column in table.columns %}
-            {% do names.append(tidegauge._as_written(table.sql, column[0])) %}
+            {% do names.append(tidegauge._as_written(table.dialect, column[0])) %}
         {% endfor %}
         {% set names = names | join(", ") | truncate(300) %}
         {% do tidegauge._refuse(table.who, argument, "one of its columns (" ~ names ~ ")", value) %}
     {% endif %}
 
     {% set family = tidegauge._type_family(type) %}
-    {% set shown = tidegauge._as_written(table.sql, name) %}
+    {% set shown = tidegauge._as_written(table.dialect, name) %}
     {% if families and family not in families %}
         {% set kinds = "numbers" if families[0] == "integer" else "dates or timestamps" %}
         {% set hint = "; for a time held as a number, set timestamp_format"
@@ -126,7 +126,7 @@
 
 {# A column of times, with how it holds them. `given` has the test's arguments.
 
-   held       date, timestamp, instant, text (ISO 8601), number (since 1970) or yyyymmdd
+   stored_as  date, timestamp, instant, text (ISO 8601), number (since 1970) or yyyymmdd
    per_second how many of a number make a second
    is_date    it has no time of day, and no zone shifts it
    zone       the zone in which a zoneless time was written
@@ -141,17 +141,17 @@
         table, argument ~ (", with timestamp_format," if format else ""), value,
         ["integer", "decimal", "float", "text"] if format else ["timestamp", "instant", "date", "text"]
     ) %}
-    {% set held = format if format == "yyyymmdd" else "number" if format else column.family %}
-    {% if grid and not grid.whole_days and held in ["date", "yyyymmdd"] %}
+    {% set stored_as = format if format == "yyyymmdd" else "number" if format else column.family %}
+    {% if grid and not grid.whole_days and stored_as in ["date", "yyyymmdd"] %}
         {% do tidegauge._stop(table.who, "bucket must be a day or longer, because " ~ column.name ~ " is a DATE") %}
     {% endif %}
-    {% if grid and grid.get("day_ends") and held in ["date", "yyyymmdd"] %}
+    {% if grid and grid.get("day_ends") and stored_as in ["date", "yyyymmdd"] %}
         {% do tidegauge._stop(table.who, "day_ends needs a time of day, and " ~ column.name ~ " is a DATE") %}
     {% endif %}
     {% set zone = tidegauge._zone(table.who, "stored_timezone", given.stored_timezone) %}
     {% do return(dict(
-        column, held=held, per_second=sizes[format] if format else none, is_date=held in ["date", "yyyymmdd"],
-        zone=zone if held in ["timestamp", "text"] else "UTC",
+        column, stored_as=stored_as, per_second=sizes[format] if format else none,
+        is_date=stored_as in ["date", "yyyymmdd"], zone=zone if stored_as in ["timestamp", "text"] else "UTC",
         partition=tidegauge._partition_filter(table, given.partition_filter_on), table=table.name
     )) %}
 {% endmacro %}
@@ -161,14 +161,14 @@
     {% if value is none %} {% do return(none) %} {% endif %}
     {% set column = tidegauge._ingestion_time(table, value | string | trim | upper)
         or tidegauge._column(table, "partition_filter_on", value, ["date", "timestamp", "instant"]) %}
-    {% do return(dict(column, held=column.family, is_date=column.family == "date", zone="UTC")) %}
+    {% do return(dict(column, stored_as=column.family, is_date=column.family == "date", zone="UTC")) %}
 {% endmacro %}
 
 
 {# The hidden column of this `name` by which an engine partitions rows as they arrive, or none. No subquery passes it
    on. #}
 {% macro _ingestion_time(table, name) %}
-    {% set type = table.sql.ingestion_times.get(name) %}
+    {% set type = table.dialect.ingestion_times.get(name) %}
     {% if type and table.scans and table.source.startswith("(") %}
         {% do tidegauge._stop(
             table.who, "partition_filter_on cannot reach " ~ name

@@ -26,14 +26,13 @@
 {% endmacro %}
 
 
-{# A time of day in seconds from midnight, or 0 when unset. YAML reads 5:00 as 300 and 5:00:00 as 18,000, and those are
-   taken as they were meant. #}
+{# A time of day in seconds from midnight. YAML reads 5:00 as 300 and 5:00:00 as 18,000, and those are taken as they
+   were meant. #}
 {% macro _time_of_day(who, argument, value) %}
-    {% set text = "0" if value is none else value | string | trim | lower %}
+    {% set text = value | string | trim | lower %}
     {% set number = text | int if modules.re.search("^\\d{2,5}$", text) and not text.startswith("0") else 0 %}
-    {% if number >= 60 and number <= 1440 or number >= 3600 and number <= 86400 and number % 60 == 0 %}
-        {% do return(number * (60 if number <= 1440 else 1) % 86400) %}
-    {% endif %}
+    {% if number >= 60 and number <= 1440 %} {% do return(number * 60 % 86400) %} {% endif %}
+    {% if number >= 3600 and number <= 86400 and number % 60 == 0 %} {% do return(number % 86400) %} {% endif %}
     {% set found = tidegauge._captures("(\\d\\d?)(?:[:.]([0-5]\\d)(?::00)?)? ?(?:([ap])\\.?m\\.?)?", text, 3) %}
     {% if not found or found[0] | int * 60 + found[1] | int > (779 if found[2] else 1440) %}
         {% do tidegauge._refuse(who, argument, 'a time of day in quotes, such as "05:00"', value) %}

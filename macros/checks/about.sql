@@ -29,7 +29,7 @@
         {% do counts.setdefault(one.get("series") or "", []).append(one.observed) %}
     {% endfor %}
     {% for series, own in counts.items() %} {% do medians.append([series, tidegauge._quantile(own)]) %} {% endfor %}
-    {% do return(tidegauge._memorable(medians)) %}
+    {% do return(tidegauge._as_many_as_fit(medians)) %}
 {% endmacro %}
 
 

@@ -27,7 +27,7 @@
 {% macro _backtest_range(test, plan, wanted) %}
     {% set task, grid, ends = test.task, plan.grid, {"last": plan.last} %}
     {% if task.get("all") %}
-        {% set extent = tidegauge._bucket_extent(test.sql, test.source, plan.column, grid, plan.last) %}
+        {% set extent = tidegauge._bucket_extent(test.dialect, test.source, plan.column, grid, plan.last) %}
         {% if not extent %} {% do return([1, 0]) %} {% endif %}
         {% do ends.update(first=extent[0], last=extent[1]) %}
     {% endif %}

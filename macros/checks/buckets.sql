@@ -2,13 +2,13 @@
 
 {# What they want of the store. #}
 {% macro _bucket_wants(test, timing) %}
-    {% set rhythm = tidegauge._rhythm(timing.grid, test.now) %}
+    {% set schedule = tidegauge._schedule(timing.grid, test.now) %}
     {% set first = timing.last - timing.judged - timing.reach
-        - tidegauge._days_in_buckets(rhythm, tidegauge._history_tuning().longest_wait_days) %}
+        - tidegauge._days_in_buckets(schedule, tidegauge._history_tuning().longest_wait_days) %}
     {% set oldest = tidegauge._span(timing.grid, first, timing.last).oldest %}
     {% do return({
         "country": timing.holidays.country, "built": tidegauge._is_table_model(test.node_id) and test.node_id,
-        "observations": not test.task and {"oldest": oldest, "times": rhythm.times, "kind": test.kind}
+        "observations": not test.task and {"oldest": oldest, "times": schedule.times, "kind": test.kind}
     }) %}
 {% endmacro %}
 
@@ -78,14 +78,14 @@
 {% endmacro %}
 
 
-{# For a test that reads only its newest buckets: how many of them, and the `layout` of what it `measures`, which is a
-   list of SQL. Stored buckets serve only a run of the same layout. #}
+{# For a test that reads only its newest buckets: how many of them, whether it `rereads` all each week, and the `layout`
+   of what it `measures`, which is a list of SQL. Stored buckets serve only a run of the same layout. #}
 {% macro _rescanning(test, given, plan, measures) %}
     {% set column, rescan_last = plan.column, tidegauge._number(test.who, "rescan_last", given.rescan_last, "whole") %}
     {% do return({
-        "rescan_last": 3 if rescan_last is none else rescan_last,
+        "rescan_last": 3 if rescan_last is none else rescan_last, "rereads": rescan_last is none,
         "layout": tidegauge._digest([
-            measures, test.groups | map(attribute="sql") | list, test.where, test.place, column.sql, column.held,
+            measures, test.groups | map(attribute="sql") | list, test.where, test.place, column.sql, column.stored_as,
             column.per_second, column.zone, plan.grid.name, plan.grid.zone, plan.grid.shift
         ], 16)
     }) %}

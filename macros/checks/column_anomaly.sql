@@ -1,12 +1,12 @@
 {% macro _check_column_anomaly(test, given) %}
-    {% set sql, who = test.sql, test.who %}
+    {% set dialect, who = test.dialect, test.who %}
     {% set timing = tidegauge._timing(who, given, test.zone, test.now, ["day", "week", "month"], ["segments"]) %}
     {% set named, grid = given.column_name if given.columns is none else given.columns, timing.grid %}
     {% set measures = [
         tidegauge._key_names(given.timestamp_column), grid.name, test.zone, grid.shift,
         tidegauge._key_names(given.column_name)
     ] %}
-    {% set test = tidegauge._look(
+    {% set test = tidegauge._inspected(
         test, given, measures, [given.timestamp_column, named, given.segments],
         tidegauge._bucket_wants(test, timing) if given.timestamp_column else {}
     ) %}
@@ -16,10 +16,10 @@
     {% endif %}
 
     {% set own = [
-        ["bucket_start", "date"], ["column_name", sql.text], ["metric", sql.text], ["observed", sql.float],
-        ["expected", sql.float]
+        ["bucket_start", "date"], ["column_name", dialect.text], ["metric", dialect.text], ["observed", dialect.float],
+        ["expected", dialect.float]
     ] %}
-    {% set columns = tidegauge._finding_columns(sql, own, [], test.columns, ["slice_column", "slice_value"]) %}
+    {% set columns = tidegauge._finding_columns(dialect, own, [], test.columns, ["slice_column", "slice_value"]) %}
     {% set outcome = tidegauge._run_pipeline(test, plan) if plan.grid
         else tidegauge._columns_by_run(test, given, plan) %}
     {% do return(tidegauge._conclude(test, columns, outcome.query, outcome)) %}
@@ -31,7 +31,7 @@
 {% macro _column_plan(test, given, timing, named) %}
     {% set shared = tidegauge._bucket_plan(test, given, timing) if given.timestamp_column
         else {"column": none, "grid": none, "only": none} %}
-    {% set measures, unwanted = tidegauge._column_measures(test.sql), [] %}
+    {% set measures, unwanted = tidegauge._column_measures(test.dialect), [] %}
     {% set columns = tidegauge._watched_columns(test, named, given.exclude_columns, shared.column) %}
     {% for metric in tidegauge._listed(given.exclude_metrics) %}
         {% do unwanted.append(tidegauge._choice(test.who, "each of exclude_metrics", metric, measures | list)) %}
@@ -39,7 +39,7 @@
     {% if not measures | reject("in", unwanted) | list %}
         {% do tidegauge._stop(test.who, "exclude_metrics leaves nothing to judge") %}
     {% endif %}
-    {% set items = tidegauge._column_items(test.sql, columns, measures) %}
+    {% set items = tidegauge._column_items(test.dialect, columns, measures) %}
     {% set segments = tidegauge._segments(test, given.segments, 5) %}
     {% set layout = (items | map(attribute="value") | list + segments | map(attribute="sql") | list) | list %}
     {% do return(dict(
@@ -56,11 +56,11 @@
    measure within it by its own name and then that. #}
 {% macro _measure_columns(test, plan, span, reading) %}
     {% set tuned, queries, read, placeholders = tidegauge._column_tuning(), [], {}, [0] %}
-    {% set rows = tidegauge._bucketed_rows(test.sql, test.source, [], plan.column, plan.grid, reading.fresh) %}
+    {% set rows = tidegauge._bucketed_rows(test.dialect, test.source, [], plan.column, plan.grid, reading.fresh) %}
     {% set least = {"rows": tuned.segment_rows, "share": tuned.segment_share / 2} %}
     {% set most_rows = 2 + reading.fresh | length * (1 + 2 * tuned.most_pairs // plan.columns | length) %}
-    {% for items in plan.measured | batch(test.sql.widest_select - 40) %}
-        {% do queries.append(tidegauge._columns_sql(test.sql, rows, items, plan.segments, least, most_rows)) %}
+    {% for items in plan.measured | batch(test.dialect.widest_select - 40) %}
+        {% do queries.append(tidegauge._columns_sql(test.dialect, rows, items, plan.segments, least, most_rows)) %}
         {% set counted = tidegauge._fetch(queries[-1]) if test.scans else [] %}
         {% if counted | length >= most_rows %} {% do tidegauge._refuse_many_pairs(test, "more") %} {% endif %}
         {% set names, sliced = items | map(attribute="name") | list, [] %}

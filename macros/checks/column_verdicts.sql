@@ -2,6 +2,7 @@
    in a segment. #}
 {% macro _judge_columns(test, plan, calendar, measured, buckets_of) %}
     {% set series, by_column, verdicts, learning = measured.series, {}, [], {} %}
+    {% set tuned = tidegauge._column_tuning() %}
     {% set large = tidegauge._judged_values(test, plan, series, calendar) %}
     {% for one in series.values() if one["about"] and one["about"]["is_judged"]
         and (not plan["only"] or one["name"] in plan["only"]) %}
@@ -12,7 +13,7 @@
             {% do positions.append(bucket - calendar["oldest"]) %}
         {% endfor %}
         {% for judged in (
-            tidegauge._measure_verdicts(test, plan, calendar, series, one, positions) if positions else []
+            tidegauge._measure_verdicts(test, plan, calendar, series, one, positions, tuned) if positions else []
         ) %}
             {% do by_column.setdefault((one["field"], judged["bucket"]), []).append(judged) %}
             {% if judged["level"] == "learning" and not slice %} {% do learning.update({one["field"]: true}) %}
@@ -22,7 +23,7 @@
     {% for own in by_column.values() %} {% do verdicts.extend(tidegauge._one_fault_once(plan, own)) %} {% endfor %}
 
     {% set judged = buckets_of[""].buckets %}
-    {% set needed = tidegauge._counted(tidegauge._column_tuning().history_to_judge, plan.grid.name) %}
+    {% set needed = tidegauge._counted(tuned.history_to_judge, plan.grid.name) %}
     {% do return({
         "verdicts": verdicts,
         "notices": [] if test.task else tidegauge._unjudged_bucket_notices(
@@ -53,13 +54,13 @@
 
 {# What judge/values/columns.sql makes of `one` of the `series` at some `positions`. One that is near its recent amounts
    gets bounds only in a backtest of a whole column, or for a chart. #}
-{% macro _measure_verdicts(test, plan, calendar, series, one, positions) %}
+{% macro _measure_verdicts(test, plan, calendar, series, one, positions, tuned) %}
     {% set about, amounts, found = one["about"], one["amounts"], [] %}
     {% set rule, slice, rows = about["rule"], about["rows"], series[about["rows"]]["amounts"] %}
     {% set own = tidegauge._with_decisions(calendar, tidegauge._column_decisions(
         plan.decisions, one.field, about.get("segment"), about.get("value")
     )) if plan["decisions"] else calendar %}
-    {% set near = tidegauge._near_positions(amounts, rows, rule, own, positions) %}
+    {% set near = tidegauge._near_positions(amounts, rows, rule, own, positions, tuned) %}
     {% set wanted = positions if plan["only"] or test["task"] and not slice
         else positions | reject("in", near) | list %}
     {% set left_out, sizes = [], [] if wanted and rule["less"] else rows %}

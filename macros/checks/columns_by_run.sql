@@ -5,7 +5,7 @@
     {% set counts = [] %}
     {% for column in plan.columns %}
         {% do counts.append({
-            "column": column, "metric": "rows", "value": "cast(count(*) as " ~ test.sql.float ~ ")"
+            "column": column, "metric": "rows", "value": "cast(count(*) as " ~ test.dialect.float ~ ")"
         }) %}
     {% endfor %}
     {% for item in counts + plan.measured %}
@@ -14,8 +14,10 @@
     {% set excluded = tidegauge._time_ranges(test.who, "exclude", given.exclude, test.zone) %}
     {% set history = tidegauge._history_step(test.history, "column_anomaly", keys, excluded) %}
     {% set queries, by_column = [], {} %}
-    {% for some in items | batch(test.sql.widest_select - 40) %}
-        {% do queries.append(tidegauge._whole_columns_sql(test.sql, tidegauge._all_rows(test, given), some, history)) %}
+    {% for some in items | batch(test.dialect.widest_select - 40) %}
+        {% do queries.append(tidegauge._whole_columns_sql(
+            test.dialect, tidegauge._all_rows(test, given), some, history
+        )) %}
         {% for row in (tidegauge._fetch(queries[-1]) if test.scans else []) %}
             {% for item, amount in zip(some, tidegauge._floats(row[3:])) %}
                 {% set own = by_column.setdefault(item.column.name, {"now": {}, "then": {}}) %}

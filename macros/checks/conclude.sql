@@ -20,7 +20,8 @@
    notices        what the user should know that is not a finding; as {"learning": text} if only history is lacking
    rows           for findings about rows, what explain/rows_query.sql must know
    is_unjudged    true if a pass says nothing of the table, and so ends no incident
-   records, memo  what to store: rows by table and then by an id; a note to the next run
+   records        what to store: rows by table and then by an id
+   carryover      what the test's next run must know; it is stored in the column `memo`
    observed       what store/observations.sql is to store; `verdict_rows` are for tidegauge_judgements
    needs_history  true if without the store it cannot judge
    slow           what the hook needs to judge this build's duration
@@ -51,30 +52,31 @@
     {% set days = tidegauge._days_about(findings, outcome.get("grid")) if findings else [] %}
     {% set recorded = tidegauge._recorded_findings(test, findings[:100], rows, columns, outcome.get("rows")) if findings
         else {"stored": [], "typed": []} %}
+    {% set stored = tidegauge._as_many_as_fit(recorded.stored[:20]) if findings else [] %}
     {% set is_unjudged = not findings
         and (outcome.get("is_unjudged") or test.history.is_snoozed and not outcome.get("grid")) %}
-    {% set memo = dict(
-        outcome.get("memo") or {}, **({"days": days} if days else {"is_unjudged": true} if is_unjudged else {})
+    {% set carryover = dict(
+        outcome.get("carryover") or {}, **({"days": days} if days else {"is_unjudged": true} if is_unjudged else {})
     ) %}
     {% set about = tidegauge._about(test) %}
     {% if about.baseline == "fitted" and findings %}
-        {% do memo.update(counts=tidegauge._flagged_counts(findings)) %}
+        {% do carryover.update(counts=tidegauge._flagged_counts(findings)) %}
     {% endif %}
     {% if test.scans %}
         {% do tidegauge._memory().outcomes.update({test.id: {
-            "name": test.name, "key": test.history.key, "place": test.place, "findings": recorded.stored[:20] | list,
+            "name": test.name, "key": test.history.key, "place": test.place, "findings": stored,
             "days": days, "about": about,
             "total": none if outcome.get("is_cut") else findings | length, "notices": named,
             "records": outcome.get("records", {}), "verdicts": outcome.get("verdict_rows", []),
             "observed": none if test.history.notes.get("later_runs") else outcome.get("observed"),
-            "memo": memo, "is_learning": not findings and named and notices | select("mapping") | list
+            "carryover": carryover, "is_learning": not findings and named and notices | select("mapping") | list
                 | length == named | length,
             "slow": outcome.get("slow")
         }}) %}
     {% endif %}
 
     {# `tidegauge check` reads these lines from the compiled SQL. #}
-    {% set lines, printed = [], tidegauge._printed_findings(recorded.stored[:20]) if findings else [] %}
+    {% set lines, printed = [], tidegauge._printed_findings(stored) if findings else [] %}
     {% for line in printed %} {% do lines.append("-- tidegauge " ~ line.level ~ ": " ~ line.text) %} {% endfor %}
     {% for notice in named %} {% do lines.append("-- tidegauge note: " ~ tidegauge._one_line(notice)) %} {% endfor %}
     {% if findings %}
@@ -87,8 +89,8 @@
     {% if outcome.get("result") %} {% do return(heading ~ outcome.result) %} {% endif %}
     {% set comment = "\n/* The query that gave the result above:\n" ~ tidegauge._for_reading(query[:200000]) ~ "\n*/"
         if query else "" %}
-    {% set room = test.sql.longest_query - heading | length - comment | length %}
-    {% do return(heading ~ tidegauge._findings_sql(test.sql, test.name, columns, rows, room) ~ comment) %}
+    {% set room = test.dialect.longest_query - heading | length - comment | length %}
+    {% do return(heading ~ tidegauge._findings_sql(test.dialect, test.name, columns, rows, room) ~ comment) %}
 {% endmacro %}
 
 

@@ -1,15 +1,15 @@
 {% macro _check_freshness(test, given) %}
-    {% set sql, who, named = test.sql, test.who, given.timestamp_column or given.column_name %}
+    {% set dialect, who, named = test.dialect, test.who, given.timestamp_column or given.column_name %}
     {% set limits = tidegauge._age_limits(who, given, test.zone, test.now) %}
     {% set holidays = tidegauge._holidays(who, given.holidays, test.zone) %}
     {% set days = tidegauge._bucket(who, "day", test.zone, test.now) %}
-    {% set rhythm = tidegauge._rhythm(days, test.now) %}
+    {% set schedule = tidegauge._schedule(days, test.now) %}
     {% set wanted = {
-        "memo": given.group_by, "country": holidays.country,
+        "carryover": given.group_by, "country": holidays.country,
         "observations": not (limits or test.task)
-            and {"oldest": rhythm.finished - rhythm.times | length, "times": rhythm.times, "kind": test.kind}
+            and {"oldest": schedule.finished - schedule.times | length, "times": schedule.times, "kind": test.kind}
     } if given.group_by or not limits or holidays.country else none %}
-    {% set test = tidegauge._look(test, given, [tidegauge._key_names(named), test.zone], [named], wanted) %}
+    {% set test = tidegauge._inspected(test, given, [tidegauge._key_names(named), test.zone], [named], wanted) %}
     {% set plan = {
         "limits": limits, "column": tidegauge._time_column(test, "timestamp_column", named, given),
         "holidays": holidays, "weekdays": tidegauge._weekdays(who, given.weekdays),
@@ -27,11 +27,11 @@
     {% set calendar = tidegauge._holiday_days(test, holidays, tidegauge._wall(test.zone, test.now) // 86400) %}
     {% set read = tidegauge._fixed_freshness(test, plan, calendar.days, horizon) if limits
         else tidegauge._learnt_freshness(test, plan, calendar.days, (test.now // 1) | int, 1, horizon) %}
-    {% set own = [["newest", "date" if plan.column.is_date else sql.timestamp], ["age_seconds", "bigint"]] %}
-    {% set columns = tidegauge._finding_columns(sql, own, test.groups, test.columns) %}
+    {% set own = [["newest", "date" if plan.column.is_date else dialect.timestamp], ["age_seconds", "bigint"]] %}
+    {% set columns = tidegauge._finding_columns(dialect, own, test.groups, test.columns) %}
     {% if not test.scans %} {% do return(tidegauge._conclude(test, columns, read.query)) %} {% endif %}
 
-    {% set allowed = {"verdicts": read.verdicts} if limits else tidegauge._allowing_lateness(test, read, rhythm) %}
+    {% set allowed = {"verdicts": read.verdicts} if limits else tidegauge._allowing_lateness(test, read, schedule) %}
     {% set vanished = tidegauge._vanished_groups(test, allowed.verdicts) %}
     {% set is_snoozed = not limits and test.history.is_snoozed %}
     {% set verdicts = tidegauge._without_closed_groups(test, allowed.verdicts) %}
@@ -63,10 +63,10 @@
         tidegauge._conclude(
             test, columns, read.query,
             {
-                "findings": findings, "memo": vanished.memo if test.groups else none,
+                "findings": findings, "carryover": vanished.carryover if test.groups else none,
                 "observed": allowed.get("observed"),
                 "verdict_rows": tidegauge._whole_table_rows(test, ages),
-                "notices": calendar.notices
+                "notices": calendar.notices + vanished.notices
                     + tidegauge._freshness_notices(plan.column.name, counts, test.groups != [], is_snoozed)
             }
         )
@@ -79,7 +79,8 @@
     {% set ages, verdicts = plan.limits.ages, [] %}
     {% set days = [91, 2 * (ages.fail or ages.warn or 0) // 86400 + 1] | max %}
     {% set query = tidegauge._ages_sql(
-        test.sql, test.source, test.groups, plan.column, test.zone, horizon, horizon - days * 86400, plan.most_groups
+        test.dialect, test.source, test.groups, plan.column, test.zone, horizon, horizon - days * 86400,
+        plan.most_groups
     ) %}
     {% set rows = tidegauge._count_rows(test, query, plan.most_groups) if test.scans else [] %}
     {% set instants = (rows | map(attribute="3") | reject("none") | map("float") | list + [test.now]) | sort %}
@@ -101,10 +102,10 @@
 {% endmacro %}
 
 
-{# The `groups` that the last run's memo names and that have no verdict now, each as [series, the instant of its newest
-   row], and this run's `memo`. A group is missed until it is back or accepted. #}
+{# The `groups` that the last run's carryover names and that have no verdict now, each as [series, the instant of its
+   newest row], and this run's `carryover`. A group is missed until it is back or accepted. #}
 {% macro _vanished_groups(test, verdicts) %}
-    {% set before, newest, vanished = test.history.notes.get("memo", {}), {}, [] %}
+    {% set before, newest, vanished = test.history.notes.get("carryover", {}), {}, [] %}
     {% set accepted = tidegauge._accepted_since(
         test.history, before.get("accepted", []) + before.get("forgiven", [])
     ) %}
@@ -115,9 +116,16 @@
         if item[0] not in newest and not tidegauge._decisions_for(accepted, test.groups, item[0]) %}
         {% do vanished.append(item) %}
     {% endfor %}
-    {% set groups = tidegauge._memorable(vanished + newest | dictsort | map("list") | list) %}
+    {% set groups = tidegauge._as_many_as_fit(vanished + newest | dictsort | map("list") | list) %}
     {% set ids = test.history.decisions | selectattr("kind", "eq", "accept") | map(attribute="id") | list %}
-    {% do return({"groups": vanished, "memo": {"accepted": ids, "groups": groups}}) %}
+    {% set forgotten = vanished | length + newest | length - groups | length %}
+    {% do return({
+        "groups": vanished, "carryover": {"accepted": ids, "groups": groups},
+        "notices": [
+            "it has more groups than it can remember, so it would not notice if all rows of one of the last "
+                ~ tidegauge._thousands(forgotten) ~ " were deleted."
+        ] if forgotten else []
+    }) %}
 {% endmacro %}
 
 

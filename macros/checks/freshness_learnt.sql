@@ -8,7 +8,7 @@
         | max %}
     {% set origin = begins - 3600 * first %}
     {% set query = tidegauge._ages_sql(
-        test.sql, test.source, test.groups, plan.column, test.zone, horizon, oldest, plan.most_groups,
+        test.dialect, test.source, test.groups, plan.column, test.zone, horizon, oldest, plan.most_groups,
         {"origin": origin}
     ) %}
     {% set rows = tidegauge._count_rows(test, query, plan.most_groups) if test.scans else [] %}
@@ -78,14 +78,14 @@
 
 {# The `verdicts` that were `read`, of which none is flagged at an age that earlier runs saw while rows were on their
    way; and what is `observed`: each series' newest row, in the run's summary. #}
-{% macro _allowing_lateness(test, read, rhythm) %}
+{% macro _allowing_lateness(test, read, schedule) %}
     {% set past, verdicts, newest = tidegauge._past(test.history), [], {} %}
-    {% set runs = tidegauge._comparable_runs(past.runs, rhythm) %}
+    {% set runs = tidegauge._comparable_runs(past.runs, schedule) %}
     {% for one in read.verdicts %}
         {% set is_overdue = one["level"] in ["warn", "fail"] and one["newest"] is not none %}
         {% set loads = read.by_series[one.series] | map(attribute="4") | reject("none") | map("float") | list
             if is_overdue else [] %}
-        {% set allowed = tidegauge._age_while_late(one.series, loads, runs, rhythm) if is_overdue else 0 %}
+        {% set allowed = tidegauge._age_while_late(one.series, loads, runs, schedule) if is_overdue else 0 %}
         {% do verdicts.append(one if allowed <= one.get("allowed", 0) else dict(
             one, allowed=allowed, waited=one.age, basis="weekly", level="pass" if one.age <= allowed else one.level
         )) %}
@@ -94,7 +94,7 @@
     {% for one in (dated | sort(attribute="newest"))[:tidegauge._history_tuning().groups_kept] %}
         {% do newest.update({one.series: one.newest}) %}
     {% endfor %}
-    {% set run = {"at": test.now, "finished": rhythm.finished, "test": test.id, "newest": newest} %}
+    {% set run = {"at": test.now, "finished": schedule.finished, "test": test.id, "newest": newest} %}
     {% set is_same_hour = past.previous and past.previous.at // 3600 == test.now // 3600 %}
     {% do return({
         "verdicts": verdicts,

@@ -2,21 +2,21 @@
    gives the first 101 `findings`, the `levels` that the verdicts have, and the sum of each of the `counts`, which are
    columns. Where verdicts may be very many, only the first hundred or so are looked at, sorted by the SQL `ahead`. #}
 {% macro _scan_gaps(test, steps, explanation, counts, ahead=none) %}
-    {% set sql, scan = test.sql, dict(dict.fromkeys(counts, 0), findings=[], levels=[]) %}
+    {% set dialect, scan = test.dialect, dict(dict.fromkeys(counts, 0), findings=[], levels=[]) %}
     {% if not test.scans %} {% do return(scan) %} {% endif %}
-    {% set selected = {"level": "level", "standing": "cast(standing as " ~ sql.text ~ ")"} %}
+    {% set selected = {"level": "level", "standing": "cast(standing as " ~ dialect.text ~ ")"} %}
     {% set texts = dict(explanation.ends) %}
     {% do texts.update(series="series", sentence=explanation.sentence) %}
     {% for name, type, value in explanation.columns %}
         {% do texts.update({
-            name: tidegauge._as_text(sql, value, {"type": type, "family": tidegauge._type_family(type)})
+            name: tidegauge._as_text(dialect, value, {"type": type, "family": tidegauge._type_family(type)})
         }) %}
     {% endfor %}
     {% for name, text in texts.items() %}
         {% do selected.update({name: "case when level = 'fail' then " ~ text ~ " end"}) %}
     {% endfor %}
     {% for name in counts %}
-        {% do selected.update({name: "cast(cast(all_" ~ name ~ " as bigint) as " ~ sql.text ~ ")"}) %}
+        {% do selected.update({name: "cast(cast(all_" ~ name ~ " as bigint) as " ~ dialect.text ~ ")"}) %}
     {% endfor %}
     {% set ranking %}
         {{ steps }}

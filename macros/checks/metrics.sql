@@ -12,7 +12,7 @@
     {% set wanted = tidegauge._bucket_wants(test, timing) if given.timestamp_column
         else {"partitions": is_partitioned and test.node_id} %}
     {% set has_sql = tidegauge._listed(given.checks) | select("mapping") | selectattr("sql") | list != [] %}
-    {% set looked = tidegauge._look(
+    {% set looked = tidegauge._inspected(
         test, given,
         [tidegauge._key_names(given.timestamp_column), timing.grid.name, test.zone, timing.grid.shift]
             if given.timestamp_column else [],
@@ -32,7 +32,7 @@
     {% set plan = tidegauge._bucketed_metrics(test, given, timing, checks) if given.timestamp_column else none %}
     {% set column = given.partition_by and tidegauge._column(test, "partition_by", given.partition_by) %}
     {% set rescan_last = tidegauge._number(who, "rescan_last", given.rescan_last, "whole") %}
-    {% set memo = tidegauge._try_expressions(test, tidegauge._all_rows(test, given), checks) %}
+    {% set carryover = tidegauge._try_expressions(test, tidegauge._all_rows(test, given), checks) %}
     {% if test.task %}
         {% do return(tidegauge._run_backtest(test, plan) if plan and checks else tidegauge._answer(test)) %}
     {% endif %}
@@ -42,7 +42,7 @@
             test, tidegauge._all_rows(test, given), checks, column, 1 if rescan_last is none else rescan_last
         ) %}
     {% do return(tidegauge._conclude_metrics(
-        test, plan, declared, dict(outcome, memo=dict(outcome.get("memo") or {}, **memo)),
+        test, plan, declared, dict(outcome, carryover=dict(outcome.get("carryover") or {}, **carryover)),
         dict(tidegauge._settings().tags, **own_tags)
     )) %}
 {% endmacro %}
@@ -50,7 +50,7 @@
 
 {# Each value is recorded with its check; that of a group has a series and an instance of its own. #}
 {% macro _conclude_metrics(test, plan, declared, outcome, tags) %}
-    {% set sql, judged = test.sql, [] %}
+    {% set dialect, judged = test.dialect, [] %}
     {% for check, verdict in outcome.judged.get("newest", []) %}
         {% set label = " (" ~ tidegauge._group_label(verdict.series, test.groups) ~ ")" if test.groups else "" %}
         {% do judged.append([
@@ -59,9 +59,11 @@
     {% endfor %}
     {% set no_groups = [{"level": "warn", "reason": "empty_table", "sentence": "has no rows, so no group was judged."}]
         if declared.checks and not (judged or plan) else [] %}
-    {% set own = [["metric", sql.text], ["entity", sql.text], ["instance", sql.text], ["value", sql.float]] %}
+    {% set own = [
+        ["metric", dialect.text], ["entity", dialect.text], ["instance", dialect.text], ["value", dialect.float]
+    ] %}
     {% set columns = tidegauge._finding_columns(
-        sql, own + ([["bucket_start", "date"]] if plan else []), test.groups, test.columns
+        dialect, own + ([["bucket_start", "date"]] if plan else []), test.groups, test.columns
     ) %}
     {% set records = tidegauge._metric_records(judged, outcome.get("bins", {}), tojson(tags, sort_keys=true)) %}
     {% do return(tidegauge._conclude(test, columns, outcome.query, dict(

@@ -1,7 +1,7 @@
 {# The plan of pipeline/driver.sql for `metrics` with a timestamp column. #}
 {% macro _bucketed_metrics(test, given, timing, checks) %}
     {% set shared = tidegauge._bucket_plan(test, given, timing) %}
-    {% set passes = tidegauge._metric_passes(test.sql, checks, false) %}
+    {% set passes = tidegauge._metric_passes(test.dialect, checks, false) %}
     {% do return(dict(
         shared, rule={"kind": "checks"}, checks=checks, passes=passes.values() | list,
         most_groups=tidegauge._most_groups(true) if test.groups else none, measure=tidegauge._measure_metrics,
@@ -14,8 +14,10 @@
 {# A check's series is named by its digest and then its group. A value that is too large for a float counts as -1 spoilt
    ones. #}
 {% macro _measure_metrics(test, plan, span, reading) %}
-    {% set rows = tidegauge._bucketed_rows(test.sql, test.source, test.groups, plan.column, plan.grid, reading.fresh) %}
-    {% set query = tidegauge._bucketed_metrics_sql(test.sql, rows, plan.passes, plan.most_groups) %}
+    {% set rows = tidegauge._bucketed_rows(
+        test.dialect, test.source, test.groups, plan.column, plan.grid, reading.fresh
+    ) %}
+    {% set query = tidegauge._bucketed_metrics_sql(test.dialect, rows, plan.passes, plan.most_groups) %}
     {% if not test.scans %} {% do return({"query": query}) %} {% endif %}
     {% set read, placeholders, names = {}, {0: [0]}, [] %}
     {% for pass in plan.passes %} {% do names.append(tidegauge._pass_numbers(pass) | map("first") | list) %}
@@ -123,28 +125,28 @@
 
 {# What one check makes of some `buckets` of one `group`, from its `rows`, its `amounts`, and the `details` of how many
    values were spoilt and left out. A bucket without rows has no verdict, except that its size is 0 to a `min`, once the
-   group has had rows. A value that breaks a bound teaches nothing. #}
+   group has had rows. Nothing is learnt from a value that breaks a bound. #}
 {% macro _bucket_metric_verdicts(check, rows, amounts, details, calendar, buckets, group) %}
-    {% set taught, forecasts, verdicts = [], {}, [] %}
+    {% set training, forecasts, verdicts = [], {}, [] %}
     {% for amount, count in zip(amounts, rows) if check.anomaly %}
-        {% set is_within_bounds = amount is not none and (check["min"] is none or amount >= check["min"])
-            and (check["max"] is none or amount <= check["max"]) %}
-        {% do taught.append(amount if count and is_within_bounds else none) %}
+        {% set is_under = amount is not none and check["min"] is not none and amount < check["min"] %}
+        {% set is_over = amount is not none and check["max"] is not none and amount > check["max"] %}
+        {% do training.append(amount if count and not (is_under or is_over) else none) %}
     {% endfor %}
-    {% set taught = tidegauge._without(taught, calendar.oldest, calendar.excluded) %}
+    {% set training = tidegauge._without(training, calendar.oldest, calendar.excluded) %}
     {% for start, first, end in calendar.blocks if check.anomaly %}
         {% set restarts = [] %}
         {% for position in calendar.restarts %} {% do restarts.append(position - start) %} {% endfor %}
         {% do forecasts.update(dict(zip(range(first, end), tidegauge._metric_forecasts(
-            check, taught[start:end], calendar.weekdays[start:end], calendar.marks[start:end], restarts,
+            check, training[start:end], calendar.weekdays[start:end], calendar.marks[start:end], restarts,
             first - start, true
         )))) %}
     {% endfor %}
     {% for bucket in buckets %}
         {% set at = bucket - calendar.oldest %}
         {% set spoilt, left_out = details[0][at] or 0, details[1][at] %}
-        {% if rows[at] or check.metric == "size" and check["min"] is not none
-            and (not group or rows[:at] | select | list) %}
+        {% set has_least_size = check.metric == "size" and check["min"] is not none %}
+        {% if rows[at] or has_least_size and (not group or rows[:at] | select | list) %}
             {% do verdicts.append(dict(
                 tidegauge._metric_verdict(
                     check, amounts[at], forecasts.get(at), tidegauge._is_within(bucket, calendar.excluded)

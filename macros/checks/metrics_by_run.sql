@@ -1,8 +1,8 @@
 {# `metrics` without a timestamp column: the whole table or each of its groups, against earlier runs. `column` is that
    of `partition_by`. It gives what `_run_pipeline` does, and the `bins` of each histogram. #}
 {% macro _metrics_by_run(test, source, checks, column, rescan_last) %}
-    {% set sql, notes, most = test.sql, test.history.notes, tidegauge._most_groups() if test.groups else none %}
-    {% set passes = tidegauge._metric_passes(sql, checks, true if column else false) %}
+    {% set dialect, notes, most = test.dialect, test.history.notes, tidegauge._most_groups() if test.groups else none %}
+    {% set passes = tidegauge._metric_passes(dialect, checks, true if column else false) %}
     {% set is_rebuilt = test.live and tidegauge._is_rebuilt_now(test.node_id) %}
     {% set partitions = passes.get("merged")
         and tidegauge._partitions(
@@ -20,9 +20,9 @@
         {% if watched %} {{ tidegauge._history_step(
             test.history, "metrics", test.groups, [], aliases
         ) }}, {% endif %}
-        {{ tidegauge._metric_steps(sql, source, passes, partitions, test.groups) }}
+        {{ tidegauge._metric_steps(dialect, source, passes, partitions, test.groups) }}
         {{ tidegauge._few_groups("measured", most) }}
-        {% if watched %} union all {{ tidegauge._good_values_sql(sql, watched, most) }} {% endif %}
+        {% if watched %} union all {{ tidegauge._good_values_sql(dialect, watched, most) }} {% endif %}
     {% endset %}
     {% if not test.scans %} {% do return({"query": query, "judged": {}}) %} {% endif %}
 

@@ -1,11 +1,11 @@
-{# What every test does first. It returns the test's description, or none when there is nothing to do. `_look` completes
-   that, and nothing changes it afterwards:
+{# What every test does first. It returns the test's description, or none when there is nothing to do. `_inspected`
+   completes that, and nothing changes it afterwards:
 
    id, test_name, kind   the test; `where` and `limit` are dbt's configs
    name, node_id         the table as messages name it; `who` is how an error begins
    source                what to select it from; `identifier` is its name if dbt builds it
    database, schema      where it is; `place` is what the store calls that, or for a source the target
-   sql, now, zone        the dialect, the clock and the test's time zone
+   dialect, now, zone    how this engine spells SQL, the clock and the test's time zone
    live                  queries may run; with `scans`, the table may be read as well
    task                  what the command asks of the test, or none
 
@@ -27,8 +27,8 @@
     {% set live = true if task else invocation.command in ["test", "build", "show"] %}
     {% set table = tidegauge._tested_table("tidegauge." ~ kind ~ " on ", declared.node_id, relation, live) %}
     {% set who = "tidegauge." ~ kind ~ " on " ~ table.table %}
-    {% set sql, settings = tidegauge._dialect(), tidegauge._settings() %}
-    {% if not sql %} {% do tidegauge._stop(who, tidegauge._unsupported(invocation.adapter)) %} {% endif %}
+    {% set dialect, settings = tidegauge._dialect(), tidegauge._settings() %}
+    {% if not dialect %} {% do tidegauge._stop(who, tidegauge._unsupported(invocation.adapter)) %} {% endif %}
     {% if settings.clock_problem %} {% do tidegauge._stop("tidegauge", settings.clock_problem) %} {% endif %}
     {% for argument in unknown %}
         {% do tidegauge._refuse_foreign_argument(who, argument) %}
@@ -40,11 +40,11 @@
         "identifier": table.identifier, "database": table.database, "schema": table.schema,
         "place": tidegauge._target_place() if declared.node_id.startswith("source.")
             else tidegauge._place(table.database, table.schema),
-        "sql": sql, "now": settings.now,
+        "dialect": dialect, "now": settings.now,
         "zone": tidegauge._zone(who, "timezone", given.get("timezone")), "live": live,
         "scans": live and not invocation.partial_data, "task": task
     } %}
-    {% set header = tidegauge._sql_header() if live and sql.sessions else "" %}
+    {% set header = tidegauge._sql_header() if live and dialect.sessions else "" %}
     {% if header %} {% do tidegauge._execute(header) %} {% endif %}
     {% do return(test) %}
 {% endmacro %}
@@ -53,14 +53,14 @@
 {# Learn the table's columns and, unless nothing is `wanted` of it (see store/notes.sql), what the store holds under the
    test's key. `measures` is whatever, beside the table and its `where`, sets this test's history apart; limits must
    stay out of it. `texts` are its column arguments. #}
-{% macro _look(test, given, measures, texts, wanted=none) %}
-    {% set sql, named = test.sql, given.get("history_key") %}
+{% macro _inspected(test, given, measures, texts, wanted=none) %}
+    {% set dialect, named = test.dialect, given.get("history_key") %}
     {% if named is not none and (named is not string or not named) %}
         {% do tidegauge._refuse(test.who, "history_key", "text", named) %}
     {% endif %}
     {% set digest = tidegauge._digest([measures, tidegauge._key_names(given.get("group_by")), test.where], 10) %}
     {% set scope = tidegauge._scope(
-        sql, named or test.node_id ~ "/" ~ test.kind ~ "/" ~ digest, test.place,
+        dialect, named or test.node_id ~ "/" ~ test.kind ~ "/" ~ digest, test.place,
         tidegauge._place(test.database, test.schema), test.now, test.live
     ) %}
     {% do scope.update(test_id=test.id) %}
@@ -76,7 +76,7 @@
         history=tidegauge._history(
             scope, tidegauge._parse_notes("tidegauge" if test.task else test.who, found.rows), test.id, test.zone
         ),
-        store_problem=tidegauge._survey().problem if reads_store else none
+        store_problem=tidegauge._store_contents().problem if reads_store else none
     ) %}
     {% do return(dict(table, groups=tidegauge._groups(table, "group_by", given.get("group_by")), given=given)) %}
 {% endmacro %}
@@ -107,6 +107,6 @@
 {# What a test that reads all of its table selects from. #}
 {% macro _all_rows(test, given) %}
     {% do return(tidegauge._whole_source(
-        test.sql, test.source, tidegauge._partition_filter(test, given.partition_filter_on)
+        test.dialect, test.source, tidegauge._partition_filter(test, given.partition_filter_on)
     )) %}
 {% endmacro %}

@@ -1,5 +1,5 @@
 {% macro _check_reconcile(test, given) %}
-    {% set sql, who = test.sql, test.who %}
+    {% set dialect, who = test.dialect, test.who %}
     {% set rule = tidegauge._reconcile_rule(who, given) %}
     {% set others = tidegauge._other_tables(who, test.node_id, given.to, test.live) %}
     {% set ids = others | map(attribute="id") | list %}
@@ -10,7 +10,7 @@
     {# A table that was left behind may not exist yet, so it is not even looked at. #}
     {% set is_left_behind = test.scans and not test.task and tidegauge._is_left_behind(test.node_id, ids) %}
     {% set test = dict(
-        tidegauge._look(
+        tidegauge._inspected(
             dict(test, live=test.live and not is_left_behind), given,
             [
                 ids if ids[1:] else ids[0], given.to_where, tidegauge._key_names(given.timestamp_column),
@@ -22,12 +22,12 @@
         live=test.live
     ) %}
     {% set own = [
-        ["bucket_start", "date" if timing.grid.whole_days else sql.timestamp], ["measure", sql.text],
-        ["observed", sql.float], ["expected", sql.float]
+        ["bucket_start", "date" if timing.grid.whole_days else dialect.timestamp], ["measure", dialect.text],
+        ["observed", dialect.float], ["expected", dialect.float]
     ] %}
     {% if is_left_behind %}
         {% do return(tidegauge._conclude(
-            test, tidegauge._finding_columns(sql, own, test.groups, test.columns), none,
+            test, tidegauge._finding_columns(dialect, own, test.groups, test.columns), none,
             {"is_unjudged": true, "notices": [
                 "not compared with " ~ to_name ~ ", because this invocation left " ~ test.name ~ " out."
             ]}
@@ -45,7 +45,7 @@
             test,
             dict(
                 given,
-                timestamp_format=given.timestamp_format if sides[0].column.held in ["number", "yyyymmdd"] else none
+                timestamp_format=given.timestamp_format if sides[0].column.stored_as in ["number", "yyyymmdd"] else none
             ),
             timing
         ) if grid else {"grid": none, "decisions": test.history.of_groups},
@@ -64,10 +64,12 @@
 
     {% set outcome = tidegauge._run_pipeline(test, plan) if grid else tidegauge._compare_whole_tables(test, plan) %}
     {% set cells = outcome.get("findings", []) | selectattr("cell", "defined") | map(attribute="cell") | list %}
-    {% set differences = tidegauge._memorable(cells | rejectattr("is_learnt") | map(attribute="difference") | list) %}
+    {% set differences = tidegauge._as_many_as_fit(
+        cells | rejectattr("is_learnt") | map(attribute="difference") | list
+    ) %}
     {% do return(tidegauge._conclude(
-        test, tidegauge._finding_columns(sql, own, test.groups, test.columns), outcome.query, dict(
-            outcome, memo={"differences": differences} if differences else outcome.get("memo"),
+        test, tidegauge._finding_columns(dialect, own, test.groups, test.columns), outcome.query, dict(
+            outcome, carryover={"differences": differences} if differences else outcome.get("carryover"),
             is_unjudged=not outcome.judged.get("verdicts", []) | selectattr("level", "eq", "pass") | list
         )
     )) %}
@@ -94,7 +96,7 @@
         {% set renamed = tidegauge._for_other_table(test.who, given, loop.index0, others | length) %}
         {% do sides.append(tidegauge._other_side(test, other, renamed, grid)) %}
     {% endfor %}
-    {% do return(tidegauge._aligned_sides(test.sql, sides)) %}
+    {% do return(tidegauge._aligned_sides(test.dialect, sides)) %}
 {% endmacro %}
 
 
@@ -148,11 +150,11 @@
     {% set dated = flagged | rejectattr("bucket", "none") | list %}
     {% set flagged = (tidegauge._largest_first(dated, "bucket") | list + flagged | selectattr("bucket", "none") | list)
         | sort(attribute="level") | list %}
-    {% set findings, shared = [], tidegauge._shared_columns(test.sql, plan.sides) %}
+    {% set findings, shared = [], tidegauge._shared_columns(test.dialect, plan.sides) %}
     {% for verdict in flagged %}
         {% set finding = dict(tidegauge._reconcile_finding(verdict, plan), cell=verdict) %}
         {% if loop.index <= 20 %}
-            {% do finding.update(query=tidegauge._odd_rows_query(test.sql, plan, shared, verdict)) %}
+            {% do finding.update(query=tidegauge._odd_rows_query(test.dialect, plan, shared, verdict)) %}
         {% endif %}
         {% do findings.append(finding) %}
     {% endfor %}
@@ -161,7 +163,7 @@
         ~ (" disagrees." if others == 1 else " disagree.")
         if others else none %}
     {% do findings[0].update(
-        sentence=[findings[0].sentence, tidegauge._where_it_differs(test.sql, plan, flagged[0]), more] | select
+        sentence=[findings[0].sentence, tidegauge._where_it_differs(test.dialect, plan, flagged[0]), more] | select
             | join(" ")
     ) %}
     {% do return(findings) %}
@@ -169,11 +171,11 @@
 
 
 {# The sentence, if any, on a `verdict`'s keys and segments. For segments it reads those rows again. #}
-{% macro _where_it_differs(sql, plan, verdict) %}
+{% macro _where_it_differs(dialect, plan, verdict) %}
     {% set segments = plan.sides[0].segments %}
     {% set clauses = tidegauge._odd_key_clauses(tidegauge._odd_keys(plan, verdict.amounts), plan.key_name) %}
     {% if segments and verdict.kind != "matching_keys" %}
-        {% set rows = tidegauge._fetch(tidegauge._differing_values_sql(sql, plan, verdict)) %}
+        {% set rows = tidegauge._fetch(tidegauge._differing_values_sql(dialect, plan, verdict)) %}
         {% do clauses.extend(
             tidegauge._differing_value_clauses(rows, segments, clauses != [] and verdict.kind != "sum")
         ) %}

@@ -3,15 +3,15 @@
 {% macro _count_sides(test, plan, buckets) %}
     {% set key_measure = (plan.measures | selectattr("kind", "eq", "keys") | list + [none])[0] %}
     {% set is_one_for_one = plan.rule.rows and plan.rule.baseline == "exact" %}
-    {% if key_measure and is_one_for_one and test.sql.hash and not test.task %}
-        {% set hashed = tidegauge._count_sides(test, tidegauge._with_hashed_keys(test.sql, plan), buckets) %}
+    {% if key_measure and is_one_for_one and test.dialect.hash and not test.task %}
+        {% set hashed = tidegauge._count_sides(test, tidegauge._with_hashed_keys(test.dialect, plan), buckets) %}
         {% set at, differing = 2 + 2 * key_measure["index"], [] %}
         {% for row in hashed.rows if row[2] != row[3] or row[at] != row[at + 1] %}
             {% do differing.append(row) %}
         {% endfor %}
         {% if not differing %} {% do return(hashed) %} {% endif %}
     {% endif %}
-    {% set query = tidegauge._reconcile_sql(test.sql, plan, buckets) %}
+    {% set query = tidegauge._reconcile_sql(test.dialect, plan, buckets) %}
     {% do return({
         "query": query, "rows": tidegauge._count_rows(test, query, plan.most_groups) if test.scans else [],
         "measures": plan.measures
@@ -191,9 +191,10 @@
         {% set is_excluded = excluded and tidegauge._is_within(bucket, excluded) if is_dated else is_snoozed %}
         {% set difference = [series.label, "%.4f" | format((observed or 0.0) - (other or 0.0))]
             + ([bucket] if is_dated else []) if differ else none %}
+        {% set is_learning = is_auto and not learnt and other and pair[0] %}
+        {% set is_accepted = differ and difference | join(" ") in known %}
         {% do one.update(
-            level="excluded" if is_excluded else "learning" if is_auto and not learnt and other and pair[0]
-                else "pass" if differ and difference | join(" ") in known else one.level
+            level="excluded" if is_excluded else "learning" if is_learning else "pass" if is_accepted else one.level
         ) %}
         {% set cell = dict(
             one, group=series.group, bucket=bucket, other=other, is_learnt=learnt is not none, is_emptied=is_emptied,

@@ -1,5 +1,5 @@
 {% macro _check_run_anomaly(test, given) %}
-    {% set sql, who, named = test.sql, test.who, given.null_columns %}
+    {% set dialect, who, named = test.dialect, test.who, given.null_columns %}
     {% if not test.identifier %}
         {% do tidegauge._stop(who, "a source or an ephemeral model has no runs; use volume or metrics on it") %}
     {% endif %}
@@ -7,8 +7,9 @@
     {% if window < 3 %} {% do tidegauge._refuse(who, "window", "3 or more", window) %} {% endif %}
     {% set limits = tidegauge._run_limits(who, given.limits) %}
     {% set rejected = tidegauge._condition(who, "rejected", given.rejected) %}
-    {% set test = tidegauge._look(
-        test, given, [none if named is none else tidegauge._key_names(named) | sort, rejected], [named], {}
+    {% set test = tidegauge._inspected(
+        test, given, [none if named is none else tidegauge._key_names(named) | sort, rejected], [named],
+        {"carryover": true}
     ) %}
     {% set every = named is none or named | lower == "all" %}
     {% set watched = tidegauge._columns(
@@ -19,10 +20,10 @@
     {% endif %}
 
     {% set columns = tidegauge._finding_columns(
-        sql, [["run_id", sql.text], ["feature", sql.text], ["value", sql.float]], [], test.columns
+        dialect, [["run_id", dialect.text], ["feature", dialect.text], ["value", dialect.float]], [], test.columns
     ) %}
     {% set query = tidegauge._run_sql(
-        sql, tidegauge._run_step(sql, tidegauge._all_rows(test, given), watched, rejected),
+        dialect, tidegauge._run_step(dialect, tidegauge._all_rows(test, given), watched, rejected),
         tidegauge._runs_step(
             test.history, test.node_id, given.history_key is not none,
             window + tidegauge._run_tuning().runs_beyond_window
@@ -61,7 +62,7 @@
                 "findings": findings,
                 "notices": [] if test.store_problem else tidegauge._run_notices(run, slow.timed_runs, is_snoozed),
                 "records": {"run_measures": {"run": record}}, "slow": slow if is_built and not is_snoozed else none,
-                "needs_history": true
+                "needs_history": true, "carryover": tidegauge._run_carryover(run)
             }
         )
     ) %}
@@ -72,33 +73,43 @@
    count, newest first. That is this invocation's if the table `is_built`, and else the newest recorded. An accepted run
    is its own baseline when it is tested again. #}
 {% macro _judged_run(test, rows, columns, is_built) %}
-    {% set runs, earlier, recorded = [], [], rows | selectattr("4") | sort(attribute="4", reverse=true) | list %}
-    {% set times = recorded | map(attribute="5") | map("float") | list + [test.now] %}
+    {% set runs, earlier, recorded = [], [], rows | selectattr("3") | sort(attribute="3", reverse=true) | list %}
+    {% set times = recorded | map(attribute="4") | map("float") | list + [test.now] %}
     {% set walls = dict(zip(times | sort, tidegauge._walls(test.zone, times | sort))) %}
+    {% set nulls_by_run = dict(test.history.notes.get("carryover", {}).get("nulls", [])) %}
     {% for row in recorded | reverse %}
-        {% set numbers = tidegauge._floats(row[5:10]) %}
-        {% set run_id, status, level, is_refresh, is_kept, is_accepted = row[10:] %}
+        {% set measured, seconds, size, rejected, null_rate = tidegauge._floats(row[4:9]) %}
+        {% set run_id, status, level, is_refresh, is_kept, is_accepted = row[9:] %}
         {% do runs.append({
-            "measured": numbers[0], "seconds": numbers[1], "rows": numbers[2], "rejected": numbers[3],
-            "null_rate": numbers[4],
-            "run_id": run_id, "status": status, "is_refresh": is_refresh == 1, "accepted": is_accepted == 1,
-            "weekday": walls[numbers[0]] // 86400 % 7, "verdict": "unknown" if numbers[2] is none else "pass"
-                if is_accepted else level
+            "run_id": run_id, "status": status, "measured": measured, "weekday": walls[measured] // 86400 % 7,
+            "seconds": seconds, "rows": size, "rejected": rejected, "null_rate": null_rate,
+            "nulls": nulls_by_run.get(run_id, []), "is_refresh": is_refresh == 1, "accepted": is_accepted == 1,
+            "verdict": "unknown" if size is none else "pass" if is_accepted else level
         }) %}
-        {% do earlier.extend(
-            [runs[-1]] if status == "success" and is_kept and (is_built or is_accepted or not loop.first) else []
-        ) %}
+        {% set is_earlier = is_built or is_accepted or not loop.first %}
+        {% if status == "success" and is_kept and is_earlier %} {% do earlier.append(runs[-1]) %} {% endif %}
     {% endfor %}
     {% set run = runs[0] if runs and not is_built else {
         "run_id": tidegauge._invocation().id ~ ":" ~ test.node_id if is_built else none, "seconds": none,
-        "status": "success" if is_built else none, "is_refresh": is_built and tidegauge._is_full_refresh(test.node_id)
-            or false,
-        "measured": test.now, "weekday": walls[test.now] // 86400 % 7
+        "status": "success" if is_built else none, "measured": test.now, "weekday": walls[test.now] // 86400 % 7,
+        "is_refresh": is_built and tidegauge._is_full_refresh(test.node_id)
     } %}
-    {% set size, rejected, filled, emptiest = rows[0][:4] %}
+
+    {% set size, rejected, nulls = rows[0][0] | int, rows[0][1], {} %}
+    {% for column, filled in zip(columns, (rows | map(attribute="2") | select | join).split(",")[1:]) if size %}
+        {% do nulls.update({column.name: (size - filled | int) / size}) %}
+    {% endfor %}
+    {% set most = nulls.values() | max if nulls else none %}
     {% do return([dict(
-        run, rows=size | int, rejected=none if rejected is none else rejected | int,
-        null_rate=(size | int - filled | int) / size | int if size and columns else none,
-        emptiest=columns[emptiest | int - 1].name if columns else none
+        run, rows=size, rejected=none if rejected is none else rejected | int, nulls=nulls, null_rate=most,
+        emptiest=(nulls.items() | selectattr("1", "eq", most) | first)[0] if nulls else none
     ), earlier]) %}
+{% endmacro %}
+
+
+{# What the next run needs, to compare each column's NULLs: their shares in this `run`, and in the previous one in case
+   this one fails. #}
+{% macro _run_carryover(run) %}
+    {% set own = [run.run_id, tidegauge._as_many_as_fit(run.nulls.items() | map("list") | list, 2)] %}
+    {% do return({"nulls": ([[run.previous.run_id, run.previous.nulls]] if run.previous else []) + [own]}) %}
 {% endmacro %}

@@ -1,5 +1,5 @@
 {% macro _check_time_gaps(test, given) %}
-    {% set sql, who = test.sql, test.who %}
+    {% set dialect, who = test.dialect, test.who %}
     {% set grid = tidegauge._bucket(who, given.bucket, test.zone, test.now) %}
     {% set accepted = tidegauge._bucket_ranges(
         grid, tidegauge._time_ranges(who, "accepted_gaps", given.accepted_gaps, test.zone)
@@ -14,15 +14,15 @@
         if trailing or delay and (delay.months or delay.seconds)
         else none %}
     {% set measures = [tidegauge._key_names(given.column_name), grid.months, grid.seconds, test.zone] %}
-    {% set test = tidegauge._look(test, given, measures, [given.column_name]) %}
+    {% set test = tidegauge._inspected(test, given, measures, [given.column_name]) %}
     {% set column = tidegauge._time_column(test, "column_name", given.column_name, given, grid) %}
     {% if test.task %} {% do return(tidegauge._answer(test)) %} {% endif %}
 
-    {% set steps = tidegauge._bucket_counts(sql, test.source, test.groups, column, grid)
-        ~ tidegauge._bucket_sequences(sql, grid, last, trailing, ["series"] if test.groups else [])
-        ~ tidegauge._gaps(sql, {"": accepted}, "calendar_gaps" if weekdays else "verdicts")
-        ~ (tidegauge._gaps_on_weekdays(sql, grid, weekdays) if weekdays else "") %}
-    {% set explanation = tidegauge._explain_time_gaps(sql, test.groups, column, grid, weekdays) %}
+    {% set steps = tidegauge._bucket_counts(dialect, test.source, test.groups, column, grid)
+        ~ tidegauge._bucket_sequences(dialect, grid, last, trailing, ["series"] if test.groups else [])
+        ~ tidegauge._gaps(dialect, {"": accepted}, "calendar_gaps" if weekdays else "verdicts")
+        ~ (tidegauge._gaps_on_weekdays(dialect, grid, weekdays) if weekdays else "") %}
+    {% set explanation = tidegauge._explain_time_gaps(dialect, test.groups, column, grid, weekdays) %}
     {% set scan = tidegauge._scan_gaps(test, steps, explanation, ["placeholders"]) %}
     {% set levels = scan.levels | select("in", ["fail", "pass", "alone", "blank"]) | list %}
     {% set notices = tidegauge._placeholder_notices(column.name, scan.placeholders) %}

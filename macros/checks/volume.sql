@@ -7,7 +7,7 @@
     {% set texts = [given.timestamp_column or "", given.count_column or ""] %}
     {% set measures = [tidegauge._key_names(texts), timing.grid.name, test.zone] + [timing.grid.get("day_ends")]
         | select | list %}
-    {% set test = tidegauge._look(
+    {% set test = tidegauge._inspected(
         test, given, measures, texts + [given.segments],
         tidegauge._bucket_wants(test, timing) if given.timestamp_column else {}
     ) %}
@@ -15,17 +15,17 @@
     {% set summed = none if given.count_column is none
         else tidegauge._column(test, "count_column", given.count_column, ["integer", "decimal", "float"]) %}
     {% set rule = dict(
-        limits, summed=summed, noun=summed.name if summed else "rows", type=test.sql.float if summed else "bigint"
+        limits, summed=summed, noun=summed.name if summed else "rows", type=test.dialect.float if summed else "bigint"
     ) %}
     {% set own = [
-        ["bucket_start", "date" if given.timestamp_column and timing.grid.whole_days else test.sql.timestamp],
+        ["bucket_start", "date" if given.timestamp_column and timing.grid.whole_days else test.dialect.timestamp],
         ["observed", rule.type]
     ] %}
     {% for name in ["expected", "score"] + tidegauge._bound_names()[1:] %}
-        {% do own.append([name, test.sql.float]) %}
+        {% do own.append([name, test.dialect.float]) %}
     {% endfor %}
     {% set columns = tidegauge._finding_columns(
-        test.sql, own, test.groups, test.columns, ["slice_column", "slice_value"]
+        test.dialect, own, test.groups, test.columns, ["slice_column", "slice_value"]
     ) %}
     {% if not given.timestamp_column %}
         {% do return(tidegauge._volume_by_run(test, given, rule, columns)) %}

@@ -21,7 +21,13 @@
             not name or name in kept, unfinished=amounts[size:] | select | sum
         )}) %}
     {% endfor %}
-    {% do series.update(tidegauge._slice_series(plan, counted, size, reading, remembered) if not test.task else {}) %}
+    {# The hours have a series without amounts, so that they can be due later than the total. #}
+    {% if plan.hours and not test.task %}
+        {% do series.update({"\u001e": tidegauge._series("\u001e", "slice", ([none] * size) | list)}) %}
+    {% endif %}
+    {% if plan.segments and not test.task %}
+        {% do series.update(tidegauge._segment_series(plan, counted, size, reading, remembered)) %}
+    {% endif %}
     {% do return({
         "query": counted.sql, "placeholders": counted.placeholders, "series": series, "counted": counted, "span": span,
         "end": end
@@ -36,7 +42,9 @@
         "segment_share": tuned.segments.least_share / 2,
         "group_share": tuned.least_group_share
     }) %}
-    {% do return({"sql": tidegauge._volume_sql(test.sql, test.source, plan.column, span, end, what), "what": what}) %}
+    {% do return({
+        "sql": tidegauge._volume_sql(test.dialect, test.source, plan.column, span, end, what), "what": what
+    }) %}
 {% endmacro %}
 
 
@@ -130,20 +138,26 @@
         {% do notices.append({"learning": "still learning its segments; it needs " ~ needed ~ " of history."}) %}
     {% endif %}
     {% set may_slide = span.grid.name == "day" and plan.rule.kind == "auto" and plan.rule.direction != "spike"
-        and not findings
-        and not calendar.restarts | select("gt", at - 48) | list %}
+        and not findings %}
     {% set slide = may_slide
-        and tidegauge._slide(tidegauge._without(counted.total, span.oldest, calendar.excluded), at) %}
+        and tidegauge._slide(
+            tidegauge._without(counted.total, span.oldest, calendar.excluded), at, calendar.restarts
+        ) %}
     {% if slide %}
-        {% do notices.append("down " ~ tidegauge._percent(slide) ~ " in 6 weeks, a little each day.") %}
+        {% do notices.append(
+            "down " ~ tidegauge._percent(slide) ~ " in " ~ tidegauge._slide_tuning().weeks
+                ~ " weeks, a little each day."
+        ) %}
     {% endif %}
     {% set hours = counted.series.values() | map(attribute="hours") | select | list %}
-    {% if hours and counted.total[at + 1:] | length == 1 and counted.total[-1] and not span.grid.get("day_ends") %}
+    {% set has_rows_today = counted.total[at + 1:] | length == 1 and counted.total[-1] %}
+    {% if hours and has_rows_today and not span.grid.get("day_ends") %}
         {% set sums = [] %}
         {% for own in zip(*hours) %} {% do sums.append(own | map("sum") | sum) %} {% endfor %}
-        {% do notices.extend(tidegauge._nightly_notices(
-            sums, tidegauge._wall(test.zone, test.now), plan.column.name
-        )) %}
+        {% set load = tidegauge._daily_load_hours(sums) %}
+        {% do notices.extend(
+            tidegauge._nightly_notices(load, tidegauge._wall(test.zone, test.now), plan.column.name) if load else []
+        ) %}
     {% endif %}
     {% do return(notices) %}
 {% endmacro %}

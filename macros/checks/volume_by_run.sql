@@ -1,13 +1,13 @@
 {# `volume` without a timestamp column: the whole table, against its earlier runs. #}
 {% macro _volume_by_run(test, given, rule, columns) %}
-    {% set sql, most = test.sql, tidegauge._most_groups() if test.groups else none %}
+    {% set dialect, most = test.dialect, tidegauge._most_groups() if test.groups else none %}
     {% set excluded = tidegauge._time_ranges(test.who, "exclude", given.exclude, test.zone) %}
     {% set decisions = test.history.of_groups %}
     {% set query %}
-        with {{ tidegauge._totals_step(sql, tidegauge._all_rows(test, given), test.groups, rule.summed) }},
+        with {{ tidegauge._totals_step(dialect, tidegauge._all_rows(test, given), test.groups, rule.summed) }},
         {{ tidegauge._history_step(test.history, "volume", test.groups, excluded) }},
         now_and_before as (
-            select series, amount, 0 as age, cast(0 as {{ sql.float }}) as arrived, cast(0 as {{ sql.float }}) as idle,
+            select series, amount, 0 as age, cast(0 as {{ dialect.float }}) as arrived, cast(0 as {{ dialect.float }}) as idle,
                 0 as good
             from totals
             union all

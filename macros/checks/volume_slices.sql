@@ -1,8 +1,7 @@
-{# By name, the Series of the slices: the hours, which have no amounts, and the largest values of each segment, over all
-   groups. A count that the query may have left out is 0. #}
-{% macro _slice_series(plan, counted, size, reading, remembered) %}
-    {% set zeros, lists, sizes, units = ([0] * size) | list, {}, {}, {} %}
-    {% set found = {"\u001e": tidegauge._series("\u001e", "slice", ([none] * size) | list)} if plan.hours else {} %}
+{# By name, the Series of the largest values of each segment, over all groups. A count that the query may have left out
+   is 0. #}
+{% macro _segment_series(plan, counted, size, reading, remembered) %}
+    {% set zeros, lists, sizes, units, found = ([0] * size) | list, {}, {}, {}, {} %}
     {% for segment in plan.segments %}
         {% set index, unit = loop.index0, "\u001e" ~ segment.name %}
         {% for name in [unit] + remembered | list if name == unit or name.startswith(unit ~ "\u001e") %}
@@ -76,28 +75,12 @@
             {% do by_series.setdefault(verdict.series, []).append(verdict) %}
         {% endif %}
     {% endfor %}
-    {% set calibration = tidegauge._calibration(test, plan.rule) %}
-    {% set sides = {"both": [-1, 1], "drop": [-1], "spike": [1]}[plan.rule.direction] %}
     {% for series, own in by_series.items() %}
         {% set slices = tidegauge._slices_of_series(test, plan, calendar, counted, series, own, due) %}
         {% for verdict in own if verdict["bucket"] in slices %}
-            {% set needed = tidegauge._crowding(groups[verdict.bucket])
-                * ([calibration.scale, 1] | max if calibration and verdict.bucket > calibration.through else 1) %}
-            {% set telling = [] %}
-            {% for alike in slices[verdict.bucket] %}
-                {% set news = alike | rejectattr("reason", "in", ["hours", "segment"]) | list %}
-                {% set named = [] %}
-                {% for one in news %}
-                    {% do named.extend([one.get("value"), one.get("replaces")]) %}
-                    {% do telling.append(one) %}
-                {% endfor %}
-                {% for one in tidegauge._telling_slices(
-                    alike | selectattr("reason", "in", ["hours", "segment"]) | list, verdict, needed, sides
-                ) if not ("value" in one and one.value in named) and not one.get("is_snoozed") %}
-                    {% do telling.append(one) %}
-                {% endfor %}
-            {% endfor %}
-            {% do sliced.update({verdict.bucket ~ series: telling}) %}
+            {% do sliced.update({verdict.bucket ~ series: tidegauge._reported_slices(
+                test, plan.rule, slices[verdict.bucket], verdict, groups[verdict.bucket]
+            )}) %}
         {% endfor %}
     {% endfor %}
     {% for verdict in verdicts if sliced %}
@@ -105,6 +88,28 @@
         {% do found.append(dict(verdict, slices=slices) if slices else verdict) %}
     {% endfor %}
     {% do return(found or verdicts) %}
+{% endmacro %}
+
+
+{# Of the lists of `slices` of a `verdict`'s bucket, those that are reported. The more `groups` that bucket has, the
+   further off one must be. A value that is new or respelt is not reported as too small or too large as well. #}
+{% macro _reported_slices(test, rule, slices, verdict, groups) %}
+    {% set calibration, reported = tidegauge._calibration(test, rule), [] %}
+    {% set is_calibrated = calibration and verdict.bucket > calibration.through %}
+    {% set needed = tidegauge._crowding(groups) * ([calibration.scale, 1] | max if is_calibrated else 1) %}
+    {% set sides = {"both": [-1, 1], "drop": [-1], "spike": [1]}[rule.direction] %}
+    {% for alike in slices %}
+        {% set named = [] %}
+        {% for one in alike if one.reason not in ["hours", "segment"] %}
+            {% do named.extend([one.get("value"), one.get("replaces")]) %} {% do reported.append(one) %}
+        {% endfor %}
+        {% for one in tidegauge._slices_to_report(
+            alike | selectattr("reason", "in", ["hours", "segment"]) | list, verdict, needed, sides
+        ) if not ("value" in one and one.value in named) and not one.get("is_snoozed") %}
+            {% do reported.append(one) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(reported) %}
 {% endmacro %}
 
 
@@ -123,10 +128,10 @@
         {% endfor %}
 
         {% set large = [] %}
-        {% for at in buckets
-            if own.hours and (due.is_alike or buckets[at] in due.hours)
-                and view.totals[at] >= tidegauge._slice_tuning().least_group_share * (counted.total[at] or 0) %}
-            {% do large.append(at) %}
+        {% for at in buckets if own.hours and (due.is_alike or buckets[at] in due.hours) %}
+            {% if view.totals[at] >= tidegauge._slice_tuning().least_group_share * (counted.total[at] or 0) %}
+                {% do large.append(at) %}
+            {% endif %}
         {% endfor %}
         {% for at, slices in (
             tidegauge._hour_slices(own.hours, view.totals, view, large, plan.column) if large else {}
@@ -134,23 +139,12 @@
             {% do found.setdefault(buckets[at], []).append(slices) %}
         {% endfor %}
 
-        {% for values in own.segments %}
-            {% set segment, lists, views = loop.index0, {} if per_day > 1 else values, {} %}
-            {% for value, counts in values.items() if per_day > 1 and buckets %}
-                {% do lists.update({
-                    value: tidegauge._by_hour_of_day(counts, calendar, [hour])[0] | map("default", 0, true) | list
-                }) %}
-            {% endfor %}
-            {% for value in lists if plan.decisions %}
-                {% set holding = tidegauge._decisions_for(
-                    plan.decisions, test.groups, series, [[plan.segments[segment].name, value[1:] if value else none]]
-                ) %}
-                {% if holding != decisions %}
-                    {% do views.update({value: tidegauge._slice_view(
-                        tidegauge._with_decisions(calendar, holding), own.total, hour
-                    )}) %}
-                {% endif %}
-            {% endfor %}
+        {% for values in own.segments if buckets %}
+            {% set segment = loop.index0 %}
+            {% set lists = tidegauge._values_at_hour(values, calendar, hour) if per_day > 1 else values %}
+            {% set views = tidegauge._decided_values(
+                test, plan, calendar, series, plan.segments[segment].name, lists, own.total, hour
+            ) if plan.decisions else {} %}
             {% set positions = buckets | list if due.is_alike
                 else buckets.items() | selectattr("1", "in", due.segments[segment]) | map("first") | list %}
             {% for at, slices in tidegauge._segment_slices(lists, view, positions, views, plan.rule).items() %}
@@ -163,8 +157,37 @@
 {% endmacro %}
 
 
+{# The hourly counts of each of a segment's `values`, as one count a day, at an `hour`. #}
+{% macro _values_at_hour(values, calendar, hour) %}
+    {% set lists = {} %}
+    {% for value, counts in values.items() %}
+        {% do lists.update({
+            value: tidegauge._by_hour_of_day(counts, calendar, [hour])[0] | map("default", 0, true) | list
+        }) %}
+    {% endfor %}
+    {% do return(lists) %}
+{% endmacro %}
+
+
+{# A view of its own for each of the `values` of a segment `column` that has been snoozed or accepted. #}
+{% macro _decided_values(test, plan, calendar, series, column, values, totals, hour) %}
+    {% set shared, views = tidegauge._decisions_for(plan.decisions, test.groups, series), {} %}
+    {% for value in values %}
+        {% set own = tidegauge._decisions_for(
+            plan.decisions, test.groups, series, [[column, value[1:] if value else none]]
+        ) %}
+        {% if own != shared %}
+            {% do views.update({
+                value: tidegauge._slice_view(tidegauge._with_decisions(calendar, own), totals, hour)
+            }) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(views) %}
+{% endmacro %}
+
+
 {# A calendar for the slices of some `totals`, at one `hour` of the day if its buckets are hours: with those `totals`,
-   and the same as `teaching` with none for what is excluded. #}
+   and the same as `training` with none for what is excluded. #}
 {% macro _slice_view(calendar, totals, hour) %}
     {% set per_day, restarts = 24 if calendar.bucket == "hour" else 1, [] %}
     {% for slot in calendar.restarts %} {% do restarts.append((slot - hour + per_day - 1) // per_day) %} {% endfor %}
@@ -172,7 +195,7 @@
     {% do return(
         dict(
             calendar, restarts=restarts, totals=own | map("default", 0, true) | list if none in own else own,
-            teaching=tidegauge._by_hour_of_day(
+            training=tidegauge._by_hour_of_day(
                 tidegauge._without(totals, calendar.oldest, calendar.excluded), calendar, [hour]
             )[0] if calendar.excluded else own
         )

@@ -1,6 +1,6 @@
 {# The `notes` that make normal what the `tests` last flagged, with what is to be `said` and any `notices`. A test that
    flagged nothing is left alone, unless it was selected or a first day is given. #}
-{% macro _accept(sql, tests, request) %}
+{% macro _accept(dialect, tests, request) %}
     {% set found, able = tidegauge._ready_tests(tests, "outcome"), [] %}
     {% for test in found.ready if test.kind != "freshness" or test.about.baseline != "fixed" or test.about.groups %}
         {% do able.append(test) %}
@@ -11,7 +11,7 @@
     {% endfor %}
     {% set grouped = tidegauge._tests_with_group(able, request.group) %}
     {% set fitted = able | selectattr("about.baseline", "eq", "fitted") | list %}
-    {% set baselines = tidegauge._standing_notes(sql, ["baseline"]) if fitted else [] %}
+    {% set baselines = tidegauge._standing_notes(dialect, ["baseline"]) if fitted else [] %}
     {% set accepted, notes, new_baselines, notices = [], [], {}, (found.notices + grouped.notices) | list %}
     {% do notices.extend(tidegauge._fixed_limit_notices(found.ready, able) if request.is_selected else []) %}
     {% for test in grouped.tests %}
@@ -60,7 +60,7 @@
     {% endfor %}
     {% do return(dict(
         tidegauge._new_level_start(test, findings, request.first), made=tidegauge._real_time(),
-        clock=tidegauge._settings().now, differences=outcome.memo.get("differences", []), closed=closed,
+        clock=tidegauge._settings().now, differences=outcome.carryover.get("differences", []), closed=closed,
         columns=tidegauge._columns_last_seen(test) if test.kind == "schema_changes" else none
     )) %}
 {% endmacro %}
@@ -78,7 +78,7 @@
         {% set after_everything = 100000000000 %}
         {% do return({"from": "the next run", "since": none if by_bucket else after_everything, "due": 0}) %}
     {% endif %}
-    {% set named, starts = [test.outcome.memo.get("new_level")], [] %}
+    {% set named, starts = [test.outcome.carryover.get("new_level")], [] %}
     {% for one in findings if not tidegauge._is_lasting(tidegauge._own_field(one, "reason")) %}
         {% set newest = one.get("newest") if test.kind == "freshness" else none %}
         {% if newest and one.get("tidegauge_series") and not test.group %}
@@ -95,18 +95,18 @@
 {% endmacro %}
 
 
-{# The columns that `schema_changes` saw at its last run: those that it knew, with the changes that it found. A memo
-   from before 0.4.0 leaves those to the findings. #}
+{# The columns that `schema_changes` saw at its last run: those that it knew, with the changes that it found. A
+   carryover from before 0.4.0 leaves those to the findings. #}
 {% macro _columns_last_seen(test) %}
-    {% set memo, new_types, columns = test.outcome.memo, {}, [] %}
-    {% if "columns" not in memo %}
+    {% set carryover, new_types, columns = test.outcome.carryover, {}, [] %}
+    {% if "columns" not in carryover %}
         {% do tidegauge._stop(
             "tidegauge", "the last run of " ~ test.name ~ " recorded no columns; run `dbt test` first"
         ) %}
     {% endif %}
     {% for one in test.outcome.findings %} {% do new_types.update({one.column_name: one.new_type}) %} {% endfor %}
-    {% do new_types.update(dict(memo.get("new_types", []))) %}
-    {% for name, type in memo.columns if name not in new_types or new_types[name] %}
+    {% do new_types.update(dict(carryover.get("new_types", []))) %}
+    {% for name, type in carryover.columns if name not in new_types or new_types[name] %}
         {% do columns.append([name, new_types.get(name) or type]) %}
     {% endfor %}
     {% do return(columns) %}
@@ -119,7 +119,7 @@
     {% set own = tidegauge._notes_of(test, baselines) %}
     {% set medians, moved = dict(own[-1].body.medians if own else {}), [] %}
     {% set group = test.group | selectattr("0", "in", test.about.groups) | list %}
-    {% for series, count in test.outcome.memo.get("counts", [])
+    {% for series, count in test.outcome.carryover.get("counts", [])
         if not group | reject("in", tidegauge._series_group(test, series)) | list %}
         {% do moved.append(series) %}
         {% do medians.update({series: count}) %}
@@ -136,7 +136,8 @@
     {% for reason in reasons if not tidegauge._is_lasting(reason) %} {% do passing.append(reason) %} {% endfor %}
     {% if test.kind == "volume" and test.about.baseline == "fixed" and passing %}
         {% do notices.append(test.table ~ " has its baseline in YAML, which always wins; change it there") %}
-    {% elif test.about.baseline == "fitted" and (passing or not findings) and not test.outcome.memo.get("counts") %}
+    {% elif test.about.baseline == "fitted" and (passing or not findings)
+        and not test.outcome.carryover.get("counts") %}
         {% do notices.append(
             test.table ~ " keeps its fitted baseline, as no flagged count is on record; `tidegauge refit` moves it"
         ) %}

@@ -1,7 +1,7 @@
 {# Each snooze or acceptance, by `kind`, that one of the `tests` heeds, as [that test, the note's body with its id]. A
    test that has never run has no known key, and is found by its id. #}
-{% macro _decisions_in_force(sql, kind, tests, declared_ids) %}
-    {% set notes, found = tidegauge._standing_notes(sql, [kind, "group_" ~ kind]), [] %}
+{% macro _decisions_in_force(dialect, kind, tests, declared_ids) %}
+    {% set notes, found = tidegauge._standing_notes(dialect, [kind, "group_" ~ kind]), [] %}
     {% for given in tests if notes %}
         {% set own = notes | selectattr("body.test", "eq", given.id) | map(attribute="history_key") | list %}
         {% set test, bodies = dict(given, key=given.key or (own + [none])[0]), [] %}

@@ -1,5 +1,5 @@
 {# The `notes` that exclude some days from the `tests`, with what is to be `said` and any `notices`. #}
-{% macro _snooze(sql, tests, request) %}
+{% macro _snooze(dialect, tests, request) %}
     {% set found, able = tidegauge._ready_tests(tests, "about"), [] %}
     {% for test in found.ready if test.kind != "freshness" or test.about.baseline != "fixed" %}
         {% do able.append(test) %}

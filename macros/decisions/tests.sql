@@ -50,10 +50,10 @@
    table, label  its table, and how messages name the test
    place         where its records belong; they may be in any of its `places`, or with none anywhere
    key, about    its history key, and as checks/about.sql gives it; none if that is not known
-   outcome       the `findings`, `memo` and clock (`measured`) of its last run, or none #}
-{% macro _known_tests(sql, tests, asked) %}
+   outcome       the `findings`, `carryover` and clock (`measured`) of its last run, or none #}
+{% macro _known_tests(dialect, tests, asked) %}
     {% set by_id, by_key, found = {}, {}, [] %}
-    {% for row in tidegauge._latest_outcomes(sql) %}
+    {% for row in tidegauge._latest_outcomes(dialect) %}
         {% do by_id.setdefault(row.test_id, []).append(row) %}
         {% do by_key.setdefault(row.history_key ~ " " ~ row.kind, []).append(row) %}
     {% endfor %}
@@ -70,9 +70,11 @@
             test, table=table, label=test.kind ~ " on " ~ table, place=place, places=places,
             key=answer.get("key") or last and last.history_key,
             about=answer.get("about") or last and fromjson(last.tags or "{}").get("tidegauge_test"),
-            outcome=last and {
-                "findings": fromjson(last.findings), "memo": fromjson(last.memo or "{}"), "measured": last.measured_at
-            }
+            outcome=last
+                and {
+                    "findings": fromjson(last.findings), "carryover": fromjson(last.memo or "{}"),
+                    "measured": last.measured_at
+                }
         )) %}
     {% endfor %}
     {% do return(found | sort(attribute="name") | sort(attribute="table") | list) %}

@@ -34,10 +34,16 @@
 {% endmacro %}
 
 
+{# The adapter lists a struct's fields in its place. They become part of its declared type. #}
 {% macro bigquery__inspect(source, rows_sql) %}
-    {% set found, columns = tidegauge._inspect_by_adapter(source, rows_sql), {} %}
+    {% set found, columns, fields, declared = tidegauge._inspect_by_adapter(source, rows_sql), {}, {}, [] %}
     {% for name, type in found.columns %}
-        {% do columns.setdefault(name.split(".")[0], "struct" if "." in name else type) %}
+        {% set column, _, field = name.partition(".") %}
+        {% do columns.setdefault(column, "struct" if field else type) %}
+        {% do fields.setdefault(column, []).extend([field ~ " " ~ type] if field else []) %}
     {% endfor %}
-    {% do return({"columns": columns.items() | map("list") | list, "rows": found.rows}) %}
+    {% for name, type in columns.items() %}
+        {% do declared.append([name, "struct<" ~ fields[name] | join(", ") ~ ">" if fields[name] else type]) %}
+    {% endfor %}
+    {% do return({"columns": columns.items() | map("list") | list, "declared": declared, "rows": found.rows}) %}
 {% endmacro %}

@@ -63,9 +63,9 @@
 
 {# A query's rows, as lists. #}
 {% macro _fetch(query) %}
-    {% set sql = tidegauge._dialect() %}
-    {% set header = "" if sql.sessions else tidegauge._sql_header() %}
-    {% set rows = tidegauge._query(header ~ sql.before_query ~ query).rows %}
-    {% if sql.after_query %} {% do tidegauge._execute(sql.after_query) %} {% endif %}
+    {% set dialect = tidegauge._dialect() %}
+    {% set header = "" if dialect.sessions else tidegauge._sql_header() %}
+    {% set rows = tidegauge._query(header ~ dialect.before_query ~ query).rows %}
+    {% if dialect.after_query %} {% do tidegauge._execute(dialect.after_query) %} {% endif %}
     {% do return(rows) %}
 {% endmacro %}

@@ -47,14 +47,14 @@
 
 {# A dialect with the entries that follow from its others, unless it has them itself. #}
 {% macro _completed(given) %}
-    {% set sql = dict(tidegauge._standard_dialect(), **given) %}
+    {% set dialect = dict(tidegauge._standard_dialect(), **given) %}
     {% do return(dict(
         {
-            "naive": sql.timestamp ~ " '{0}'", "rough_count_distinct": sql.approx_count_distinct,
-            "epoch_of_date": sql.get("epoch"), "epoch_of_instant": sql.get("epoch"),
-            "nth_number": "nullif(" ~ sql.part.format("{0}", "','", "NTH") | replace("NTH", "{1}") ~ ", '')"
+            "naive": dialect.timestamp ~ " '{0}'", "rough_count_distinct": dialect.approx_count_distinct,
+            "epoch_of_date": dialect.get("epoch"), "epoch_of_instant": dialect.get("epoch"),
+            "nth_number": "nullif(" ~ dialect.part.format("{0}", "','", "NTH") | replace("NTH", "{1}") ~ ", '')"
         },
-        **sql
+        **dialect
     )) %}
 {% endmacro %}
 

@@ -11,8 +11,8 @@
 {# Each row as a list of SQL strings; none becomes NULL. Few engines can hold the character NUL, so its picture, U+2400,
    stands for it. #}
 {% macro _tuples(rows) %}
-    {% set sql = tidegauge._dialect() %}
-    {% set escapes = [["\u0000", "\u2400"]] + sql.escapes %}
+    {% set dialect = tidegauge._dialect() %}
+    {% set escapes = [["\u0000", "\u2400"]] + dialect.escapes %}
     {% set tuples = [] %}
     {% set cell = namespace(text="") %}
     {% for row in rows %}
@@ -23,7 +23,8 @@
                 {% set cell.text = cell.text | replace(plain, escaped) %}
             {% endfor %}
             {% do cells.append(
-                "null" if value is none else (sql.escape_prefix if "\\" in cell.text else "") ~ "'" ~ cell.text ~ "'"
+                "null" if value is none
+                    else (dialect.escape_prefix if "\\" in cell.text else "") ~ "'" ~ cell.text ~ "'"
             ) %}
         {% endfor %}
         {% do tuples.append(cells) %}
@@ -33,18 +34,21 @@
 
 
 {% macro _identifier(name) %}
-    {% set sql = tidegauge._dialect() %}
-    {% do return(sql.quote ~ name | replace(sql.quote, sql.get("quote_in_name", sql.quote ~ sql.quote)) ~ sql.quote) %}
+    {% set dialect = tidegauge._dialect() %}
+    {% do return(
+        dialect.quote ~ name | replace(dialect.quote, dialect.get("quote_in_name", dialect.quote ~ dialect.quote))
+            ~ dialect.quote
+    ) %}
 {% endmacro %}
 
 
 {# Where an engine `folds_up` plain names, the one that people write for one of its own. #}
-{% macro _as_written(sql, name) %}
-    {% do return(name | lower if sql.folds_up and modules.re.search("^[A-Z_][A-Z0-9_$]*$", name) else name) %}
+{% macro _as_written(dialect, name) %}
+    {% do return(name | lower if dialect.folds_up and modules.re.search("^[A-Z_][A-Z0-9_$]*$", name) else name) %}
 {% endmacro %}
 
 
 {# And the engine's own for one that people write, so that they can select it without quotes. #}
-{% macro _as_folded(sql, name) %}
-    {% do return(name | upper if sql.folds_up and modules.re.search("^[A-Za-z_][A-Za-z0-9_$]*$", name) else name) %}
+{% macro _as_folded(dialect, name) %}
+    {% do return(name | upper if dialect.folds_up and modules.re.search("^[A-Za-z_][A-Za-z0-9_$]*$", name) else name) %}
 {% endmacro %}

@@ -23,14 +23,14 @@
 
 
 {# The name of the type with this `id`, and its `size` if it has one, such as (10,2). The id of a type that a user made
-   changes whenever it is made again, so those are not told apart. #}
-{% macro _postgres_type(id, size) %}
+   changes whenever it is made again, so it goes by its `own_name`. #}
+{% macro _postgres_type(id, size, own_name="") %}
     {% set name = {
         16: "boolean", 17: "bytea", 20: "bigint", 21: "smallint", 23: "integer", 25: "text", 114: "json", 700: "real",
         701: "double precision", 1007: "integer[]", 1009: "text[]", 1016: "bigint[]", 1042: "char", 1043: "varchar",
         1082: "date", 1083: "time", 1114: "timestamp", 1184: "timestamptz", 1186: "interval", 1700: "numeric",
         2950: "uuid", 3802: "jsonb", 4000: "super"
-    }.get(id, "type " ~ id if id < 16384 else "user-defined") %}
+    }.get(id, "type " ~ id if id < 16384 else "user-defined " ~ own_name) %}
     {% do return(name ~ size if name in ["char", "varchar", "numeric"] else name) %}
 {% endmacro %}
 
@@ -51,14 +51,14 @@
             select name, place, typbasetype, typtypmod from typed join pg_type on oid = id and typtype = 'd'
         )
         select 'column' as kind, cast(name as text) as id,
-            concat(place, ' ', id, ' ', substring(format_type(id, size) from '[(].*[)]')) as body
+            concat(place, ' ', id, ' ', substring(format_type(id, size) from '[(].*[)]'), ' ', typname) as body
         from typed join pg_type on oid = id and typtype <> 'd'
         {% if rows_sql %} union all select * from ({{ rows_sql }}) stored {% endif %}
     {% endset %}
     {% set found, by_place, columns, declared = tidegauge._columns_and_rows(query), {}, [], [] %}
     {% for name, body in found.columns %}
-        {% set place, id, size = body.split(" ") %}
-        {% do by_place.update({place | int: [name, tidegauge._postgres_type(id | int, size)]}) %}
+        {% set place, id, size, own_name = body.split(" ", 3) %}
+        {% do by_place.update({place | int: [name, tidegauge._postgres_type(id | int, size, own_name)]}) %}
     {% endfor %}
     {% for place in by_place | sort %}
         {% set name, type = by_place[place] %}

@@ -5,10 +5,10 @@
    With `gaps_needed`, the caller wants only that many of the lowest gaps of a single sequence. A word that is not full
    touches a gap, and a gap touches at most two words, so where the dialect has `probe_sparse` all but the lowest such
    words are dropped before any sorting. #}
-{% macro _spans_by_words(sql, keys, gaps_needed=none) %}
-    {% set word = sql.word %}
+{% macro _spans_by_words(dialect, keys, gaps_needed=none) %}
+    {% set word = dialect.word %}
     {% set lead = keys | join(", ") ~ ", " if keys else "" %}
-    {% set probe = sql.probe_sparse and gaps_needed and not keys %}
+    {% set probe = dialect.probe_sparse and gaps_needed and not keys %}
     {{ "all_words" if probe else "words" }} as (
         select {{ lead }} {{ word.number.format("n") }} as word, bit_or({{ word.bit.format("n") }}) as bits
         from numbers
@@ -38,7 +38,7 @@
         select
             {{ lead }} word,
             bits,
-            {{ (sql.series or "generate_series({0}, {1})").format(first, last) }} as place
+            {{ (dialect.series or "generate_series({0}, {1})").format(first, last) }} as place
         from words
     ),
     spans as (

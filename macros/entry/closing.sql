@@ -2,7 +2,7 @@
 {% macro _print_closing(ran, outcomes) %}
     {% set flagged = ran.tests | selectattr("status", "in", ["warn", "fail"]) | map(attribute="node_id") | list %}
     {% set depths, ordered = tidegauge._depths(flagged) if flagged[1:] else {}, {} %}
-    {# A green invocation of many new tests would otherwise be all notes. #}
+    {# A green invocation of many new tests would otherwise be all notes, so six or more share one line. #}
     {% set learning = [] %}
     {% for id, outcome in outcomes.items() if outcome.is_learning and not ran.has_trouble %}
         {% do learning.append(id) %}

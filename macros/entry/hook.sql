@@ -32,17 +32,24 @@
     {# A role that runs only others' tests may have no right to write, so that must be known beforehand. Their passes
        matter only to a store that has seen them fail. #}
     {% set has_others = ran.others and (tidegauge._dialect() or {}).get("knows_rights") and not settings.problem %}
-    {% if not (ran.builds or ran.tests or has_others and (ran.has_trouble or tidegauge._has_results())) %}
-        {% do return("") %}
-    {% endif %}
-
-    {% set problem = tidegauge._unsupported(invocation.adapter) if not tidegauge._dialect()
-        else settings.problem
-            or tidegauge._write(tidegauge._invocation_records(invocation, settings, ran, outcomes)).problem %}
-    {% if problem %}
-        {% do log("tidegauge: nothing was recorded: " ~ tidegauge._one_line(problem) ~ ".", info=true) %}
+    {% set has_news_of_others = has_others and (ran.has_trouble or tidegauge._has_results()) %}
+    {% if ran.builds or ran.tests or has_news_of_others %}
+        {% do tidegauge._record_invocation(invocation, settings, ran, outcomes) %}
     {% endif %}
     {% do return("") %}
+{% endmacro %}
+
+
+{% macro _record_invocation(invocation, settings, ran, outcomes) %}
+    {% set obstacle = settings.problem if tidegauge._dialect() else tidegauge._unsupported(invocation.adapter) %}
+    {% set storable = not obstacle
+        and tidegauge._storable(tidegauge._invocation_records(invocation, settings, ran, outcomes)) %}
+    {% set problem = obstacle or tidegauge._write(storable.records).problem %}
+    {% if problem %}
+        {% do log("tidegauge: nothing was recorded: " ~ tidegauge._one_line(problem) ~ ".", info=true) %}
+    {% elif storable.problem %}
+        {% do log("tidegauge: a row was not recorded: " ~ storable.problem ~ ".", info=true) %}
+    {% endif %}
 {% endmacro %}
 
 

@@ -11,21 +11,21 @@
 {# What the ephemeral model of a view selects: the view, or no rows while it is absent. dbt compiles these for `docs
    generate`, which an adapter without a dialect must survive. #}
 {% macro _view_model(name) %}
-    {% set sql = execute and tidegauge._dialect() %}
-    {% if not sql %} {% do return("select 1 as tidegauge_has_no_dialect_for_this_adapter") %} {% endif %}
-    {% set view, tables = tidegauge._survey().tables.get(name), {} %}
+    {% set dialect = execute and tidegauge._dialect() %}
+    {% if not dialect %} {% do return("select 1 as tidegauge_has_no_dialect_for_this_adapter") %} {% endif %}
+    {% set view, tables = tidegauge._store_contents().tables.get(name), {} %}
     {% if view %} {% do return("select * from " ~ view) %} {% endif %}
-    {% for table in tidegauge._store_columns(sql) %}
-        {% do tables.update({table: tidegauge._stored(sql, table, live=false)}) %}
+    {% for table in tidegauge._store_columns(dialect) %}
+        {% do tables.update({table: tidegauge._stored(dialect, table, live=false)}) %}
     {% endfor %}
-    {% do return(tidegauge._view_sql(sql, name, tables)) %}
+    {% do return(tidegauge._view_sql(dialect, name, tables)) %}
 {% endmacro %}
 
 
 {% macro _supported_dialect() %}
-    {% set sql = tidegauge._dialect() %}
-    {% if not sql %}
+    {% set dialect = tidegauge._dialect() %}
+    {% if not dialect %}
         {% do tidegauge._stop("tidegauge", tidegauge._unsupported(tidegauge._invocation().adapter)) %}
     {% endif %}
-    {% do return(sql) %}
+    {% do return(dialect) %}
 {% endmacro %}

@@ -43,7 +43,7 @@
         "first": tidegauge._named_bucket(grid, restated[0].bucket), "is_general": changes.is_general,
         "last": tidegauge._named_bucket(grid, restated[-1].bucket),
         "is_unbroken": restated[-1].bucket - restated[0].bucket < restated | length,
-        "level": "fail" if may_fail and share + 1e-9 >= tidegauge._history_tuning().fails_from else "warn",
+        "level": "fail" if may_fail and share + 1e-9 >= tidegauge._history_tuning().fail_share else "warn",
         "weight": (1e15 if not series.name else 0) + (amounts.now - amounts.then) | abs if series.name == series.group
             else restated | length
     }) %}

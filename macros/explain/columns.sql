@@ -11,7 +11,7 @@
         {% set factors = [] %}
         {% for spread in [observed, expected] %}
             {% do factors.append(tidegauge._number_name(tidegauge._significant(
-                2.718281828459045 ** ([spread, 40] | min), 3
+                tidegauge._exp([spread, 40] | min), 3
             ))) %}
         {% endfor %}
         {% set sentence = "one size for all " ~ rows ~ bucket.when ~ ", where they usually scatter by a factor of "

@@ -5,18 +5,18 @@
 {# Every column of a test's result: its `name`, that name in `sql`, its `type`, and the `key` of a finding that fills
    it. The test's `own` are [name, type]. Those that came in a `later` release follow the groups', and leave them their
    names. #}
-{% macro _finding_columns(sql, own, groups, table_columns, later=[]) %}
+{% macro _finding_columns(dialect, own, groups, table_columns, later=[]) %}
     {% set columns = [] %}
-    {% for name, type in [["level", sql.text], ["message", sql.text]] + own %}
+    {% for name, type in [["level", dialect.text], ["message", dialect.text]] + own %}
         {% do columns.append({"name": name, "sql": name, "type": type, "key": name}) %}
     {% endfor %}
     {% for group in groups %}
-        {% set type = sql.text if group.family == "other" and not sql.casts_anything else group.type %}
+        {% set type = dialect.text if group.family == "other" and not dialect.casts_anything else group.type %}
         {% do columns.append(dict(tidegauge._carried(group.name, columns, table_columns), type=type, key=none)) %}
     {% endfor %}
     {% for key in later %}
         {% set name = tidegauge._free_name(key, columns) %}
-        {% do columns.append({"name": name, "sql": name, "type": sql.text, "key": key}) %}
+        {% do columns.append({"name": name, "sql": name, "type": dialect.text, "key": key}) %}
     {% endfor %}
     {% do return(columns) %}
 {% endmacro %}
@@ -72,22 +72,22 @@
 
 {# A query for such `rows`, as literals of at most `room` characters. Past that the last, which are the mildest, are
    bare. #}
-{% macro _findings_sql(sql, table, columns, rows, room) %}
+{% macro _findings_sql(dialect, table, columns, rows, room) %}
     {% set typed, cells, used = [], tidegauge._tuples(rows) if rows else [], namespace(length=0, rows=0) %}
     {% for column in columns %} {% do typed.append([column.sql, column.type]) %} {% endfor %}
     {% for own in cells %}
-        {% set used.length = used.length + own | map("length") | sum + (2 if sql["values"] else 32) * own | length
+        {% set used.length = used.length + own | map("length") | sum + (2 if dialect["values"] else 32) * own | length
             + 12 %}
         {% if used.length > room - 5000 %} {% break %} {% endif %}
         {% set used.rows = loop.index %}
     {% endfor %}
-    {% set selects = [tidegauge._select_tuples(sql, typed, cells[:used.rows] | list)] %}
+    {% set selects = [tidegauge._select_tuples(dialect, typed, cells[:used.rows] | list)] %}
     {% set rest = rows[used.rows:] | map("first") | list %}
     {% set why = table ~ ": one of " ~ tidegauge._counted(rest | length, "more finding")
         ~ " than a statement can hold on this engine;"
         ~ " `tidegauge backtest --csv` lists them all." if rest else none %}
     {% for level in ["fail", "warn"] if level in rest %}
-        {% set bare = tidegauge._literal_rows(sql, typed, [[level, why] + [none] * (columns | length - 2)]) %}
+        {% set bare = tidegauge._literal_rows(dialect, typed, [[level, why] + [none] * (columns | length - 2)]) %}
         {% do selects.append(
             "select bare.* from (" ~ bare ~ ") bare cross join " ~ tidegauge._many_rows(rest.count(level))
         ) %}

@@ -1,13 +1,13 @@
 {# The columns of a gap test's result, as explain/findings.sql gives them, each with the SQL for its `value`. #}
 {% macro _gap_columns(test, explanation) %}
-    {% set sql, own, labels, values = test.sql, [], [], [] %}
+    {% set dialect, own, labels, values = test.dialect, [], [], [] %}
     {% for name, type, value in explanation.columns %}
         {% do own.append([name, type]) %}
         {% do values.append(value) %}
     {% endfor %}
-    {% set columns = tidegauge._finding_columns(sql, own, test.groups, test.columns) %}
+    {% set columns = tidegauge._finding_columns(dialect, own, test.groups, test.columns) %}
     {% for group, column in zip(test.groups, columns[5:]) %}
-        {% set text = tidegauge._group_value(sql, loop.index) %}
+        {% set text = tidegauge._group_value(dialect, loop.index) %}
         {% do labels.append(
             tidegauge._text((" (" if loop.first else ", ") ~ group.name ~ " = ") ~ " || coalesce(" ~ text ~ ", 'NULL')"
         ) %}
@@ -43,16 +43,16 @@
 
 
 {# SQL that spells a wall time: Sat 2013-02-09, or with `length` 16 also its minute. #}
-{% macro _time_text(sql, wall, length=10) %}
-    substring('MonTueWedThuFriSatSun', cast({{ tidegauge._weekday_sql(sql, wall) }} * 3 + 1 as integer), 3)
+{% macro _time_text(dialect, wall, length=10) %}
+    substring('MonTueWedThuFriSatSun', cast({{ tidegauge._weekday_sql(dialect, wall) }} * 3 + 1 as integer), 3)
     || ' '
-    || substring({{ sql.timestamp_text.format(sql.timestamp_at.format(wall)) }}, 1, {{ length }})
+    || substring({{ dialect.timestamp_text.format(dialect.timestamp_at.format(wall)) }}, 1, {{ length }})
 {% endmacro %}
 
 
 {# SQL that names the bucket beginning at a wall time: "the week of Mon 2013-02-04". #}
-{% macro _bucket_text(sql, grid, wall) %}
+{% macro _bucket_text(dialect, grid, wall) %}
     {% set link = " of " if grid.name == "week" else " from " %}
     {{ "'the " ~ grid.name ~ link ~ "' ||" if grid.name != "day" }}
-    {{ tidegauge._time_text(sql, wall, 10 if grid.whole_days else 19 if grid.seconds % 60 else 16) }}
+    {{ tidegauge._time_text(dialect, wall, 10 if grid.whole_days else 19 if grid.seconds % 60 else 16) }}
 {% endmacro %}

@@ -5,17 +5,18 @@
    columns   the finding's own, as [name, type, SQL]
    ends      for ids, SQL for the first and last that are missing, as they are spelt
    order     how findings are sorted #}
-{% macro _explain_sequence_gaps(sql, groups, column, step, is_small) %}
+{% macro _explain_sequence_gaps(dialect, groups, column, step, is_small) %}
     {% set digits = (step.units | string).zfill(step.places + 1) %}
     {% set size = digits[: 0 - step.places] ~ "." ~ digits[0 - step.places :] if step.places else digits %}
-    {% set type = sql.decimal.format(38, step.places) if step.places else "bigint" if is_small else sql.wide %}
+    {% set type = dialect.decimal.format(38, step.places) if step.places else "bigint" if is_small else dialect.wide %}
     {% set value, spelt = {}, {} %}
     {% for end in ["before_gap", "first_missing", "last_missing", "after_gap"] %}
-        {% set factor = "cast('" ~ size ~ "' as " ~ sql.decimal.format(digits | length, step.places) ~ ")" %}
+        {% set factor = "cast('" ~ size ~ "' as " ~ dialect.decimal.format(digits | length, step.places) ~ ")" %}
         {% set number = end if size == "1"
-            else "cast(" ~ end ~ " as " ~ (sql.decimal.format(28, 0) if step.places else sql.wide) ~ ") * " ~ factor %}
-        {% set text = sql.decimal_text.format(number, step.places) if sql.decimal_text and step.places
-            else "cast(" ~ number ~ " as " ~ sql.text ~ ")" %}
+            else "cast(" ~ end ~ " as " ~ (dialect.decimal.format(28, 0) if step.places else dialect.wide) ~ ") * "
+                ~ factor %}
+        {% set text = dialect.decimal_text.format(number, step.places) if dialect.decimal_text and step.places
+            else "cast(" ~ number ~ " as " ~ dialect.text ~ ")" %}
         {% set zeros = "substring('" ~ "0" * 30 ~ "', 1, cast(greatest(width - length(" ~ text ~ "), 0) as integer))" %}
         {% set id = "prefix || " ~ zeros ~ " || " ~ text ~ " || suffix" %}
         {% do value.update({end: "cast(" ~ number ~ " as " ~ type ~ ")"}) %}
@@ -25,36 +26,36 @@
         {{ spelt.first_missing }}
         || case
             when absent = 1 then ' is missing'
-            else ' to ' || {{ spelt.last_missing }} || ' are missing (' || cast(absent as {{ sql.text }}) || ' values)'
+            else ' to ' || {{ spelt.last_missing }} || ' are missing (' || cast(absent as {{ dialect.text }}) || ' values)'
         end
         || ', between ' || {{ spelt.before_gap }} || ' and ' || {{ spelt.after_gap }} || '.'
     {% endset %}
     {% do return({
         "helpers": {
-            "series": tidegauge._series_sql(sql, groups),
-            "absent": "cast(last_missing as " ~ sql.wide ~ ") - first_missing + 1"
+            "series": tidegauge._series_sql(dialect, groups),
+            "absent": "cast(last_missing as " ~ dialect.wide ~ ") - first_missing + 1"
         },
         "field": column.name, "sentence": message,
         "ends": {"first_id": spelt.first_missing, "last_id": spelt.last_missing} if column.family == "text" else {},
         "columns": [
             ["gap_start", type, value.first_missing],
             ["gap_end", type, value.last_missing],
-            ["missing", sql.wide, "absent"]
+            ["missing", dialect.wide, "absent"]
         ],
-        "order": (([tidegauge._series_sql(sql, groups)] if groups else []) + ["first_missing"]) | join(", ")
+        "order": (([tidegauge._series_sql(dialect, groups)] if groups else []) + ["first_missing"]) | join(", ")
     }) %}
 {% endmacro %}
 
 
 {# With `counted`, the verdicts say themselves how many buckets are `missing`. #}
-{% macro _explain_time_gaps(sql, groups, column, grid, counted) %}
-    {% set first = tidegauge._bucket_text(sql, grid, "first_wall") %}
-    {% set last = tidegauge._bucket_text(sql, grid, "last_wall") %}
+{% macro _explain_time_gaps(dialect, groups, column, grid, counted) %}
+    {% set first = tidegauge._bucket_text(dialect, grid, "first_wall") %}
+    {% set last = tidegauge._bucket_text(dialect, grid, "last_wall") %}
     {% set message %}
         'no rows '
         || case
             when absent = 1 then {{ "'on '" if grid.name == "day" else "'in '" }} || {{ first }}
-            else 'from ' || {{ first }} || ' to ' || {{ last }} || ' (' || {{ sql.thousands.format("absent") }}
+            else 'from ' || {{ first }} || ' to ' || {{ last }} || ' (' || {{ dialect.thousands.format("absent") }}
                 || {{ "' " ~ grid.name ~ "s)'" }}
         end
         || '.'
@@ -62,13 +63,13 @@
     {% do return({
         "helpers": {
             "absent": "cast(" ~ ("missing" if counted else "last_missing - first_missing + 1") ~ " as bigint)",
-            "first_wall": tidegauge._begins_sql(sql, grid, "first_missing"),
-            "last_wall": tidegauge._begins_sql(sql, grid, "last_missing")
+            "first_wall": tidegauge._begins_sql(dialect, grid, "first_missing"),
+            "last_wall": tidegauge._begins_sql(dialect, grid, "last_missing")
         },
         "field": column.name, "sentence": message, "ends": {},
         "columns": [
-            tidegauge._wall_column(sql, "gap_start", "first_wall", grid.whole_days),
-            tidegauge._wall_column(sql, "gap_end", "last_wall", grid.whole_days), ["missing", "bigint", "absent"]
+            tidegauge._wall_column(dialect, "gap_start", "first_wall", grid.whole_days),
+            tidegauge._wall_column(dialect, "gap_end", "last_wall", grid.whole_days), ["missing", "bigint", "absent"]
         ],
         "order": "series, first_missing" if groups else "first_missing"
     }) %}
@@ -91,7 +92,7 @@
 {# For `report: rows`: a `query` for each row of the last bucket before a gap, with the table's own `columns` after the
    finding's. `rows` gives the table with those as column_1, column_2, ... #}
 {% macro _rows_before_gaps(test, steps, explanation, rows, is_id) %}
-    {% set sql, groups, table_columns = test.sql, test.groups, test.columns or [] %}
+    {% set dialect, groups, table_columns = test.dialect, test.groups, test.columns or [] %}
     {% set columns = tidegauge._gap_columns(test, explanation)[:5] | list %}
     {% set selected = columns | map(attribute="sql") | list %}
     {% for name, type in table_columns %}
@@ -117,7 +118,7 @@
         join pieces
             on piece = 1
             and before_gap = n
-            and gap_series = {{ tidegauge._series_sql(sql, groups) }}
+            and gap_series = {{ tidegauge._series_sql(dialect, groups) }}
             {{ "and gap_shape = prefix || '#' || suffix" if is_id }}
     {% endset %}
     {% do return({"query": query, "columns": columns}) %}

@@ -1,22 +1,24 @@
 {# The query of a `reconcile` finding: the rows where its `verdict` is that are missing, extra or repeated, or whose
    summed column has changed. Rows are told apart by their key, or else by the columns that all sides have. Where
    neither serves, as in a table that aggregates, it selects the rows of `to` that should add up. #}
-{% macro _odd_rows_query(sql, plan, shared, verdict) %}
+{% macro _odd_rows_query(dialect, plan, shared, verdict) %}
     {% set sides, steps, parts = plan.sides, [], [] %}
     {% set has_keys = sides[0]["keys"] | length > 0 %}
     {% set is_matched = has_keys or plan.rule.rows and shared[0] %}
     {% set shown = tidegauge._sides_at_fault(plan, verdict) if is_matched else range(1, sides | length) | list %}
     {% set sum = sides[0].sums | map(attribute="name") | list if has_keys and verdict.kind == "sum" else [] %}
     {% for side, own in zip(sides, shared) %}
-        {% set cell = tidegauge._side_cell(sql, side, plan.grid, verdict.bucket, verdict.group) %}
+        {% set cell = tidegauge._side_cell(dialect, side, plan.grid, verdict.bucket, verdict.group) %}
         {% set name, listed = "tidegauge_" ~ ("own" if loop.first else "to_" ~ loop.index0), [] %}
         {% for column, named in zip(side["keys"] + own, sides[0]["keys"] + shared[0]) if shown[1:] %}
-            {% do listed.append(column.value ~ " as " ~ tidegauge._identifier(tidegauge._as_folded(sql, named.name))) %}
+            {% do listed.append(
+                column.value ~ " as " ~ tidegauge._identifier(tidegauge._as_folded(dialect, named.name))
+            ) %}
         {% endfor %}
         {% if is_matched %}
             {% set amount = side.sums[sum.index(verdict.measure)].sql if sum else "0" %}
             {% do steps.append({
-                "sql": name ~ " as (\nselect *, " ~ tidegauge._key_text(sql, side["keys"] or own)
+                "sql": name ~ " as (\nselect *, " ~ tidegauge._key_text(dialect, side["keys"] or own)
                     ~ " as tidegauge_key\n"
                     ~ cell ~ "\n)",
                 "counted": "select tidegauge_key, " ~ (1 if loop.first else 0) ~ " as own, " ~ (0 if loop.first else 1)
@@ -75,7 +77,7 @@
 
 {# For each of the `sides`, the first columns but for the key that they all have, made alike. The time counts, whatever
    each side calls it. #}
-{% macro _shared_columns(sql, sides) %}
+{% macro _shared_columns(dialect, sides) %}
     {% set shared, keys = [], sides[0]["keys"] | map(attribute="name") | map("lower") | list %}
     {% for _ in sides %} {% do shared.append([]) %} {% endfor %}
     {% for name, _ in sides[0].columns if name | lower not in keys %}
@@ -83,14 +85,17 @@
         {% set is_time = sides[0].column and sides[0].column.name | lower == name | lower %}
         {% for side in sides %}
             {% set found = tidegauge._own_column(side.columns, name) %}
-            {% do columns.extend([side.column] if is_time else [{
-                "name": tidegauge._as_written(sql, found[0]), "sql": tidegauge._identifier(found[0]), "type": found[1],
-                "family": tidegauge._type_family(found[1])
-            }] if found else []) %}
+            {% do columns.extend(
+                [side.column] if is_time
+                    else [{
+                        "name": tidegauge._as_written(dialect, found[0]), "sql": tidegauge._identifier(found[0]),
+                        "type": found[1], "family": tidegauge._type_family(found[1])
+                    }] if found else []
+            ) %}
         {% endfor %}
         {% set is_shared = columns | length == sides | length
             and tidegauge._common_kind(columns) not in ["mixed", "other"] %}
-        {% for own, column in zip(shared, tidegauge._alike(sql, columns) if is_shared else []) %}
+        {% for own, column in zip(shared, tidegauge._alike(dialect, columns) if is_shared else []) %}
             {% do own.append(column) %}
         {% endfor %}
         {% if shared[0] | length == 10 %} {% break %} {% endif %}

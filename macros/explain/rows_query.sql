@@ -3,7 +3,7 @@
    bring a `query` of its own instead. #}
 {% macro _rows_query(test, about, finding) %}
     {% if "query" in finding %} {% do return(finding.query) %} {% endif %}
-    {% set sql, column, grid, conditions = test.sql, about.get("column"), about.get("grid"), [] %}
+    {% set dialect, column, grid, conditions = test.dialect, about.get("column"), about.get("grid"), [] %}
     {% if column and finding.get("bucket_start") %}
         {% set ends = [finding.bucket_start, finding.get("through") or finding.bucket_start] %}
         {% set first, last = tidegauge._bucket_ranges(
@@ -14,10 +14,11 @@
         {% for hour in finding.get("hours") or [] %}
             {% do instants.append(tidegauge._instant(grid.zone, 86400 * first - grid.shift + 3600 * hour)) %}
         {% endfor %}
-        {% set value = tidegauge._time_reading(sql, column, test.zone).value %}
-        {% do conditions.append(tidegauge._time_between(sql, column, value, test.zone, instants[0], instants[1])) %}
+        {% set value = tidegauge._time_reading(dialect, column, test.zone).value %}
+        {% do conditions.append(tidegauge._time_between(dialect, column, value, test.zone, instants[0], instants[1])) %}
         {% do conditions.extend(
-            [tidegauge._partitions_between(sql, column.partition, instants[0], instants[1])] if column.partition else []
+            [tidegauge._partitions_between(dialect, column.partition, instants[0], instants[1])] if column.partition
+                else []
         ) %}
     {% endif %}
     {% set named = zip(test.groups, tidegauge._series_values(finding.get("series") or "")) | list %}
@@ -30,8 +31,8 @@
         {% do conditions.append(
             own.sql ~ " is null" if value is none
                 else (
-                    tidegauge._as_text(sql, own.sql, own) if is_plain
-                        else tidegauge._label_sql(sql, own.sql, own)
+                    tidegauge._as_text(dialect, own.sql, own) if is_plain
+                        else tidegauge._label_sql(dialect, own.sql, own)
                 ) ~ " = " ~ tidegauge._text(value)
         ) %}
     {% endfor %}

@@ -14,15 +14,17 @@
                 ) ~ "."
         ) %}
     {% endif %}
-    {% set before = run.previous_rejection_rate if feature == "rejection_rate" else previous.get("null_rate") %}
-    {% do return((
-        tidegauge._thousands(run.rejected) ~ " of " ~ tidegauge._thousands(run.rows) ~ " rows are rejected ("
+    {% set nulls = run.risen_nulls if feature == "null_rate_delta"
+        else {"column": run.emptiest, "now": run.null_rate} %}
+    {% set before = run.previous_rejection_rate if feature == "rejection_rate" else nulls.get("before") %}
+    {% set seen = tidegauge._thousands(run.rejected) ~ " of " ~ tidegauge._thousands(run.rows) ~ " rows are rejected ("
         ~ tidegauge._tenths_name(100 * verdict.value) ~ "%)" if feature == "rejection_rate"
-        else run.emptiest ~ " is NULL in " ~ tidegauge._tenths_name(100 * run.null_rate) ~ "% of rows"
-    ) ~ (
-        ", which is over its limit" if feature == "null_rate_max" else "" if before is none
-        else ", against " ~ tidegauge._tenths_name(100 * before) ~ "% in the last good run"
-    ) ~ ".") %}
+        else nulls.column ~ " is NULL in " ~ tidegauge._tenths_name(100 * nulls.now) ~ "% of rows" %}
+    {% do return(seen ~ (
+        ", which is over its limit." if feature == "null_rate_max"
+        else "." if before is none
+        else ", against " ~ tidegauge._tenths_name(100 * before) ~ "% in the last good run."
+    )) %}
 {% endmacro %}
 
 

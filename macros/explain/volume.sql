@@ -28,11 +28,11 @@
     {% endfor %}
     {% if is_flagged %}
         {% set cause = verdict.get("cause") %}
-        {% set reason = "no_load"
-            if verdict.state == "stalled" and cause != "total" and verdict.reason in ["stalled", "too_few"]
-                and (cause != "load" or rule.warn)
-            else "odd_load" if cause == "load" and not rule.warn and verdict.reason in ["too_few", "too_many"]
-            else "no_load" if verdict.reason == "stalled" else verdict.reason %}
+        {% set is_odd_load = cause == "load" and not rule.warn and verdict.reason in ["too_few", "too_many"] %}
+        {% set is_short_by_pause = verdict.state == "stalled" and cause != "total" and verdict.reason == "too_few" %}
+        {% set reason = "odd_load" if is_odd_load
+            else "no_load" if is_short_by_pause or verdict.reason == "stalled"
+            else verdict.reason %}
         {% set own = {"level": verdict.level, "reason": reason, "observed": verdict.observed} %}
         {% do own.update(may_be_late=reason == "too_few" and verdict.get("may_be_late")) %}
         {% for name in tidegauge._bound_names() %} {% do own.update({name: verdict[name]}) %} {% endfor %}
@@ -193,8 +193,8 @@
         verdicts | selectattr("warn_low") | map(attribute="series") | list if bucket == "hour" else []
     ) %}
     {% for one in verdicts if one["level"] not in ["warn", "fail"] %}
-        {% set reason = one["reason"] or rule.direction != "spike" and not one["warn_low"]
-            and one["series"] not in bounded and one.get("better_bucket") %}
+        {% set lacks_floor = rule["direction"] != "spike" and not one["warn_low"] and one["series"] not in bounded %}
+        {% set reason = one["reason"] or lacks_floor and one.get("better_bucket") %}
         {% if reason %} {% do series.setdefault(reason, {}).update({one["series"]: true}) %} {% endif %}
     {% endfor %}
     {% for reason, sentence in sentences.items() if reason in series %}
@@ -213,20 +213,10 @@
 {% endmacro %}
 
 
-{# The notices, if any, that suggest `day_ends`. `sums` are those of each hour over the look-back. All but a tenth of
-   the rows must come within three hours that have passed today, by the wall time `now`. Rows that are all in the first
-   hour may have no time of day. #}
-{% macro _nightly_notices(sums, now, column_name) %}
-    {% set busy, total, hour_now = [], sums | sum, (now % 86400 // 3600) | int %}
-    {% for sum in sums %}
-        {% if sum > 0 and sum >= 0.03 * total %}
-            {% do busy.append(loop.index0) %}
-        {% endif %}
-    {% endfor %}
-    {% if not busy or busy[-1] - busy[0] > 2 or sums[busy[0]:busy[-1] + 1] | sum < 0.9 * total or not busy[-1]
-        or busy[-1] >= hour_now %}
-        {% do return([]) %}
-    {% endif %}
+{# The notice that suggests `day_ends`, if the `busy` hours of a daily load have passed by the wall time `now`. #}
+{% macro _nightly_notices(busy, now, column_name) %}
+    {% set hour_now = (now % 86400 // 3600) | int %}
+    {% if busy[-1] >= hour_now %} {% do return([]) %} {% endif %}
     {% do return([
         column_name ~ " looks like a daily load at about " ~ "%02d" | format(busy[0])
             ~ ":00, and today's is judged only tomorrow; set `day_ends: \""

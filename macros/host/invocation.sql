@@ -110,9 +110,10 @@
 {% endmacro %}
 
 
-{% macro _compile_ahead(macros) %}
-    {% for one in macros %}
-        {% set compile = tidegauge._private(one, "get_template") %}
+{# Have dbt-core compile some of our private macros, which are `named` without their underscore. #}
+{% macro _compile_ahead(named) %}
+    {% for name in named if not tidegauge._is_dbt_2() %}
+        {% set compile = tidegauge["_" ~ name].get_template %}
         {% if compile %} {% do compile() %} {% endif %}
     {% endfor %}
 {% endmacro %}

@@ -17,7 +17,8 @@
 {# One of those, which was `written` as a ref() or source() and follows the `earlier` ones. #}
 {% macro _other_table(who, node_id, relation, written, earlier, live) %}
     {% set is_trial = relation is string and relation.endswith("trial_rows") %}
-    {% if not is_trial and (relation is none or relation is string or relation is number or not relation.identifier) %}
+    {% set is_plain_value = relation is none or relation is string or relation is number %}
+    {% if not is_trial and (is_plain_value or not relation.identifier) %}
         {% do tidegauge._stop(
             who, "to must be a ref() or source(), such as ref('stg_orders'), or a list of them; got "
                 ~ (relation or "nothing")

@@ -25,7 +25,7 @@
 {# The tuned numbers of `reconcile` with `baseline: auto`. docs/detection.md explains the method, and scores it. #}
 {% macro _ratio_tuning() %}
     {% do return({
-        "history_to_judge": 7, "spreads": 5, "holiday_spreads": 10, "rows_that_matter": 5, "least_share": 0.005,
+        "history_to_judge": 7, "spreads": 5, "holiday_spreads": 10, "least_rows": 5, "least_share": 0.005,
         "counting_variance": 0.25
     }) %}
 {% endmacro %}
@@ -42,10 +42,10 @@
                 if ratio <= 1 else ratio ** 0.5 + (ratio - 1) ** 0.5
         ) %}
     {% endfor %}
-    {% for at, forecast in tidegauge._follow_in_blocks({
+    {% for at, forecast in tidegauge._forecast_in_blocks({
         "values": tidegauge._without(values, calendar.oldest, calendar.excluded), "sizes": rows,
         "restarts": calendar.restarts,
-        "counting": tuned.counting_variance, "grain": 0, "fewest": tuned.history_to_judge, "grows": false
+        "counting": tuned.counting_variance, "resolution": 0, "fewest": tuned.history_to_judge, "grows": false
     }, calendar).items() if forecast and other[at] %}
         {% set room, ratios = forecast[1] * (tuned.holiday_spreads if calendar.marks[at] else tuned.spreads), [] %}
         {% for y in [forecast[0], forecast[0] - room, forecast[0] + room] %}
@@ -54,9 +54,9 @@
                     else ((y + 1 / y) / 2) ** 2
             ) %}
         {% endfor %}
-        {% set least = [tuned.least_share * ratios[0] | abs, tuned.rows_that_matter / rows[at]] | max %}
+        {% set least = [tuned.least_share * ratios[0] | abs, tuned.least_rows / rows[at]] | max %}
         {% set high = [ratios[2], ratios[0] + least] | max %}
-        {% set is_under = values[([at - calendar.look_back, 0] | max) // 14 * 14:at] | reject("none") | max < 1
+        {% set is_under = values[tidegauge._walk_start(calendar, at):at] | reject("none") | max < 1
             and not calendar.restarts %}
         {% set ends = [
             ([ratios[1], ratios[0] - least] | min) * other[at],

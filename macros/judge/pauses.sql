@@ -5,7 +5,7 @@
         "days_read": 400, "weeks": 8, "weeks_to_judge": 2, "weeks_to_spare_one": 4, "stretch": 1.25, "slack": 7200,
         "busy_slack": 1800, "busy_pause": 5400, "holiday_slack": 172800, "long_pause": 691200, "long_share": 0.8,
         "longest_stretch": 1.1, "rough_from": 72000, "rough_slack": 259200, "lone_load": 8035200,
-        "whole_day_less": 0.25,
+        "whole_day_less": 0.25, "rough_factor": 2, "recent_hours": 672, "rare_bursts": 3,
         "batch_hours": 6, "early_share": 0.33, "late_slack": 21600, "late_hours": 2
     }) %}
 {% endmacro %}
@@ -53,7 +53,7 @@
             else none %}
         {% set allowed = pattern.rare_limit or (
             weekly.allowed if basis == "weekly" else longest + tuned.holiday_slack if basis == "holiday"
-            else 2 * longest + tuned.rough_slack if basis else tuned.lone_load
+            else tuned.rough_factor * longest + tuned.rough_slack if basis else tuned.lone_load
         ) %}
         {% set is_late = waited > allowed %}
         {% set pause.was_late = pause.was_late or is_late %}
@@ -61,12 +61,12 @@
         {% set pause.missed = pause.missed[[pause.missed | length - 167, 0] | max:] | list
             + [weekly.busy if is_counted else 0] %}
         {% if hour >= first %}
+            {% set is_learning = basis in ["rough", none] %}
+            {% set missed_a_day = pause.was_late and pause.missed | sum >= pattern.hours_a_day - tuned.whole_day_less %}
+            {% set is_long_overdue = is_late and (basis == "rare" or waited > allowed + tuned.long_pause) %}
+            {% set fails = waited > tuned.rough_factor * allowed if is_learning else missed_a_day or is_long_overdue %}
             {% do verdicts.append({
-                "level": ("fail" if waited > 2 * allowed else "warn" if is_late else "learning")
-                    if basis in ["rough", none]
-                    else "fail" if pause.was_late and pause.missed | sum >= pattern.hours_a_day - tuned.whole_day_less
-                        or is_late and (basis == "rare" or waited > allowed + tuned.long_pause)
-                    else "warn" if is_late else "pass",
+                "level": "fail" if fails else "warn" if is_late else "learning" if is_learning else "pass",
                 "load": load, "waited": waited, "allowed": allowed, "basis": basis,
                 "usual": weekly.age if basis == "weekly" else none
             }) %}
@@ -89,13 +89,14 @@
         {% do bursts.append(newest[end - 1] - earliest[begins]) %}
     {% endfor %}
     {% set is_rare = pauses and pauses | sum >= tuned.long_share * (pauses | sum + bursts | sum)
-        and (bursts | reverse | list)[:3] | max < tuned.long_pause %}
+        and (bursts | reverse | list)[:tuned.rare_bursts] | max < tuned.long_pause %}
     {% set limits = [(tuned.longest_stretch if pauses[2:] else tuned.stretch) * pauses | max]
         + ([tuned.stretch * (pauses | sum - pauses | max) / (pauses | length - 1)] if pauses[1:] else []) if is_rare
         else [none] %}
 
-    {% set recent = [load - 168 * 4, 0] | max %}
-    {% set recent = recent + loads.hours[recent:load + 1] | select("le", loads.hours[load] - 168 * 4) | list | length %}
+    {% set recent = [load - tuned.recent_hours, 0] | max %}
+    {% set recent = recent
+        + loads.hours[recent:load + 1] | select("le", loads.hours[load] - tuned.recent_hours) | list | length %}
     {% set days = dict.fromkeys(loads.days[recent:load + 1]) | length %}
     {% do return({
         "rare_limit": limits | min, "span": bursts | sum, "recent": recent,
@@ -146,8 +147,8 @@
     {% if ages | length < tuned["weeks_to_judge"] or not load %} {% do return(none) %} {% endif %}
     {% set spared = -2 if ages | length >= tuned["weeks_to_spare_one"] else -1 %}
     {% set age = (ages | sort)[spared] %}
-    {% set is_busy = spared == -2 and age <= tuned["busy_pause"] and (lengths | sort)[spared] <= tuned["busy_pause"]
-        + 1800 %}
+    {% set is_busy = spared == -2 and age <= tuned["busy_pause"]
+        and (lengths | sort)[spared] <= tuned["busy_pause"] + tuned["busy_slack"] %}
     {% do return({
         "age": age, "allowed": tuned["stretch"] * age + (tuned["busy_slack"] if is_busy else tuned["slack"]),
         "busy": busy | sum / busy | length

@@ -1,12 +1,13 @@
 {# The tuned numbers of run_anomaly's defaults. A change in rows is in logarithms. #}
 {% macro _run_tuning() %}
-    {% do return({
-        "runs_beyond_window": 1000, "rows_that_matter": 10, "runs_to_warn": 3, "runs_to_fail_a_rise": 2,
-        "fewer_rows": {"warn": 0.38, "fail": 0.6}, "more_rows": {"warn": 0.44, "fail": 0.64},
-        "swing_days": [6, 36], "swing_weeks": 3, "least_swing": 0.25,
-        "null_rise": {"warn": 0.05, "fail": 0.15}, "null_rows": {"warn": 2.5, "fail": 1.5},
-        "rejection_rise": {"warn": 0.02, "fail": 0.05}
-    }) %}
+    {% do return(dict(
+        tidegauge._shared_tuning(),
+        runs_beyond_window=1000, runs_for_fewer_rows={"warn": 3, "fail": 0}, runs_for_more_rows={"warn": 3, "fail": 2},
+        fewer_rows={"warn": 0.38, "fail": 0.6}, more_rows={"warn": 0.44, "fail": 0.64},
+        swing_days=[6, 36], swing_weeks=3, least_swing=0.25,
+        null_rise={"warn": 0.05, "fail": 0.15}, null_rows={"warn": 2.5, "fail": 1.5}, null_spreads=4,
+        rejection_rise={"warn": 0.02, "fail": 0.05}
+    )) %}
 {% endmacro %}
 
 
@@ -26,19 +27,37 @@
             step - swing.size if swing.is_pattern or (step - swing.size) | abs < step | abs else step
         ) %}
     {% endfor %}
-    {% set has_nulls = run.null_rate is not none and previous.get("null_rate") is not none %}
+    {% set nulls = tidegauge._largest_null_rise(run, previous, tuned) if is_ordinary else none %}
     {% do return(dict(
         run, previous=previous, sound_runs=sound | length,
-        usual_rows=before * 2.718281828459045 ** swings[0].size if before and swings and swings[0].is_pattern else none,
+        usual_rows=before * tidegauge._exp(swings[0].size) if before and swings and swings[0].is_pattern else none,
         change=none if not (is_ordinary and before) else -99 if not rows
             else 0 if [rows, before] | max < tuned.rows_that_matter
             else changes[-1] if changes[-1] | abs < changes[0] | abs else changes[0],
         previous_rejection_rate=previous.rejected / before if before and previous.rejected is not none else none,
         row_count_delta_pct=100 * (rows - before) / before if is_ordinary and before else none,
         null_rate_max=run.null_rate,
-        null_rate_delta=(run.null_rate - previous.null_rate) | float | round(12) if is_ordinary and has_nulls else none,
+        null_rate_delta=nulls and (nulls.now - nulls.before) | float | round(12), risen_nulls=nulls,
         rejection_rate=run.rejected / rows if rows and run.rejected is not none else none
     )) %}
+{% endmacro %}
+
+
+{# The `column` whose share of NULLs has risen most since the `previous` run, with that share `now` and `before`; or
+   none. The largest share of each run is always compared. Any other column must also have risen by more than chance
+   gives on so many rows, since each is another chance of a false alarm. #}
+{% macro _largest_null_rise(run, previous, tuned) %}
+    {% if run.null_rate is none or previous.get("null_rate") is none %} {% do return(none) %} {% endif %}
+    {% set rises, shares = [{"column": run.emptiest, "now": run.null_rate, "before": previous.null_rate}], run.nulls %}
+    {% for column, before in previous.get("nulls", []) if column in shares %}
+        {% set mean = (shares[column] + before) / 2 %}
+        {% set chance = (mean * (1 - mean) * (1 / run.rows + 1 / previous.rows)) ** 0.5 %}
+        {% set rise = shares[column] - before %}
+        {% if rise >= tuned.null_spreads * chance and rise > rises[-1].now - rises[-1].before + 1e-9 %}
+            {% do rises.append({"column": column, "now": shares[column], "before": before}) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(rises[-1]) %}
 {% endmacro %}
 
 
@@ -48,10 +67,11 @@
     {% set medians, counts = [], [] %}
     {% for one in [run, other] %}
         {% set alike = [] %}
-        {% for past in earlier if one.measured is not none and past.weekday == one.weekday and past.rows
-            and one.measured - past.measured >= tuned.swing_days[0] * 86400
-            and one.measured - past.measured <= tuned.swing_days[1] * 86400 %}
-            {% do alike.append(tidegauge._ln(past.rows)) %}
+        {% for past in earlier if one.measured is not none and past.weekday == one.weekday and past.rows %}
+            {% set days = (one.measured - past.measured) / 86400 %}
+            {% if days >= tuned.swing_days[0] and days <= tuned.swing_days[1] %}
+                {% do alike.append(tidegauge._ln(past.rows)) %}
+            {% endif %}
         {% endfor %}
         {% do medians.append(tidegauge._quantile(alike)) %} {% do counts.append(alike | length) %}
     {% endfor %}
@@ -63,31 +83,32 @@
 {# The verdicts on each feature of a compared `run` that is out of line, but its duration. A limit of the user's
    replaces that level's default; with only `warn`, a default failure needs twice it. #}
 {% macro _run_verdicts(run, limits) %}
-    {% set tuned, found = tidegauge._run_tuning(), [] %}
+    {% set found = [] %}
     {% for feature in ["null_rate_delta", "null_rate_max", "rejection_rate", "row_count_delta_pct"]
         if run[feature] is not none %}
         {% set size = run[feature] | abs if feature == "row_count_delta_pct" else run[feature] %}
         {% set limit = limits[feature] %}
-        {% set beyond = {} %}
-        {% for level in ["warn", "fail"] %}
-            {% set usual_rate = run.previous_rejection_rate if level == "warn" else run.previous_rejection_rate or 0 %}
-            {% do beyond.update({
-                level: (
-                    run.change <= 0 - tuned.fewer_rows[level]
-                        and (level == "fail" or run.sound_runs >= tuned.runs_to_warn)
-                        or run.change >= tuned.more_rows[level]
-                            and run.sound_runs >= (tuned.runs_to_warn if level == "warn" else tuned.runs_to_fail_a_rise)
-                ) if feature == "row_count_delta_pct"
-                    else size >= tuned.null_rise[level] and size * run.rows > tuned.null_rows[level]
-                    if feature == "null_rate_delta"
-                    else feature == "rejection_rate" and usual_rate is not none
-                        and size - usual_rate >= tuned.rejection_rise[level]
-            }) %}
-        {% endfor %}
-        {% set fails = size >= limit.fail if limit.fail else beyond.fail and size >= 2 * (limit.warn or 0) %}
-        {% if fails or (size >= limit.warn if limit.warn else beyond.warn or beyond.fail) %}
+        {% set fails_by_default = tidegauge._is_past_default(run, feature, "fail") %}
+        {% set fails = size >= limit.fail if limit.fail else fails_by_default and size >= 2 * (limit.warn or 0) %}
+        {% set warns = size >= limit.warn if limit.warn
+            else fails_by_default or tidegauge._is_past_default(run, feature, "warn") %}
+        {% if fails or warns %}
             {% do found.append({"feature": feature, "level": "fail" if fails else "warn", "value": run[feature]}) %}
         {% endif %}
     {% endfor %}
     {% do return(found) %}
+{% endmacro %}
+
+
+{# Whether a `feature` of a run has reached the default limit of a `level`. #}
+{% macro _is_past_default(run, feature, level) %}
+    {% set tuned, size = tidegauge._run_tuning(), run[feature] %}
+    {% if feature == "row_count_delta_pct" %}
+        {% set side = "fewer_rows" if run.change < 0 else "more_rows" %}
+        {% do return(run.change | abs >= tuned[side][level] and run.sound_runs >= tuned["runs_for_" ~ side][level]) %}
+    {% elif feature == "null_rate_delta" %}
+        {% do return(size >= tuned.null_rise[level] and size * run.rows > tuned.null_rows[level]) %}
+    {% endif %}
+    {% set usual = run.previous_rejection_rate if level == "warn" else run.previous_rejection_rate or 0 %}
+    {% do return(feature == "rejection_rate" and usual is not none and size - usual >= tuned.rejection_rise[level]) %}
 {% endmacro %}

@@ -6,8 +6,11 @@
 {% macro _schema_changes(known, seen, missing, present, levels, now) %}
     {% set types, old, changes, kept, arrivals = {}, {}, [], [], {} %}
     {% for name, type in present %} {% do types.update({name | lower: type}) %} {% endfor %}
-    {% for name, type in known %}
+    {% for name, recorded in known %}
         {% set new = types.get(name | lower) %}
+        {# The store may hold a type without its details, from before 0.4.0. #}
+        {% set type = new if recorded in ["struct", "user-defined"] and (new or "").startswith(recorded)
+            else recorded %}
         {% set change = "dropped" if new is none else none if tidegauge._is_as_wide(type, new) else "retyped" %}
         {% set is_news = now - seen.get(name, 0) < 86400
             or name in seen and new is none and missing | select("in", types) | list %}

@@ -46,7 +46,7 @@
         {% for seconds in durations %} {% do logarithms.append(tidegauge._ln(seconds + 0.001)) %} {% endfor %}
         {% set log_mean, log_deviation = tidegauge._mean_and_deviation(logarithms) %}
         {% do warn.append(mean * (tuned.young_factor if count < tuned.young_runs else tuned.least_factor)) %}
-        {% do warn.append(2.718281828459045 ** (log_mean + tuned.log_deviations * log_deviation)) %}
+        {% do warn.append(tidegauge._exp(log_mean + tuned.log_deviations * log_deviation)) %}
     {% endif %}
     {% do return({
         "timed_runs": count, "usual_seconds": mean, "deviation": deviation, "warn_seconds": warn | max,

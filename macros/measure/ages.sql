@@ -5,21 +5,22 @@
    With a `clock` it bounds the rows too, and there is a row for each of the clock's hours that has any: with that
    `hour`, its local `day` and its `earliest` row. Hour 0 ends at the instant `clock.origin`, and before it there is a
    row a day. #}
-{% macro _ages_sql(sql, source, groups, column, zone, horizon, oldest, most_groups, clock=none) %}
-    {% set grouping, reading = tidegauge._grouping(groups), tidegauge._time_reading(sql, column, zone, day_end=true) %}
+{% macro _ages_sql(dialect, source, groups, column, zone, horizon, oldest, most_groups, clock=none) %}
+    {% set grouping = tidegauge._grouping(groups) %}
+    {% set reading = tidegauge._time_reading(dialect, column, zone, day_end=true) %}
     {% set keys = grouping.names + (["slot"] if clock else []) %}
-    {% set is_past = tidegauge._time_between(sql, column, reading.value, zone, none, horizon) %}
-    {% set held_zone, instants = column.zone if column.held == "timestamp" else "UTC", {} %}
+    {% set is_past = tidegauge._time_between(dialect, column, reading.value, zone, none, horizon) %}
+    {% set stored_zone, instants = column.zone if column.stored_as == "timestamp" else "UTC", {} %}
     {% for name in ["newest", "earliest"] if clock or name == "newest" %}
-        {% set held = tidegauge._held_seconds(sql, column, name) %}
+        {% set seconds = tidegauge._stored_seconds(dialect, column, name) %}
         {% do instants.update({
-            name: tidegauge._convert(sql, zone, "to_utc", "(" ~ held ~ " + 86400)") if column.is_date
-                else tidegauge._convert(sql, held_zone, "to_utc", held)
+            name: tidegauge._convert(dialect, zone, "to_utc", "(" ~ seconds ~ " + 86400)") if column.is_date
+                else tidegauge._convert(dialect, stored_zone, "to_utc", seconds)
         }) %}
     {% endfor %}
     {% set seconds = clock
-        and tidegauge._held_seconds(sql, column, reading.value) ~ " - (" ~ tidegauge._wall(held_zone, clock.origin)
-            ~ ")" %}
+        and tidegauge._stored_seconds(dialect, column, reading.value) ~ " - ("
+            ~ tidegauge._wall(stored_zone, clock.origin) ~ ")" %}
     with table_rows as (
         select
             {% for item in grouping.select %} {{ item }},
@@ -35,13 +36,13 @@
             {{ is_past }} as is_past,
             {{ reading.placeholder }} as is_placeholder
         from {{ source }}
-        where {{ tidegauge._partitions_between(sql, column.partition, oldest, horizon) }}
-            {{ "and (" ~ tidegauge._time_between(sql, column, reading.value, zone, oldest, none) ~ " or "
+        where {{ tidegauge._partitions_between(dialect, column.partition, oldest, horizon) }}
+            {{ "and (" ~ tidegauge._time_between(dialect, column, reading.value, zone, oldest, none) ~ " or "
                 ~ reading.placeholder ~ ")" if clock }}
     ),
     counted as (
         select
-            {{ tidegauge._series_sql(sql, groups) }} as series,
+            {{ tidegauge._series_sql(dialect, groups) }} as series,
             max(case when is_past and not is_placeholder then moment end) as newest,
             {% if clock %} min(case when is_past and not is_placeholder then moment end) as earliest, {% endif %}
             count(case when not (is_past or is_placeholder) then 1 end) as future,
@@ -55,12 +56,12 @@
             future,
             placeholders
             {%- for name, instant in instants.items() %},
-                cast({{ instant }} as {{ sql.float }}) as {{ name }}
+                cast({{ instant }} as {{ dialect.float }}) as {{ name }}
             {%- endfor %}
             {%- if clock %},
                 cast(ceil(({{ instants.newest }} - ({{ clock.origin }})) / 3600e0) as bigint) as hour_number,
                 {{ tidegauge._whole_times(
-                    sql, tidegauge._convert(sql, zone, "to_local", "floor(" ~ instants.newest ~ ")"), 86400
+                    dialect, tidegauge._convert(dialect, zone, "to_local", "floor(" ~ instants.newest ~ ")"), 86400
                 ) }} as day_number
             {%- endif %}
         from counted

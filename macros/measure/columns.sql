@@ -27,7 +27,7 @@
                                                 and judged unless it is none
 
    In SQL, {0} is the column, {1} the same as text, {2} as a float, and {3} the logarithm of its size. #}
-{% macro _column_measures(sql) %}
+{% macro _column_measures(dialect) %}
     {% set share = {
         "scale": "share", "spreads": 5.5, "least": 0.05, "counting": 0.25, "both_ways": false, "less": []
     } %}
@@ -35,11 +35,11 @@
         "of": "number", "scale": "logarithm", "spreads": 9, "least": 0.405, "counting": 0, "both_ways": true,
         "less": ["null_share", "zero_share"]
     } %}
-    {% set variance = "avg(" ~ sql.square.format("{3}") ~ ") - " ~ sql.square.format("avg({3})") %}
+    {% set variance = "avg(" ~ dialect.square.format("{3}") ~ ") - " ~ dialect.square.format("avg({3})") %}
     {% do return({
-        "nan_share": dict(share, of="nans", condition="not " ~ sql.finite.format("{2}"), word="NaN or infinite"),
+        "nan_share": dict(share, of="nans", condition="not " ~ dialect.finite.format("{2}"), word="NaN or infinite"),
         "null_share": dict(share, of="any", condition="{0} is null", word="NULL", in_a_segment=dict(share, spreads=8)),
-        "blank_share": dict(share, of="string", condition=sql.is_blank.format("{1}"), word="blank"),
+        "blank_share": dict(share, of="string", condition=dialect.is_blank.format("{1}"), word="blank"),
         "zero_share": dict(share, of="number", condition="{0} = 0", word="0", in_a_segment=none),
         "negative_share": dict(share, of="number", condition="{0} < 0", word="negative", both_ways=true),
         "true_share": dict(share, of="boolean", condition="{0}", word="true", both_ways=true),
@@ -51,7 +51,7 @@
         ),
         "variety": dict(
             size, of="text", scale="variety", spreads=6, least=0.693, counting=0.1, less=["null_share"],
-            sql="nullif(" ~ sql.rough_count_distinct.format("{1}") ~ ", 0)"
+            sql="nullif(" ~ dialect.rough_count_distinct.format("{1}") ~ ", 0)"
         )
     }) %}
 {% endmacro %}
@@ -59,15 +59,15 @@
 
 {# For each of the `measures` of each of the `columns`: the `column`, the `metric`, its `rule`, the `name` of its
    series, and SQL for its `value` and for a share's `condition`. #}
-{% macro _column_items(sql, columns, measures) %}
+{% macro _column_items(dialect, columns, measures) %}
     {% set items = [] %}
     {% for column in columns %}
         {% set value, watch = column.sql, tidegauge._watch_of(column) %}
-        {% set float = "cast(" ~ value ~ " as " ~ sql.float ~ ")" %}
-        {% set has_nans = column.family == "float" or column.family == "decimal" and sql.decimal_nan %}
-        {% set is_sized = value ~ " <> 0" ~ (" and " ~ sql.finite.format(float) if has_nans else "") %}
+        {% set float = "cast(" ~ value ~ " as " ~ dialect.float ~ ")" %}
+        {% set has_nans = column.family == "float" or column.family == "decimal" and dialect.decimal_nan %}
+        {% set is_sized = value ~ " <> 0" ~ (" and " ~ dialect.finite.format(float) if has_nans else "") %}
         {% set forms = [
-            value, tidegauge._as_text(sql, value, column), float,
+            value, tidegauge._as_text(dialect, value, column), float,
             "ln(case when " ~ is_sized ~ " then abs(" ~ float ~ ") end)"
         ] %}
         {% set kinds = [
@@ -79,8 +79,9 @@
             {% do items.append({
                 "column": column, "metric": metric, "rule": rule, "name": column.name ~ "\u001e" ~ metric,
                 "condition": condition,
-                "value": "cast(" ~ sql.count_if.format(condition) ~ " as " ~ sql.float ~ ") / count(*)" if condition
-                    else "cast(" ~ rule.sql.format(*forms) ~ " as " ~ sql.float ~ ")"
+                "value": "cast(" ~ dialect.count_if.format(condition) ~ " as " ~ dialect.float ~ ") / count(*)"
+                    if condition
+                    else "cast(" ~ rule.sql.format(*forms) ~ " as " ~ dialect.float ~ ")"
             }) %}
         {% endfor %}
     {% endfor %}
@@ -90,22 +91,22 @@
 
 {# The query for some of those `items`, from bucketed `rows`. With `segments`, each value that holds the `least` share
    of a bucket has a row too, whose series is the column's number and the value; there are at most `most_rows`. #}
-{% macro _columns_sql(sql, rows, items, segments, least, most_rows) %}
+{% macro _columns_sql(dialect, rows, items, segments, least, most_rows) %}
     {% set measures, sets = ["count(*) as rows_read"], ["(tidegauge_bucket)"] %}
     {% for item in items %} {% do measures.append(item.value ~ " as number_" ~ loop.index) %} {% endfor %}
     {% if not segments %}
-        select tidegauge_bucket as bucket, cast('' as {{ sql.text }}) as series,
+        select tidegauge_bucket as bucket, cast('' as {{ dialect.text }}) as series,
             {{ measures | join(",\n") }}
         from {{ rows }}
         group by tidegauge_bucket
     {% else %}
         with counted as (
-            select tidegauge_bucket as bucket, {{ tidegauge._segment_columns(sql, segments) }},
+            select tidegauge_bucket as bucket, {{ tidegauge._segment_columns(dialect, segments) }},
                 {{ measures | join(",\n") }}
             from (
                 select *
                     {%- for segment in segments %},
-                        {{ tidegauge._groupable(sql, segment) }} as segment_{{ loop.index }}
+                        {{ tidegauge._groupable(dialect, segment) }} as segment_{{ loop.index }}
                         {%- do sets.append("(tidegauge_bucket, segment_" ~ loop.index ~ ")") %}
                     {%- endfor %}
                 from {{ rows }}
@@ -114,7 +115,7 @@
         )
         select
             bucket,
-            case when segment = 0 then '' else cast(segment as {{ sql.text }}) || chr(31) || slice end as series,
+            case when segment = 0 then '' else cast(segment as {{ dialect.text }}) || chr(31) || slice end as series,
             rows_read
             {%- for _ in measures[1:] %}, number_{{ loop.index }} {%- endfor %}
         from (select *, max(rows_read) over (partition by bucket) as total from counted) sized
@@ -127,13 +128,13 @@
 
 {# The same for a whole table. Its row has the bucket 0, and is missing if the table is empty. A second row, with the
    bucket 1, has the newest good value of each item's `series` in the step `history`. #}
-{% macro _whole_columns_sql(sql, source, items, history) %}
+{% macro _whole_columns_sql(dialect, source, items, history) %}
     with {{ history }}
     {{ tidegauge._columns_sql(
-        sql, "(select *, 0 as tidegauge_bucket from " ~ source ~ ") whole_table", items, [], none, 0
+        dialect, "(select *, 0 as tidegauge_bucket from " ~ source ~ ") whole_table", items, [], none, 0
     ) }}
     union all
-    select 1, cast('' as {{ sql.text }}), count(*)
+    select 1, cast('' as {{ dialect.text }}), count(*)
         {%- for item in items %},
             max(case when series = {{ tidegauge._text(item.series) }} then observed end)
         {%- endfor %}

@@ -1,6 +1,6 @@
 {# The step of a pass over frequencies, for each value of the `keys`. With none and a histogram, it has a row for each
    `bin` that is among the 1,000 largest of one, and a row for the rest, in which `bin` is 0. #}
-{% macro _frequency_states(sql, source, pass, keys) %}
+{% macro _frequency_states(dialect, source, pass, keys) %}
     {% set frequencies, margins, binned = {}, {}, [] %}
     {% for check in pass.checks %}
         {% do frequencies.update({check.frequency.name: check.frequency}) %}
@@ -22,7 +22,7 @@
             from (
                 select
                     {% for column in pass.columns %} {{ column.sql }} as key_{{ loop.index }}, {% endfor %}
-                    {{ (keys + [tidegauge._select_states(sql, frequencies.values())]) | join(", ") }},
+                    {{ (keys + [tidegauge._select_states(dialect, frequencies.values())]) | join(", ") }},
                     count(*) as rows_alike
                 from {{ source }}
                 group by {{ (keys + pass.columns | map(attribute="sql") | list) | join(", ") }}
@@ -32,7 +32,7 @@
     {% if not binned %}
         {{ pass.name }} as (
             select
-                {{ (keys + [tidegauge._select_states(sql, pass.states.values())]) | join(", ") }},
+                {{ (keys + [tidegauge._select_states(dialect, pass.states.values())]) | join(", ") }},
                 sum(rows_alike) as rows_read,
                 true as is_first
             from {{ counted }} {{ "group by " ~ keys | join(", ") if keys }}
@@ -47,7 +47,7 @@
                     sum(case when {{ n }}_rank <= 1000 then {{ n }} end) as {{ n }}_bin,
                     sum(case when {{ n }}_rank > 1000 then {{ n }} end) as {{ n }}_rest,
                 {% endfor %}
-                {{ tidegauge._select_states(sql, pass.states.values()) }}
+                {{ tidegauge._select_states(dialect, pass.states.values()) }}
             from (
                 select
                     *,
@@ -55,7 +55,7 @@
                     case
                         when {{ is_bin }}
                         then
-                            substring({{ tidegauge._label_sql(sql, "key_1", pass.columns[0]) }}, 1, 1000)
+                            substring({{ tidegauge._label_sql(dialect, "key_1", pass.columns[0]) }}, 1, 1000)
                     end as label
                 from {{ counted }}
             ) labelled
@@ -83,8 +83,8 @@
                 select
                     -1,
                     cast(
-                        null as {{ sql.text }}
-                    ) {{ (", cast(null as " ~ sql.float ~ ")") * (2 * binned | length + pass.states | length) }}
+                        null as {{ dialect.text }}
+                    ) {{ (", cast(null as " ~ dialect.float ~ ")") * (2 * binned | length + pass.states | length) }}
             ) with_rest
         ),
     {% endif %}

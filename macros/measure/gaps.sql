@@ -4,7 +4,7 @@
 
    `accepted` maps a sequence's `shape` to [first, last] ranges that may be missing. Each gap is cut to the stretches
    between them. `name` is what to call the step instead. #}
-{% macro _gaps(sql, accepted, name="verdicts") %}
+{% macro _gaps(dialect, accepted, name="verdicts") %}
     {% set stretches = [] %}
     {% for shape, ranges in accepted.items() if ranges %}
         {% set merged = tidegauge._merged(ranges) %}
@@ -32,7 +32,7 @@
             from gaps
             left join (
                 {{ tidegauge._literal_rows(
-                    sql, [["for_shape", sql.text], ["low", sql.wide], ["high", sql.wide]], stretches
+                    dialect, [["for_shape", dialect.text], ["low", dialect.wide], ["high", dialect.wide]], stretches
                 ) }}
             ) stretches
             on for_shape = case when is_gap then shape end
@@ -66,7 +66,7 @@
 {# From `calendar_gaps` to `verdicts`: each gap of buckets less its days off. A missing Friday and Monday are one gap of
    two days. The days are counted by whole weeks, never listed; a clock change between a gap's first day and its last is
    taken to fall on a Sunday. #}
-{% macro _gaps_on_weekdays(sql, grid, weekdays) %}
+{% macro _gaps_on_weekdays(dialect, grid, weekdays) %}
     {% set to_next, from_last, earlier = [], [], [] %}
     {% for day in range(7) %}
         {% set ahead, behind = [], [] %}
@@ -84,14 +84,14 @@
         {% set time = "((" ~ day ~ ") * 86400)" %}
         {% do edges.update({
             name: tidegauge._bucket_sql(
-                sql, grid, tidegauge._convert(sql, grid.zone, "to_utc", time) if grid.real else time
+                dialect, grid, tidegauge._convert(dialect, grid.zone, "to_utc", time) if grid.real else time
             )
         }) %}
     {% endfor %}
     {% set open_days = {} %}
     {% for day in ["first_day", "last_day"] %}
         {% do open_days.update({
-            day: tidegauge._whole_times(sql, day ~ " + 3", 7) ~ " * " ~ weekdays | length ~ " + "
+            day: tidegauge._whole_times(dialect, day ~ " + 3", 7) ~ " * " ~ weekdays | length ~ " + "
                 ~ tidegauge._by_weekday(earlier, day)
         }) %}
     {% endfor %}
@@ -104,8 +104,8 @@
         from (
             select
                 *,
-                {{ tidegauge._whole_times(sql, tidegauge._begins_sql(sql, grid, "first_missing"), 86400) }} as from_day,
-                {{ tidegauge._whole_times(sql, tidegauge._begins_sql(sql, grid, "last_missing"), 86400) }} as to_day
+                {{ tidegauge._whole_times(dialect, tidegauge._begins_sql(dialect, grid, "first_missing"), 86400) }} as from_day,
+                {{ tidegauge._whole_times(dialect, tidegauge._begins_sql(dialect, grid, "last_missing"), 86400) }} as to_day
             from calendar_gaps
         ) days
     ),

@@ -13,12 +13,12 @@
 
 
 {# The query for those of some `passes`, from bucketed `rows`. After them a row says which pass it is of. #}
-{% macro _bucketed_metrics_sql(sql, rows, passes, most_groups) %}
+{% macro _bucketed_metrics_sql(dialect, rows, passes, most_groups) %}
     {% set listed = [] %}
     {% for pass in passes %} {% do listed.append(tidegauge._pass_numbers(pass) | map("last") | list) %} {% endfor %}
     with
     {% for pass in passes %} {{ tidegauge._pass_states(
-        sql, rows, pass, ["tidegauge_bucket", "tidegauge_series"]
+        dialect, rows, pass, ["tidegauge_bucket", "tidegauge_series"]
     ) }} {% endfor %}
     measured as (
         {% for numbers in listed %}
@@ -28,7 +28,7 @@
                 tidegauge_series as series,
                 cast(rows_read as bigint) as rows_read,
                 {% for number in numbers + ["null"] * (listed | map("length") | max - numbers | length) %}
-                    cast({{ number }} as {{ sql.float }}) as number_{{ loop.index }},
+                    cast({{ number }} as {{ dialect.float }}) as number_{{ loop.index }},
                 {% endfor %}
                 {{ loop.index }} as part
             from {{ passes[loop.index0].name }}

@@ -1,11 +1,11 @@
 {# Which passes over the table the `checks` need, each with its checks and their states. A check gains what its analyzer
    returned. Only a `partitioned` test has a pass called `merged`. #}
-{% macro _metric_passes(sql, checks, partitioned) %}
+{% macro _metric_passes(dialect, checks, partitioned) %}
     {% set analyzers, passes = tidegauge._analyzers(), {} %}
     {% for given in checks %}
         {% set spec = analyzers[given.metric] %}
         {% set is_merged = partitioned and spec["pass"] == "merged" %}
-        {% set check = dict(given, **spec.analyzer(sql, dict(given, is_merged=is_merged))) %}
+        {% set check = dict(given, **spec.analyzer(dialect, dict(given, is_merged=is_merged))) %}
         {% set columns = check.columns | sort(attribute="sql") | list if spec["pass"] == "frequencies" else [] %}
         {% set key = "merged" if is_merged else columns | map(attribute="sql") | join(", ") %}
         {% set pass = passes.setdefault(
@@ -31,27 +31,27 @@
    bin         the count of one of that histogram's 1,000 commonest values, its `label`; of all others, `rest`
    state       the state at that place of a partition that was scanned, its `label`
    partitions  how many there are #}
-{% macro _metric_steps(sql, source, passes, partitions, groups) %}
+{% macro _metric_steps(dialect, source, passes, partitions, groups) %}
     {% set selects, keys = [], ["tidegauge_series"] if groups else [] %}
-    {% set series = tidegauge._series_sql(sql, groups, groups | map(attribute="sql") | list) %}
+    {% set series = tidegauge._series_sql(dialect, groups, groups | map(attribute="sql") | list) %}
     {% set rows = "(select *, " ~ series ~ " as tidegauge_series from " ~ source ~ ") table_rows" if groups
         else source %}
     {% for pass in passes.values() %}
-        {{ tidegauge._merged_states(sql, source, pass, partitions) if pass.name == "merged"
-            else tidegauge._pass_states(sql, rows, pass, keys) }}
-        {% do selects.append(tidegauge._values_of_pass(sql, pass, groups != [], partitions)) %}
+        {{ tidegauge._merged_states(dialect, source, pass, partitions) if pass.name == "merged"
+            else tidegauge._pass_states(dialect, rows, pass, keys) }}
+        {% do selects.append(tidegauge._values_of_pass(dialect, pass, groups != [], partitions)) %}
     {% endfor %}
     measured as ({{ selects | join("\nunion all\n") }})
 {% endmacro %}
 
 
 {# The step of a pass that is not merged: its states and `rows_read`, for each value of the `keys`. #}
-{% macro _pass_states(sql, source, pass, keys) %}
-    {% if pass.columns %} {{ tidegauge._frequency_states(sql, source, pass, keys) }}
+{% macro _pass_states(dialect, source, pass, keys) %}
+    {% if pass.columns %} {{ tidegauge._frequency_states(dialect, source, pass, keys) }}
     {% else %}
         whole as (
             select
-                {{ (keys + [tidegauge._select_states(sql, pass.states.values())]) | join(", ") }},
+                {{ (keys + [tidegauge._select_states(dialect, pass.states.values())]) | join(", ") }},
                 count(*) as rows_read,
                 true as is_first
             from {{ source }} {{ "group by " ~ keys | join(", ") if keys }}
@@ -60,10 +60,10 @@
 {% endmacro %}
 
 
-{% macro _select_states(sql, states) %}
+{% macro _select_states(dialect, states) %}
     {% set selected = [] %}
     {% for state in states %}
-        {% do selected.append("cast(" ~ state.aggregate ~ " as " ~ sql.float ~ ") as " ~ state.name) %}
+        {% do selected.append("cast(" ~ state.aggregate ~ " as " ~ dialect.float ~ ") as " ~ state.name) %}
     {% endfor %}
     {% do return(selected | join(",\n")) %}
 {% endmacro %}
@@ -71,7 +71,7 @@
 
 {# A pass's step holds its states in the row that `is_first`, and has a row for each bin or partition. Each is joined to
    the questions that it answers, so that the step is read once. #}
-{% macro _values_of_pass(sql, pass, is_grouped, partitions) %}
+{% macro _values_of_pass(dialect, pass, is_grouped, partitions) %}
     {% set questions, is_merged = [], pass.name == "merged" %}
     {% for check in pass.checks %}
         {% do questions.append(["value", check.position, check.value, "is_first", check]) %}
@@ -90,26 +90,26 @@
     {% set listed = [] %}
     {% for question in questions %} {% do listed.append([loop.index, question[0], question[1]]) %} {% endfor %}
     select
-        {{ "tidegauge_series" if is_grouped else "cast('' as " ~ sql.text ~ ")" }} as series,
+        {{ "tidegauge_series" if is_grouped else "cast('' as " ~ dialect.text ~ ")" }} as series,
         kind,
         place,
         cast(case question
             {% for question in questions %} when {{ loop.index }} then {{ question[2] }}
             {% endfor %}
-        end as {{ sql.float }}) as amount,
+        end as {{ dialect.float }}) as amount,
         {% for name in ["spoilt", "left_out"] %}
             cast(case
                 {% for question in questions %}
                     {{ "when question = " ~ loop.index ~ " then " ~ question[4][name].name if question[4].get(name) }}
                 {% endfor %}
                 when true then 0
-            end as {{ sql.float }}) as {{ name }},
+            end as {{ dialect.float }}) as {{ name }},
         {% endfor %}
         {{ "label" if is_merged or questions | selectattr("0", "eq", "bin") | list
-            else "cast(null as " ~ sql.text ~ ")" }} as label
+            else "cast(null as " ~ dialect.text ~ ")" }} as label
     from {{ pass.name }}
     cross join ({{ tidegauge._literal_rows(
-        sql, [["question", "integer"], ["kind", sql.text], ["place", "integer"]], listed
+        dialect, [["question", "integer"], ["kind", dialect.text], ["place", "integer"]], listed
     ) }}) questions
     where {% for question in questions %} {{ "or" if not loop.first }} question = {{ loop.index }} and {{ question[3] }}
         {% endfor %}

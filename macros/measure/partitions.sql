@@ -20,29 +20,29 @@
 
 {# The step `merged`: a row for each partition, scanned now or kept, each with the merged states of all. One that was
    scanned also has its `label` and its own states. Rows whose partition is NULL are scanned every time. #}
-{% macro _merged_states(sql, source, pass, partitions) %}
+{% macro _merged_states(dialect, source, pass, partitions) %}
     {% set column, states, kept = partitions.column, partitions.states, partitions.kept %}
-    {% set names, offsets, no_text = states | map(attribute="name") | list, {}, "cast(null as " ~ sql.text ~ ")" %}
+    {% set names, offsets, no_text = states | map(attribute="name") | list, {}, "cast(null as " ~ dialect.text ~ ")" %}
     {% for check in pass.checks %} {% do offsets.update(check.get("offsets", {})) %} {% endfor %}
     fresh as (
-        select {{ column.sql }} as partition_key, {{ tidegauge._select_states(sql, states) }}
+        select {{ column.sql }} as partition_key, {{ tidegauge._select_states(dialect, states) }}
         from {{ source }}
-        {% if kept %} where {{ tidegauge._outside(sql, column, kept) }} {% endif %}
+        {% if kept %} where {{ tidegauge._outside(dialect, column, kept) }} {% endif %}
         group by {{ column.sql }}
     ),
     partition_states as (
-        select false as is_first, {{ tidegauge._label_sql(sql, "partition_key", column) }} as label, {{ names
+        select false as is_first, {{ tidegauge._label_sql(dialect, "partition_key", column) }} as label, {{ names
             | join(", ") }}
         from fresh
         union all
-        select true, {{ no_text }} {{ (", cast(null as " ~ sql.float ~ ")") * names | length }}
+        select true, {{ no_text }} {{ (", cast(null as " ~ dialect.float ~ ")") * names | length }}
         {% if kept %}
             union all
             select
                 false,
                 {{ no_text }}
                 {%- for name in names %},
-                    cast({{ sql.nth_number.format("state", loop.index) }} as {{ sql.float }})
+                    cast({{ dialect.nth_number.format("state", loop.index) }} as {{ dialect.float }})
                 {%- endfor %}
             from ({{ partitions.stored }}) stored
             where layout = {{ tidegauge._text(partitions.layout) }}
@@ -73,7 +73,7 @@
 
 {# SQL for the rows in none of the `kept` partitions. Dates and whole numbers are given as the ranges between them,
    which lets an engine skip the rest unread. #}
-{% macro _outside(sql, column, kept) %}
+{% macro _outside(dialect, column, kept) %}
     {% set is_date = column.family == "date" %}
     {% set numbers = [] %}
     {% for value in kept
@@ -103,7 +103,7 @@
         {% endfor %}
         or {{ column.sql }} > {{ values[-1] }}
     {% elif column.family in ["text", "other", "boolean"] %}
-        or {{ tidegauge._label_sql(sql, column.sql, column) }}
+        or {{ tidegauge._label_sql(dialect, column.sql, column) }}
         not in ({{ tidegauge._texts(kept) }})
     {% else %} or {{ column.sql }} not in ({{ values | join(", ") }})
     {% endif %}

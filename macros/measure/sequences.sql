@@ -1,27 +1,27 @@
 {# How to number a column's values on the grid floor(value / step), exactly: `n` is the SQL, and `small` says that it
    fits a BIGINT. The step is scaled to a whole number. #}
-{% macro _sequence_numbering(sql, column, step) %}
+{% macro _sequence_numbering(dialect, column, step) %}
     {% set value, scale = column.sql, 10**step.places %}
     {% set small = column.family == "float" or column.family == "integer" and scale == 1 %}
     {% if column.family == "float" %}
         {# 0.1 * 3 must land on 0.3, so forgive a float its last few bits. #}
         {% set forgiven = "1.2e-7" if column.type | lower in ["real", "float", "float4"] else "1e-13" %}
-        {% set scaled = "cast(" ~ value ~ " as " ~ sql.float ~ ") * " ~ scale %}
-        {% set whole = "case when " ~ sql.finite.format(value) ~ " then floor(" ~ scaled ~ " + least(1e-9 + abs("
+        {% set scaled = "cast(" ~ value ~ " as " ~ dialect.float ~ ") * " ~ scale %}
+        {% set whole = "case when " ~ dialect.finite.format(value) ~ " then floor(" ~ scaled ~ " + least(1e-9 + abs("
             ~ scaled ~ ") * " ~ forgiven ~ ", 1e-2)) end" %}
     {% elif column.family == "text" %}
-        {% set whole = "cast(digits as " ~ sql.wide ~ ") * " ~ scale %}
+        {% set whole = "cast(digits as " ~ dialect.wide ~ ") * " ~ scale %}
     {% elif small %} {% set whole = value %}
     {% elif column.family == "integer" or "int" in column.type | lower %}
-        {% set whole = "cast(" ~ value ~ " as " ~ sql.wide ~ ") * " ~ scale %}
-    {% elif sql.decimal_nan %}
-        {% set whole = "case when " ~ sql.finite.format(value) ~ " then floor(" ~ value ~ " * " ~ scale ~ ") end" %}
+        {% set whole = "cast(" ~ value ~ " as " ~ dialect.wide ~ ") * " ~ scale %}
+    {% elif dialect.decimal_nan %}
+        {% set whole = "case when " ~ dialect.finite.format(value) ~ " then floor(" ~ value ~ " * " ~ scale ~ ") end" %}
     {% else %} {% set whole = "floor(" ~ value ~ " * " ~ scale ~ ")" %}
     {% endif %}
 
-    {% set type = "bigint" if small else sql.wide %}
+    {% set type = "bigint" if small else dialect.wide %}
     {% set whole = "cast(" ~ whole ~ " as " ~ type ~ ")" %}
-    {% set rounded_down = "cast(" ~ sql.quotient.format(whole, step.units) ~ " - case when mod(" ~ whole ~ ", "
+    {% set rounded_down = "cast(" ~ dialect.quotient.format(whole, step.units) ~ " - case when mod(" ~ whole ~ ", "
         ~ step.units ~ ") < 0 then 1 else 0 end as " ~ type ~ ")" %}
     {% do return({"n": whole if step.units == 1 else rounded_down, "small": small}) %}
 {% endmacro %}
@@ -32,7 +32,7 @@
 
    An id's number is its trailing digits. But in 0007/2024 those are the year: that reading is taken where all ids of
    the shape end in a year, and the number before it ranges more widely than the year does. #}
-{% macro _numbered_rows(sql, source, groups, column, n, more={}) %}
+{% macro _numbered_rows(dialect, source, groups, column, n, more={}) %}
     {% set grouping = tidegauge._grouping(groups) %}
     {% set selected = grouping.select | list %}
     {% for name, value in more.items() %}
@@ -41,14 +41,14 @@
     {% if column.family != "text" %}
         select {{ (selected + [n]) | join(", ") }} as n from {{ source }}
     {% else %}
-        {% set id = "trim(cast(" ~ column.sql ~ " as " ~ sql.text ~ "))" %}
+        {% set id = "trim(cast(" ~ column.sql ~ " as " ~ dialect.text ~ "))" %}
         {% set family = "(partition by "
             ~ (
                 grouping.names
                     + ["coalesce(substring(id_text, 1, length(id_text) - length(dated)), id_text)", "dated is null"]
             ) | join(", ")
             ~ ")" %}
-        {% set before_year = "cast(substring(dated, 1, length(dated) - 5) as " ~ sql.wide ~ ")" %}
+        {% set before_year = "cast(substring(dated, 1, length(dated) - 5) as " ~ dialect.wide ~ ")" %}
         {% set year = "cast(substring(dated, length(dated) - 3) as integer)" %}
         select
             {% for name in grouping.names + more | list %} {{ name }},
@@ -75,8 +75,8 @@
                 from (
                     select
                         {{ (selected + [id]) | join(", ") }} as id_text,
-                        {{ sql.first_match.format(id, tidegauge._text("[0-9]{1,30}$")) }} as last_digits,
-                        {{ sql.first_match.format(id, tidegauge._text("[0-9]{1,30}[-/.][0-9]{4}$")) }} as dated
+                        {{ dialect.first_match.format(id, tidegauge._text("[0-9]{1,30}$")) }} as last_digits,
+                        {{ dialect.first_match.format(id, tidegauge._text("[0-9]{1,30}[-/.][0-9]{4}$")) }} as dated
                     from {{ source }}
                 ) ids
             ) readings
@@ -90,13 +90,13 @@
    the ids that it counts as `unnumbered`.
 
    `by_words` folds BIGINTs into bits where the dialect can, which spares the sort. #}
-{% macro _sequences(sql, source, groups, column, numbering, by_words=false, gaps_needed=none) %}
+{% macro _sequences(dialect, source, groups, column, numbering, by_words=false, gaps_needed=none) %}
     {% set is_id = column.family == "text" %}
     {% set names = tidegauge._grouping(groups).names %}
     {% set keys = names + (["prefix", "suffix"] if is_id else []) %}
     {% set carried = ["width", "unnumbered"] if is_id else ["span_end"] if by_words else [] %}
     {{ "id_numbers" if is_id else "numbers" }} as (
-        {{ tidegauge._numbered_rows(sql, source, groups, column, numbering.n) }}
+        {{ tidegauge._numbered_rows(dialect, source, groups, column, numbering.n) }}
     ),
     {% if is_id %}
         numbers as (
@@ -120,12 +120,12 @@
             group by {{ keys | join(", ") }}, n
         ),
     {% endif %}
-    {{ tidegauge._spans_by_words(sql, keys, gaps_needed) if by_words }}
+    {{ tidegauge._spans_by_words(dialect, keys, gaps_needed) if by_words }}
     {{ tidegauge._next_values("spans" if by_words else "numbers", keys, "n", carried) }}
     observations as (
         select
             {% for name in keys + (carried if is_id else []) %} {{ name }}, {% endfor %}
-            cast({{ "prefix || '#' || suffix" if is_id else "''" }} as {{ sql.text }}) as shape,
+            cast({{ "prefix || '#' || suffix" if is_id else "''" }} as {{ dialect.text }}) as shape,
             {{ "span_end" if by_words else "n" }} as before_gap,
             next_value as after_gap,
             {{ "span_end > n" if by_words else "false" }} as is_run
@@ -139,7 +139,7 @@
 
    Systems write "never" as the day from which they count: 1753-01-01, 1899-12-30, 1900-01-01 or 1970-01-01. So that is
    a placeholder too, where it comes first and ten empty years follow. #}
-{% macro _bucket_sequences(sql, grid, last, trailing, keys) %}
+{% macro _bucket_sequences(dialect, grid, last, trailing, keys) %}
     {% set origins = [] %}
     {% for day in [-79257, -25569, -25567, 0] %}
         {% do origins.extend([
@@ -167,7 +167,7 @@
     observations as (
         select
             series,
-            cast('' as {{ sql.text }}) as shape,
+            cast('' as {{ dialect.text }}) as shape,
             case when {{ is_origin }} then null else n end as before_gap,
             {% if trailing %} least(coalesce(next_value, {{ last + 1 }}), {{ last + 1 }})
             {% elif last is none %} next_value

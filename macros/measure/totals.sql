@@ -13,18 +13,20 @@
 
 
 {# SQL for what a row adds to a column's sum: its value if that is finite; with `of_sizes`, without its sign. #}
-{% macro _summand(sql, column, of_sizes=false) %}
-    {% set value = "cast(" ~ column.sql ~ " as " ~ sql.float ~ ")" if column.family == "float" else column.sql %}
+{% macro _summand(dialect, column, of_sizes=false) %}
+    {% set value = "cast(" ~ column.sql ~ " as " ~ dialect.float ~ ")" if column.family == "float" else column.sql %}
     {% set term = "abs(" ~ value ~ ")" if of_sizes else value %}
-    {% set has_nans = column.family == "float" or column.family == "decimal" and sql.decimal_nan %}
-    {% do return("case when " ~ sql.finite.format(value) ~ " then " ~ term ~ " end" if has_nans else term) %}
+    {% set has_nans = column.family == "float" or column.family == "decimal" and dialect.decimal_nan %}
+    {% do return("case when " ~ dialect.finite.format(value) ~ " then " ~ term ~ " end" if has_nans else term) %}
 {% endmacro %}
 
 
 {# SQL for that sum, as a float. #}
-{% macro _sum_sql(sql, column, of_sizes=false) %}
-    {% set adder = sql.exact_sum if column.family == "integer" else "sum({0})" %}
-    {% do return("cast(" ~ adder.format(tidegauge._summand(sql, column, of_sizes)) ~ " as " ~ sql.float ~ ")") %}
+{% macro _sum_sql(dialect, column, of_sizes=false) %}
+    {% set adder = dialect.exact_sum if column.family == "integer" else "sum({0})" %}
+    {% do return(
+        "cast(" ~ adder.format(tidegauge._summand(dialect, column, of_sizes)) ~ " as " ~ dialect.float ~ ")"
+    ) %}
 {% endmacro %}
 
 
@@ -38,34 +40,34 @@
 
 
 {# SQL for some `columns` as one text, in which NULL is a value. #}
-{% macro _key_text(sql, columns) %}
-    {% do return(tidegauge._series_sql(sql, columns, columns | map(attribute="sql") | list)) %}
+{% macro _key_text(dialect, columns) %}
+    {% do return(tidegauge._series_sql(dialect, columns, columns | map(attribute="sql") | list)) %}
 {% endmacro %}
 
 
 {# Each side's version of one column, so that equal values are equal whatever their types: 1 and 1.00, or a date and a
    time on that day. `sql` gives the same text on every side, and `value`, which is cheaper, can be in a union. #}
-{% macro _alike(sql, columns) %}
+{% macro _alike(dialect, columns) %}
     {% set kind, alike = tidegauge._common_kind(columns), [] %}
     {% set families = columns | map(attribute="family") | unique | list %}
     {% for column in columns %}
         {% if kind == "time" and families[1:] and "date" in families %}
             {% set own = dict(column, sql="cast(" ~ column.sql ~ " as date)", family="date", type="date") %}
         {% elif kind == "time" and families[1:] %}
-            {% set wall = sql.timestamp_at.format(tidegauge._epoch(sql, column.sql, column.family)) %}
-            {% set own = dict(column, sql=wall, family="timestamp", type=sql.timestamp) %}
+            {% set wall = dialect.timestamp_at.format(tidegauge._epoch(dialect, column.sql, column.family)) %}
+            {% set own = dict(column, sql=wall, family="timestamp", type=dialect.timestamp) %}
         {% elif kind == "number" and families[1:] and "float" in families %}
-            {% set own = dict(column, sql="cast(" ~ column.sql ~ " as " ~ sql.float ~ ")", family="float") %}
+            {% set own = dict(column, sql="cast(" ~ column.sql ~ " as " ~ dialect.float ~ ")", family="float") %}
         {% else %} {% set own = column %}
         {% endif %}
-        {% set text = tidegauge._as_text(sql, own.sql, own) %}
+        {% set text = tidegauge._as_text(dialect, own.sql, own) %}
         {% set has_zeros = own.family == "decimal" or own.family == "float" and families[1:] %}
-        {% set label = tidegauge._without_trailing_zeros(sql, text) if has_zeros else text %}
+        {% set label = tidegauge._without_trailing_zeros(dialect, text) if has_zeros else text %}
         {% set is_text = kind == "mixed" or kind == "number" and (families[1:] or has_zeros) %}
         {% do alike.append(dict(
             own, sql=label if is_text else own.sql, family="text" if is_text else own.family,
-            type=sql.text if is_text and families[1:] else own.type,
-            value=label if kind == "mixed" else tidegauge._groupable(sql, own)
+            type=dialect.text if is_text and families[1:] else own.type,
+            value=label if kind == "mixed" else tidegauge._groupable(dialect, own)
         )) %}
     {% endfor %}
     {% do return(alike) %}
@@ -73,9 +75,9 @@
 
 
 {# SQL for a number's `text` without the zeros that end its fraction. #}
-{% macro _without_trailing_zeros(sql, text) %}
+{% macro _without_trailing_zeros(dialect, text) %}
     {% do return(
-        "case when " ~ sql.matches.format(text, "'^-?[0-9]*[.][0-9]*0$'") ~ " then "
-            ~ sql.first_match.format(text, "'^-?[0-9]*[.][0-9]*[1-9]|^-?[0-9]+'") ~ " else " ~ text ~ " end"
+        "case when " ~ dialect.matches.format(text, "'^-?[0-9]*[.][0-9]*0$'") ~ " then "
+            ~ dialect.first_match.format(text, "'^-?[0-9]*[.][0-9]*[1-9]|^-?[0-9]+'") ~ " else " ~ text ~ " end"
     ) %}
 {% endmacro %}

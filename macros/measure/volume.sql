@@ -3,20 +3,21 @@
    are counted in no bucket.
 
    One series has a row for each bucket. Many have a row for each 14, since dbt is slow to take a row. #}
-{% macro _volume_sql(sql, source, column, span, end, what) %}
+{% macro _volume_sql(dialect, source, column, span, end, what) %}
     {% set grid, closes = span.grid, tidegauge._bucket_begins(span.grid, end + 1) %}
-    {% set rows = tidegauge._timed_rows(sql, source, column, grid.zone, [[span.opens, closes]]) %}
+    {% set rows = tidegauge._timed_rows(dialect, source, column, grid.zone, [[span.opens, closes]]) %}
     {% set slot = tidegauge._bucket_of_row(
-        sql, column, dict(grid, seconds=3600) if what.hours else grid, rows.seconds, span.opens, closes
+        dialect, column, dict(grid, seconds=3600) if what.hours else grid, rows.seconds, span.opens, closes
     ) %}
-    {% set bucket = tidegauge._whole_times(sql, "slot", 24) if what.hours else "slot" %}
-    {% set amount = "cast(coalesce(" ~ tidegauge._amount_sql(sql, what.summed, "summed") ~ ", 0) as " ~ sql.float
-        ~ ")" %}
+    {% set bucket = tidegauge._whole_times(dialect, "slot", 24) if what.hours else "slot" %}
+    {% set amount = "cast(coalesce(" ~ tidegauge._amount_sql(dialect, what.summed, "summed") ~ ", 0) as "
+        ~ dialect.float ~ ")" %}
+    {% set type = dialect.float if what.summed else "bigint" %}
     with table_rows as (
         select
             {% for group in what.groups %} {{ group.sql }} as group_{{ loop.index }},
             {% endfor %}
-            {% for segment in what.segments %} {{ tidegauge._groupable(sql, segment) }} as segment_{{ loop.index }},
+            {% for segment in what.segments %} {{ tidegauge._groupable(dialect, segment) }} as segment_{{ loop.index }},
             {% endfor %}
             {% if what.summed %} case when {{ rows.placeholder }} then 1 else {{ what.summed.sql }} end as summed,
             {% endif %}
@@ -27,7 +28,7 @@
         {{ rows["from"] }}
     ),
     {% if what.groups or what.segments %}
-        {{ tidegauge._volume_of_many(sql, span, bucket, amount, what) }}
+        {{ tidegauge._volume_of_many(dialect, span, bucket, amount, what) }}
     {% else %}
         counted as (
             select {{ bucket }} as bucket, slot, {{ amount }} as amount
@@ -37,11 +38,11 @@
         select
             bucket,
             {{ tidegauge._wall_column(
-                sql, "", tidegauge._begins_sql(sql, grid, "bucket"), grid.whole_days
+                dialect, "", tidegauge._begins_sql(dialect, grid, "bucket"), grid.whole_days
             )[2] }} as bucket_start,
-            sum(amount) as total
+            cast(sum(amount) as {{ type }}) as total
             {%- for hour in range(24) if what.hours %},
-                sum(case when slot = 24 * bucket + {{ hour }} then amount else 0 end) as hour_{{ hour }}
+                cast(sum(case when slot = 24 * bucket + {{ hour }} then amount else 0 end) as {{ type }}) as hour_{{ hour }}
             {%- endfor %}
         from counted
         group by bucket
@@ -55,7 +56,7 @@
 
    The long tail is cut by `what.floors`: the hours of a small group are added up, and a segment value goes if it never
    mattered. Before the judged buckets, so do its counts of under the `fewest` rows, unless it is listed as `exact`. #}
-{% macro _volume_of_many(sql, span, bucket, amount, what) %}
+{% macro _volume_of_many(dialect, span, bucket, amount, what) %}
     {% set names, floors = tidegauge._grouping(what.groups).names, what.floors %}
     {% set series, sets = ["series"] if what.groups else [], ["(" ~ (names + ["bucket", "slot"]) | join(", ") ~ ")"] %}
     {% for _ in what.segments %}
@@ -64,8 +65,8 @@
     {% set total = "sum(case when segment = 0 then amount end) over " %}
     counted as (
         select
-            {{ tidegauge._series_sql(sql, what.groups) }} as series,
-            {{ tidegauge._segment_columns(sql, what.segments) }},
+            {{ tidegauge._series_sql(dialect, what.groups) }} as series,
+            {{ tidegauge._segment_columns(dialect, what.segments) }},
             bucket,
             cast({{ "coalesce(slot - 24 * bucket, -1)" if what.hours else -1 }} as integer) as hour_of_day,
             {{ amount }} as amount
@@ -109,7 +110,7 @@
                     as bucket_{{ place }}
             {%- endfor %}
         from (
-            select *, 14 * {{ tidegauge._whole_times(sql, "bucket", 14) }} as first_bucket
+            select *, 14 * {{ tidegauge._whole_times(dialect, "bucket", 14) }} as first_bucket
             from {{ "kept" if what.segments or what.hours else "counted" }}
         ) paged
         group by series, segment, slice, hour_of_day, first_bucket
@@ -129,8 +130,10 @@
     {% set empty = [0] * (27 if what.hours else 3) %}
     {% set listed = [] %}
     {% for _ in [0] * size %} {% do listed.append(by_bucket.get(oldest + loop.index0, empty)) %} {% endfor %}
-    {% set lists = [] %}
-    {% for column in (zip(*listed) | list)[2:] %} {% do lists.append(column | map(number) | list) %} {% endfor %}
+    {% set lists, is_whole = [], rows and rows[0][2] is integer and not what.summed %}
+    {% for column in (zip(*listed) | list)[2:] %}
+        {% do lists.append((column if is_whole else column | map(number)) | list) %}
+    {% endfor %}
     {% do return({
         "series": {"": tidegauge._one_series(lists[0], lists[1:] | list, [], number)},
         "placeholders": by_bucket.get(none, empty)[2] | int
@@ -168,11 +171,17 @@
 {% endmacro %}
 
 
-{# A sum that is NaN or infinite makes its bucket's total none, and counts as 0 among its slices. #}
 {% macro _one_series(total, hours, segments, number) %}
-    {% if number == "int" or total | map("abs") | sum < 1e308 %}
-        {% do return({"total": total, "hours": hours, "segments": segments}) %}
-    {% endif %}
+    {% set is_finite = number == "int" or total | map("abs") | sum < 1e308 %}
+    {% do return(
+        {"total": total, "hours": hours, "segments": segments} if is_finite
+            else tidegauge._without_unknown_sums(total, hours, segments)
+    ) %}
+{% endmacro %}
+
+
+{# A sum that is NaN or infinite makes its bucket's total none, and counts as 0 among its slices. #}
+{% macro _without_unknown_sums(total, hours, segments) %}
     {% set known, lists = [], [] %}
     {% for amount in total %} {% do known.append(amount if amount | abs < 1e308 else none) %} {% endfor %}
     {% for amounts in hours %} {% do lists.append([]) %}
@@ -194,12 +203,12 @@
 
 
 {# The step `totals`, for a table that is counted whole: each group's `series` and `amount`. #}
-{% macro _totals_step(sql, source, groups, summed) %}
+{% macro _totals_step(dialect, source, groups, summed) %}
     {% set grouping = tidegauge._grouping(groups) %}
     totals as (
         select
-            {{ tidegauge._series_sql(sql, groups) }} as series,
-            cast(coalesce({{ tidegauge._amount_sql(sql, summed, "summed") }}, 0) as {{ sql.float }}) as amount
+            {{ tidegauge._series_sql(dialect, groups) }} as series,
+            cast(coalesce({{ tidegauge._amount_sql(dialect, summed, "summed") }}, 0) as {{ dialect.float }}) as amount
         from (select {{ (grouping.select + [summed.sql if summed else 1])
             | join(", ") }} as summed from {{ source }}) table_rows
         {{ "group by " ~ grouping.names | join(", ") if groups }}
@@ -208,9 +217,9 @@
 
 
 {# The aggregate that gives a volume: rows, or the sum of the column `summed`, read as `value`. #}
-{% macro _amount_sql(sql, summed, value) %}
+{% macro _amount_sql(dialect, summed, value) %}
     {% do return(
-        "count(*)" if not summed else "sum(cast(" ~ value ~ " as " ~ sql.float ~ "))" if summed.family == "float"
-            else sql.exact_sum.format(value)
+        "count(*)" if not summed else "sum(cast(" ~ value ~ " as " ~ dialect.float ~ "))" if summed.family == "float"
+            else dialect.exact_sum.format(value)
     ) %}
 {% endmacro %}

@@ -5,6 +5,12 @@
 {% endmacro %}
 
 
+{# Its inverse. A power that would overflow is cut. #}
+{% macro _exp(power) %}
+    {% do return(2.718281828459045 ** (700 if power > 700 else -700 if power < -700 else power)) %}
+{% endmacro %}
+
+
 {# The value that a `share` of the numbers lie under, by default the median; none if there are none. #}
 {% macro _quantile(numbers, share=0.5) %}
     {% if not numbers %} {% do return(none) %} {% endif %}

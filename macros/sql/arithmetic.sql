@@ -6,8 +6,8 @@
 
 {# SQL for how many whole times `divisor` goes into `value`, rounded down. Engines divide whole numbers and decimals
    each in their own way, and floats alike. #}
-{% macro _whole_times(sql, value, divisor) %}
-    {% do return("cast(floor(cast(" ~ value ~ " as " ~ sql.float ~ ") / " ~ divisor ~ ") as bigint)") %}
+{% macro _whole_times(dialect, value, divisor) %}
+    {% do return("cast(floor(cast(" ~ value ~ " as " ~ dialect.float ~ ") / " ~ divisor ~ ") as bigint)") %}
 {% endmacro %}
 
 

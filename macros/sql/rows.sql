@@ -1,32 +1,34 @@
 {# A query that gives `rows`, which may be none at all. `columns` are [name, type]. #}
-{% macro _literal_rows(sql, columns, rows) %}
-    {% do return(tidegauge._select_tuples(sql, columns, tidegauge._tuples(rows) if rows else [])) %}
+{% macro _literal_rows(dialect, columns, rows) %}
+    {% do return(tidegauge._select_tuples(dialect, columns, tidegauge._tuples(rows) if rows else [])) %}
 {% endmacro %}
 
 
-{% macro _select_tuples(sql, columns, tuples) %}
+{% macro _select_tuples(dialect, columns, tuples) %}
     {% set casts, names, lines = [], [], [] %}
     {% for name, type in columns %}
         {% set value = "c" ~ loop.index if tuples else "null" %}
         {% do names.append(value) %}
         {% set is_flag = tuples and type | lower in ["boolean", "bool"] %}
         {% do casts.append(
-            ("cast(" ~ value ~ " as " ~ sql.text ~ ") = 'true'" if is_flag else "cast(" ~ value ~ " as " ~ type ~ ")")
-                ~ " as " ~ name
+            (
+                "cast(" ~ value ~ " as " ~ dialect.text ~ ") = 'true'" if is_flag
+                    else "cast(" ~ value ~ " as " ~ type ~ ")"
+            ) ~ " as " ~ name
         ) %}
     {% endfor %}
     {% set head = "select " ~ casts | join(", ") ~ "\nfrom " %}
     {% if not tuples %}
         {# Redshift refuses a constant in a window, even from a subquery, but not one from a union. #}
         {% do return(
-            ([head ~ "(select 1 as one) no_rows where 1 = 0"] * (1 if sql["values"] else 2)) | join("\nunion all\n")
+            ([head ~ "(select 1 as one) no_rows where 1 = 0"] * (1 if dialect["values"] else 2)) | join("\nunion all\n")
         ) %}
     {% endif %}
-    {% if not sql["values"] %}
+    {% if not dialect["values"] %}
         {% for cells in tuples %}
             {% set named = [] %}
             {% for cell in cells %}
-                {% do named.append("cast(" ~ cell ~ " as " ~ sql.text ~ ") as c" ~ loop.index) %}
+                {% do named.append("cast(" ~ cell ~ " as " ~ dialect.text ~ ") as c" ~ loop.index) %}
             {% endfor %}
             {% do lines.append("select " ~ named | join(", ")) %}
         {% endfor %}
@@ -37,23 +39,23 @@
         {% do return(head ~ "(\n" ~ chained ~ "\n) listed") %}
     {% endif %}
     {% for cells in tuples %} {% do lines.append(cells | join(", ")) %} {% endfor %}
-    {% set opening, closing = sql["values"].format(
-        "{0}", names | join(", "), (names | join(" " ~ sql.text ~ ", ")) ~ " " ~ sql.text
+    {% set opening, closing = dialect["values"].format(
+        "{0}", names | join(", "), (names | join(" " ~ dialect.text ~ ", ")) ~ " " ~ dialect.text
     ).split("{0}") %}
-    {% do return(head ~ opening ~ lines | join(sql.between_values) ~ closing) %}
+    {% do return(head ~ opening ~ lines | join(dialect.between_values) ~ closing) %}
 {% endmacro %}
 
 
 {# SQL for a `value` as text, by the `family` of its `column`; or by its `type`, if that is of no family. An `exact`
    text keeps all of it. #}
-{% macro _as_text(sql, value, column, exact=false) %}
+{% macro _as_text(dialect, value, column, exact=false) %}
     {% set type = column.type.partition("(")[0] | lower if column.family == "other" else "" %}
-    {% for templates in ([sql.exact_text] if exact else []) + [sql.as_text] %}
+    {% for templates in ([dialect.exact_text] if exact else []) + [dialect.as_text] %}
         {% for name in [type, column.family] if name in templates %}
             {% do return(templates[name].format(value)) %}
         {% endfor %}
     {% endfor %}
-    {% do return("cast(" ~ value ~ " as " ~ sql.text ~ ")") %}
+    {% do return("cast(" ~ value ~ " as " ~ dialect.text ~ ")") %}
 {% endmacro %}
 
 

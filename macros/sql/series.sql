@@ -1,31 +1,31 @@
 {# A group travels through a query, and into the store, as one text: its `series`. Each value follows a unit separator
    and an equals sign; NULL has no sign. The series of an ungrouped table is empty. `values` stand for the groups'
    columns; by default group_1, group_2, ... #}
-{% macro _series_sql(sql, groups, values=none) %}
+{% macro _series_sql(dialect, groups, values=none) %}
     {% set parts = [] %}
     {% for group in groups %}
         {% set text = tidegauge._label_sql(
-            sql, values[loop.index0] if values else "group_" ~ loop.index, group
+            dialect, values[loop.index0] if values else "group_" ~ loop.index, group
         ) %}
         {% do parts.append("chr(31) || coalesce('=' || " ~ text ~ ", '')") %}
     {% endfor %}
-    {% do return(parts | join(" || ") or "cast('' as " ~ sql.text ~ ")") %}
+    {% do return(parts | join(" || ") or "cast('' as " ~ dialect.text ~ ")") %}
 {% endmacro %}
 
 
 {# SQL for a value as text that can be stored and written back as a literal. The unit separator and NUL give way to
    their pictures, U+241F and U+2400. #}
-{% macro _label_sql(sql, value, column) %}
-    {% set text = tidegauge._as_text(sql, value, column) %}
+{% macro _label_sql(dialect, value, column) %}
+    {% set text = tidegauge._as_text(dialect, value, column) %}
     {% if column.family not in ["text", "other"] %} {% do return(text) %} {% endif %}
     {% set text = "replace(" ~ text ~ ", chr(31), '\u241f')" %}
-    {% do return("replace(" ~ text ~ ", " ~ sql.nul ~ ", '\u2400')" if sql.nul else text) %}
+    {% do return("replace(" ~ text ~ ", " ~ dialect.nul ~ ", '\u2400')" if dialect.nul else text) %}
 {% endmacro %}
 
 
 {# SQL for the text of a series' nth value, counted from 1. #}
-{% macro _group_value(sql, n) %}
-    {% do return("substring(nullif(" ~ sql.part.format("series", "chr(31)", n + 1) ~ ", ''), 2)") %}
+{% macro _group_value(dialect, n) %}
+    {% do return("substring(nullif(" ~ dialect.part.format("series", "chr(31)", n + 1) ~ ", ''), 2)") %}
 {% endmacro %}
 
 

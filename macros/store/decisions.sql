@@ -26,12 +26,13 @@
 
 {# SQL that is true where a stored series is of the group that one of them names; none if the `groups` lack a column of
    it. #}
-{% macro _is_of_group(sql, decision, groups) %}
+{% macro _is_of_group(dialect, decision, groups) %}
     {% set names, conditions = groups | map(attribute="name") | map("lower") | list, [] %}
     {% for column, value in decision.group %}
         {% if column not in names %} {% do return(none) %} {% endif %}
         {% do conditions.append(
-            "coalesce(" ~ tidegauge._group_value(sql, names.index(column) + 1) ~ ", 'NULL') = " ~ tidegauge._text(value)
+            "coalesce(" ~ tidegauge._group_value(dialect, names.index(column) + 1) ~ ", 'NULL') = "
+                ~ tidegauge._text(value)
         ) %}
     {% endfor %}
     {% do return("(series <> '' and " ~ conditions | join(" and ") ~ ")") %}

@@ -2,17 +2,17 @@
    Notes stay, and so do each partition's newest state, the observations that a test may still read, and the columns
    that it last knew. So does a value that a test is still failing against: without it, the fault would become the
    baseline. No condition is correlated, since few engines allow that in a delete. #}
-{% macro _expired(sql, schema, before, nodes) %}
-    {% set cutoff = tidegauge._timestamp(sql, before) %}
+{% macro _expired(dialect, schema, before, nodes) %}
+    {% set cutoff = tidegauge._timestamp(dialect, before) %}
     {% set tables = {} %}
-    {% for table in tidegauge._store_columns(sql) %}
+    {% for table in tidegauge._store_columns(dialect) %}
         {% do tables.update({table: tidegauge._store_relation(schema, table) | string}) %}
     {% endfor %}
     {% set keys = ["history_key", "source_schema", "test_id"] %}
     {% set outcomes %}
         measured_at < {{ cutoff }}
-        and {{ tidegauge._row_id(sql, keys, "measured_at") }} not in (
-            select {{ tidegauge._row_id(sql, keys, "max(measured_at)") }}
+        and {{ tidegauge._row_id(dialect, keys, "measured_at") }} not in (
+            select {{ tidegauge._row_id(dialect, keys, "max(measured_at)") }}
             from {{ tables.outcomes }}
             where kind = 'schema_changes' and memo is not null
             group by {{ keys | join(", ") }}
@@ -29,8 +29,8 @@
     ] %}
         {% set condition %}
             measured_at < {{ cutoff }}
-            and {{ tidegauge._row_id(sql, keys, "measured_at") }} not in (
-                select {{ tidegauge._row_id(sql, keys, "last_good") }}
+            and {{ tidegauge._row_id(dialect, keys, "measured_at") }} not in (
+                select {{ tidegauge._row_id(dialect, keys, "last_good") }}
                 from (
                     select
                         {{ keys | join(", ") }},
@@ -55,7 +55,7 @@
         )
     {% endset %}
     {% do conditions.update(
-        runs=unmeasured, states=tidegauge._superseded(sql, tables.states, cutoff),
+        runs=unmeasured, states=tidegauge._superseded(dialect, tables.states, cutoff),
         buckets="expires_at < " ~ cutoff, observations="expires_at < " ~ cutoff, judgements="measured_at < " ~ cutoff
     ) %}
 
@@ -77,11 +77,11 @@
 
 
 {# The condition on the old rows of a `table` of states whose partition has been stored again since. #}
-{% macro _superseded(sql, table, cutoff) %}
+{% macro _superseded(dialect, table, cutoff) %}
     {% set keys = ["history_key", "source_schema", "layout", "partition_value"] %}
     recorded_at < {{ cutoff }}
-    and {{ tidegauge._row_id(sql, keys, "recorded_at") }} in (
-        select {{ tidegauge._row_id(sql, keys, "recorded_at") }}
+    and {{ tidegauge._row_id(dialect, keys, "recorded_at") }} in (
+        select {{ tidegauge._row_id(dialect, keys, "recorded_at") }}
         from (
             select *, max(recorded_at) over (partition by {{ keys | join(", ") }}) as newest
             from {{ table }}
@@ -91,9 +91,9 @@
 {% endmacro %}
 
 
-{% macro _row_id(sql, keys, time) %}
+{% macro _row_id(dialect, keys, time) %}
     {% do return(
-        "coalesce(" ~ keys | join(", '') || '|' || coalesce(") ~ ", '') || '|' || cast(" ~ time ~ " as " ~ sql.text
+        "coalesce(" ~ keys | join(", '') || '|' || coalesce(") ~ ", '') || '|' || cast(" ~ time ~ " as " ~ dialect.text
             ~ ")"
     ) %}
 {% endmacro %}

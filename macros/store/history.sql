@@ -22,7 +22,7 @@
 
 {# SQL on `measured` and `recorded`: whether a record is `kept` as history, and whether it was `accepted`. Those in the
    `snoozed` ranges are dropped, and so is what was measured before an `acceptance`'s level began. #}
-{% macro _history_conditions(snoozed, acceptance) %}
+{% macro _decision_conditions(snoozed, acceptance) %}
     {% set kept = "not " ~ tidegauge._within("floor(measured)", snoozed) %}
     {% if not acceptance or acceptance.since is none %} {% do return({"kept": kept, "accepted": "false"}) %} {% endif %}
     {% set since = "measured >= " ~ (acceptance.since - 0.001) %}
@@ -33,16 +33,14 @@
 {% endmacro %}
 
 
-{# The step `history`: the values that a `kind` of test recorded in the last 400 days and that count, as series,
-   measured, recorded, observed, level and accepted. It heeds the decisions on single `groups`. `aliases` maps the
-   series under which a value may have been stored to its present one. #}
-{% macro _history_step(history, kind, groups, excluded=[], aliases={}) %}
-    {% set sql = history.sql %}
-    {% set conditions = tidegauge._history_conditions(history.snoozed + excluded, history.acceptance) %}
+{# The same for all of a test's decisions, those on single `groups` too, and for the `excluded` ranges. #}
+{% macro _history_conditions(history, groups=[], excluded=[]) %}
+    {% set dialect = history.dialect %}
+    {% set conditions = tidegauge._decision_conditions(history.snoozed + excluded, history.acceptance) %}
     {# What was recorded under an acceptance may have passed only because of it, so an undo takes that back too. #}
     {% for note in history.notes.undone %}
         {% set one = tidegauge._decision(note, []) %}
-        {% set is_own = tidegauge._is_of_group(sql, one, groups) if one.group else "true" %}
+        {% set is_own = tidegauge._is_of_group(dialect, one, groups) if one.group else "true" %}
         {% if is_own %}
             {% do conditions.update(
                 kept=conditions.kept ~ " and not (" ~ is_own ~ " and "
@@ -50,14 +48,23 @@
             ) %}
         {% endif %}
     {% endfor %}
-    {% for one in history.of_groups if tidegauge._is_of_group(sql, one, groups) %}
-        {% set own = tidegauge._history_conditions(one.snoozed, one) %}
-        {% set is_own = tidegauge._is_of_group(sql, one, groups) %}
+    {% for one in history.of_groups if tidegauge._is_of_group(dialect, one, groups) %}
+        {% set own = tidegauge._decision_conditions(one.snoozed, one) %}
+        {% set is_own = tidegauge._is_of_group(dialect, one, groups) %}
         {% do conditions.update(
             kept=conditions.kept ~ " and (not " ~ is_own ~ " or " ~ own.kept ~ ")",
             accepted="(" ~ conditions.accepted ~ " or " ~ is_own ~ " and " ~ own.accepted ~ ")"
         ) %}
     {% endfor %}
+    {% do return(conditions) %}
+{% endmacro %}
+
+
+{# The step `history`: the values that a `kind` of test recorded in the last 400 days and that count, as series,
+   measured, recorded, observed, level and accepted. It heeds the decisions on single `groups`. `aliases` maps the
+   series under which a value may have been stored to its present one. #}
+{% macro _history_step(history, kind, groups, excluded=[], aliases={}) %}
+    {% set dialect, conditions = history.dialect, tidegauge._history_conditions(history, groups, excluded) %}
     history as (
         select *, {{ conditions.accepted }} as accepted
         from (
@@ -70,15 +77,15 @@
                     end as
                 {% endif %}
                 series,
-                {{ tidegauge._epoch(sql, "measured_at") }} as measured,
-                {{ tidegauge._epoch(sql, "recorded_at") }} as recorded,
+                {{ tidegauge._epoch(dialect, "measured_at") }} as measured,
+                {{ tidegauge._epoch(dialect, "recorded_at") }} as recorded,
                 value as observed,
                 level
-            from {{ tidegauge._stored(sql, "measurements", history.live) }} measurements
+            from {{ tidegauge._stored(dialect, "measurements", history.live) }} measurements
             where {{ history.own }}
                 and kind = '{{ kind }}'
-                and measured_at > {{ tidegauge._timestamp(sql, history.now - 400 * 86400) }}
-                and measured_at <= {{ tidegauge._timestamp(sql, history.now) }}
+                and measured_at > {{ tidegauge._timestamp(dialect, history.now - 400 * 86400) }}
+                and measured_at <= {{ tidegauge._timestamp(dialect, history.now) }}
                 and value is not null
         ) measured_values
         where {{ conditions.kept }}
@@ -121,10 +128,9 @@
    measured of it and whether it is `kept` and `accepted`. With `renamed`, runs that were measured under this key count
    whatever their node. #}
 {% macro _runs_step(history, node_id, renamed, most) %}
-    {% set sql = history.sql %}
-    {% set conditions = tidegauge._history_conditions(history.snoozed, history.acceptance) %}
+    {% set dialect, conditions = history.dialect, tidegauge._history_conditions(history) %}
     {% set is_own = "pipeline_name = " ~ tidegauge._text(node_id) ~ " and " ~ history.here %}
-    {% set runs = "(select * from " ~ tidegauge._stored(sql, "runs", history.live) ~ " runs where "
+    {% set runs = "(select * from " ~ tidegauge._stored(dialect, "runs", history.live) ~ " runs where "
         ~ ("true" if renamed else is_own) ~ ")" %}
     history as (
         select *, {{ conditions.kept }} as kept, {{ conditions.accepted }} as accepted
@@ -132,24 +138,24 @@
             select
                 run_id,
                 row_number() over (order by start_time desc, run_id desc) as age,
-                {{ tidegauge._epoch(sql, "measured_at") }} as measured,
-                {{ tidegauge._epoch(sql, "recorded_at") }} as recorded,
+                {{ tidegauge._epoch(dialect, "measured_at") }} as measured,
+                {{ tidegauge._epoch(dialect, "recorded_at") }} as recorded,
                 status,
                 duration_seconds,
                 coalesce(full_refresh, false) as full_refresh,
-                cast(rows_processed as {{ sql.float }}) as processed,
+                cast(rows_processed as {{ dialect.float }}) as processed,
                 rows_rejected as rejected,
                 null_rate_max as null_rate,
                 coalesce(level, 'pass') as level
             from (
                 {{ tidegauge._measured_runs_sql(
-                    runs, tidegauge._stored(sql, "run_measures", history.live),
-                    history.live and tidegauge._survey().tables.get("clocks"), history.own
+                    runs, tidegauge._stored(dialect, "run_measures", history.live),
+                    history.live and tidegauge._store_contents().tables.get("clocks"), history.own
                 ) }}
             ) measured_runs
             where
                 status <> 'skipped'
-                and measured_at <= {{ tidegauge._timestamp(sql, history.now) }}
+                and measured_at <= {{ tidegauge._timestamp(dialect, history.now) }}
                 {% if renamed %} and ({{ is_own }} or level is not null) {% endif %}
         ) aged
         where age <= {{ most }}
@@ -160,12 +166,12 @@
 {# All that a whole-table `volume` has recorded up to the clock, for a backtest. #}
 {% macro _recorded_counts(history) %}
     {% set rest %}
-        from {{ tidegauge._stored(history.sql, "measurements") }} measurements
+        from {{ tidegauge._stored(history.dialect, "measurements") }} measurements
         where {{ history.own }} and kind = 'volume'
-            and measured_at <= {{ tidegauge._timestamp(history.sql, history.now + 0.001) }}
+            and measured_at <= {{ tidegauge._timestamp(history.dialect, history.now + 0.001) }}
     {% endset %}
     {% do return(tidegauge._fetch_stored(
-        history.sql, ["series", "level"], ["value"] + tidegauge._bound_names(), ["measured_at", "recorded_at"], rest
+        history.dialect, ["series", "level"], ["value"] + tidegauge._bound_names(), ["measured_at", "recorded_at"], rest
     )) %}
 {% endmacro %}
 
@@ -173,11 +179,11 @@
 {# From `history`, a query for the newest values that no check flagged, in the columns of measure/metrics.sql: of the
    kind `past`, with when each was measured and its age after the amount. `watched` lists each check's [position,
    series, how many]. A stored series is its check's, then its group's. #}
-{% macro _good_values_sql(sql, watched, is_grouped) %}
+{% macro _good_values_sql(dialect, watched, is_grouped) %}
     {% set length = watched[0][1] | length %}
     select
-        series, cast('past' as {{ sql.text }}), place, observed, measured, cast(age as {{ sql.float }}),
-            cast(null as {{ sql.text }})
+        series, cast('past' as {{ dialect.text }}), place, observed, measured, cast(age as {{ dialect.float }}),
+            cast(null as {{ dialect.text }})
         {{- ", 0, 0" if is_grouped }}
     from (
         select
@@ -185,11 +191,11 @@
             place,
             needed,
             observed,
-            cast(measured as {{ sql.float }}) as measured,
+            cast(measured as {{ dialect.float }}) as measured,
             row_number() over (partition by series, place order by measured desc, recorded desc) as age
         from history
         join ({{ tidegauge._literal_rows(
-            sql, [["place", "integer"], ["check_series", sql.text], ["needed", "integer"]], watched
+            dialect, [["place", "integer"], ["check_series", dialect.text], ["needed", "integer"]], watched
         ) }}) watched
             on check_series = substring(series, 1, {{ length }})
         where (accepted or level in ('pass', 'learning')) and substring(series, {{ length + 1 }}, 1) <> '/'

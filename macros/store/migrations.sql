@@ -55,7 +55,7 @@
 
 
 {# Each table's columns, as [name, type]. #}
-{% macro _store_columns(sql) %}
+{% macro _store_columns(dialect) %}
     {% set memory = tidegauge._memory() %}
     {% if "store_columns" not in memory %}
         {% set tables = {} %}
@@ -63,7 +63,7 @@
             {% for table, columns in migration.tables.items() %}
                 {% for column in columns.split() %}
                     {% set name, _, type = column.partition(":") %}
-                    {% do tables.setdefault(table, []).append([name, sql.get(type or "text", type)]) %}
+                    {% do tables.setdefault(table, []).append([name, dialect.get(type or "text", type)]) %}
                 {% endfor %}
             {% endfor %}
         {% endfor %}
@@ -81,11 +81,11 @@
 {# Make what the migrations name and is not `present`. A migration counts as applied when its relations are there, so
    one that was cut short is finished by the next writer, and two jobs that meet on an engine without locks do no
    harm. #}
-{% macro _migrate(sql, schema, present, has_schema) %}
+{% macro _migrate(dialect, schema, present, has_schema) %}
     {% if not has_schema %}
         {% set place = tidegauge._relation(tidegauge._settings().database, schema) %}
         {% do tidegauge._execute(
-            "create schema if not exists " ~ (place if sql.schema_in_database else place.include(database=false))
+            "create schema if not exists " ~ (place if dialect.schema_in_database else place.include(database=false))
         ) %}
     {% endif %}
     {% set relations = {} %}
@@ -93,21 +93,21 @@
         {% for table in migration.tables %}
             {% do relations.update({table: tidegauge._store_relation(schema, table) | string}) %}
             {% if table not in present %}
-                {% set columns = tidegauge._store_columns(sql)[table] | map("join", " ") | join(", ") %}
+                {% set columns = tidegauge._store_columns(dialect)[table] | map("join", " ") | join(", ") %}
                 {% set keys = migration.indexes.get(table, []) %}
-                {% set suffix = sql.cluster.format(keys[0]) if keys and sql.cluster else sql.table_suffix %}
+                {% set suffix = dialect.cluster.format(keys[0]) if keys and dialect.cluster else dialect.table_suffix %}
                 {% do tidegauge._execute(
                     "create table if not exists " ~ relations[table] ~ " (" ~ columns ~ ") " ~ suffix
                 ) %}
-                {% for key in keys if sql.index %}
-                    {% do tidegauge._execute(sql.index.format(relations[table], key)) %}
+                {% for key in keys if dialect.index %}
+                    {% do tidegauge._execute(dialect.index.format(relations[table], key)) %}
                 {% endfor %}
             {% endif %}
         {% endfor %}
         {% for view in migration.views if view not in present %}
             {% do tidegauge._execute(
                 "create or replace view " ~ tidegauge._store_relation(schema, view) ~ " as "
-                    ~ tidegauge._view_sql(sql, view, relations)
+                    ~ tidegauge._view_sql(dialect, view, relations)
             ) %}
         {% endfor %}
     {% endfor %}

@@ -3,22 +3,22 @@
    `undone`, and for its id the millisecond of that. None while there is no store. What is `wanted` beside them:
 
    country       the calendar of this one
-   memo          what the test's previous run left, or else that of another of its key
+   carryover     what the test's previous run left, or else that of another of its key
    tried         the same, of the last run that tried its expressions
    observations  as store/observations.sql reads them; until there are any, what an earlier release stored
    built         when this node was last built
    partitions    the stored ones of this node #}
 {% macro _notes_sql(scope, wanted) %}
-    {% set tables = tidegauge._survey().tables %}
+    {% set tables = tidegauge._store_contents().tables %}
     {% if "notes" not in tables %} {% do return(none) %} {% endif %}
-    select 'format' as kind, '' as id, cast(max(format_version) as {{ scope.sql.text }}) as body
+    select 'format' as kind, '' as id, cast(max(format_version) as {{ scope.dialect.text }}) as body
     from {{ tables["format"] }}
     union all
     select
         case when undone_at is null then kind else 'undone' end,
         case when undone_at is null then note_id else cast(cast(
-            floor(1000 * {{ tidegauge._epoch(scope.sql, "undone_at") }}) as bigint
-        ) as {{ scope.sql.text }}) end,
+            floor(1000 * {{ tidegauge._epoch(scope.dialect, "undone_at") }}) as bigint
+        ) as {{ scope.dialect.text }}) end,
         body
     from (
         select *, row_number() over (partition by kind order by recorded_at desc) as age
@@ -32,9 +32,9 @@
         where undone_at is null or kind in ('accept', 'group_accept')
     ) ranked
     where kind in ('snooze', 'accept', 'group_snooze', 'group_accept') or age = 1
-    {% if wanted.get("memo") %} union all {{ tidegauge._memo_sql(scope) }} {% endif %}
+    {% if wanted.get("carryover") %} union all {{ tidegauge._carryover_sql(scope) }} {% endif %}
     {% if wanted.get("tried") %}
-        union all {{ tidegauge._memo_sql(scope, "memo like '%\"tried\"%'", "tried") }}
+        union all {{ tidegauge._carryover_sql(scope, "memo like '%\"tried\"%'", "tried") }}
     {% endif %}
     {% if wanted.get("observations") %}
         {% if "observations" in tables %}
@@ -50,13 +50,13 @@
 {% endmacro %}
 
 
-{# A query for the newest memo that meets a `condition`: the test's own, or else that of another of its key. #}
-{% macro _memo_sql(scope, condition="memo is not null", kind="memo") %}
+{# A query for the newest carryover that meets a `condition`: the test's own, or else that of another of its key. #}
+{% macro _carryover_sql(scope, condition="memo is not null", kind="carryover") %}
     select *
     from (
-        select cast('{{ kind }}' as {{ scope.sql.text }}) as kind, cast('' as {{ scope.sql.text }}) as id, memo
-        from {{ tidegauge._stored(scope.sql, "outcomes") }} outcomes
-        where {{ scope.own }} and {{ condition }} and measured_at <= {{ tidegauge._timestamp(scope.sql, scope.now) }}
+        select cast('{{ kind }}' as {{ scope.dialect.text }}) as kind, cast('' as {{ scope.dialect.text }}) as id, memo
+        from {{ tidegauge._stored(scope.dialect, "outcomes") }} outcomes
+        where {{ scope.own }} and {{ condition }} and measured_at <= {{ tidegauge._timestamp(scope.dialect, scope.now) }}
         order by case when test_id = {{ tidegauge._text(scope.test_id) }} then 0 else 1 end, measured_at desc,
             recorded_at desc
         limit 1
@@ -71,10 +71,10 @@
         "observation": [], "undone": []
     } %}
     {% for kind, id, body in rows %}
-        {% if kind == "format" %}
+        {% if kind in ["observation", "partition", "stale", "bucket"] %} {% do notes[kind].append([id, body]) %}
+        {% elif kind == "format" %}
             {% set problem = tidegauge._format_problem(tidegauge._settings().read_schema, body) %}
             {% if problem %} {% do tidegauge._stop(who, problem) %} {% endif %}
-        {% elif kind in ["partition", "stale", "bucket", "observation"] %} {% do notes[kind].append([id, body]) %}
         {% elif kind in ["snooze", "accept", "group_snooze", "group_accept"] %}
             {% do notes[kind].append(dict(fromjson(body), id=id)) %}
         {% elif kind == "undone" %} {% do notes.undone.append(dict(fromjson(body), id=id, undone_at=id | int / 1000)) %}
@@ -104,11 +104,11 @@
 
 {# The rows of a query that ends with `rest`, by name: its `plain` columns as text, and its `floats` and `times` (in
    seconds since 1970) as numbers. #}
-{% macro _fetch_stored(sql, plain, floats, times, rest) %}
+{% macro _fetch_stored(dialect, plain, floats, times, rest) %}
     {% set selected, names, rows = [], plain + floats + times, [] %}
     {% for name in names %}
-        {% set value = tidegauge._epoch(sql, name) if name in times
-            else "cast(" ~ name ~ " as " ~ (sql.text if name in plain else sql.float) ~ ")" %}
+        {% set value = tidegauge._epoch(dialect, name) if name in times
+            else "cast(" ~ name ~ " as " ~ (dialect.text if name in plain else dialect.float) ~ ")" %}
         {% do selected.append(value ~ " as c" ~ loop.index) %}
     {% endfor %}
     {% for row in tidegauge._fetch("select " ~ selected | join(",\n") ~ "\n" ~ rest) %}
@@ -122,12 +122,13 @@
 {% endmacro %}
 
 
-{# The first of the `items` that fit in a memo. #}
-{% macro _memorable(items) %}
-    {% set kept, length = [], namespace(now=0) %}
+{# The first of the `items` that fit, as JSON, in one stored value; or in one of so many `parts` of it. #}
+{% macro _as_many_as_fit(items, parts=1) %}
+    {% set dialect, kept, length = tidegauge._dialect(), [], namespace(now=0) %}
+    {% set room = 0.8 * (dialect.longest_text or dialect.longest_statement) / parts %}
     {% for item in items %}
         {% set length.now = length.now + tojson(item) | length + 2 %}
-        {% if length.now > 40000 %} {% break %} {% endif %}
+        {% if length.now > room %} {% break %} {% endif %}
         {% do kept.append(item) %}
     {% endfor %}
     {% do return(kept) %}

@@ -6,10 +6,10 @@
    read, and of the runs: so a test reads no more for running more often. A backfill also asks for `later_runs`: it sees
    today's rows at an earlier clock, and must not leave that in their history. #}
 {% macro _observations_sql(scope, wanted) %}
-    {% set sql, keys = scope.sql, "source_schema, test_id, slot, case when part = 0 then -1 else bucket end" %}
+    {% set dialect, keys = scope.dialect, "source_schema, test_id, slot, case when part = 0 then -1 else bucket end" %}
     select
         'observation',
-        cast(bucket as {{ sql.text }}) || '|' || cast(part as {{ sql.text }}) || '|' || invocation_id || '|'
+        cast(bucket as {{ dialect.text }}) || '|' || cast(part as {{ dialect.text }}) || '|' || invocation_id || '|'
             || source_schema,
         body
     from (
@@ -21,20 +21,20 @@
             select *, case {% for time in wanted.times %} when seen_at > {{ time | int }} then {{ loop.index }}
                 {%- endfor %} else 0 end as slot
             from (
-                select *, {{ tidegauge._epoch(sql, "measured_at") }} as seen_at
-                from {{ tidegauge._stored(sql, "observations") }} observations
+                select *, {{ tidegauge._epoch(dialect, "measured_at") }} as seen_at
+                from {{ tidegauge._stored(dialect, "observations") }} observations
                 where {{ scope.of_target }} and bucket >= {{ wanted.oldest }}
-                    and measured_at <= {{ tidegauge._timestamp(sql, scope.now) }}
+                    and measured_at <= {{ tidegauge._timestamp(dialect, scope.now) }}
             ) own
         ) slotted
     ) ranked
     where from_last = 1 or from_first = 1 and slot > 0
     {% if tidegauge._settings().is_backfill %}
         union all
-        select 'later_runs', '', cast(count(*) as {{ sql.text }})
-        from {{ tidegauge._stored(sql, "observations") }} observations
+        select 'later_runs', '', cast(count(*) as {{ dialect.text }})
+        from {{ tidegauge._stored(dialect, "observations") }} observations
         where {{ scope.of_target }} and bucket >= {{ wanted.oldest }} and part = 0
-            and measured_at > {{ tidegauge._timestamp(sql, scope.now) }}
+            and measured_at > {{ tidegauge._timestamp(dialect, scope.now) }}
     {% endif %}
 {% endmacro %}
 
@@ -43,34 +43,33 @@
    `previous` is the test's own last run, or else that of another of its key. It `is_foreign` if it is another target's,
    which under tidegauge_read_schema is the one of that name, or else the one that has run most. #}
 {% macro _past(history) %}
-    {% set targets, settings = {}, tidegauge._settings() %}
+    {% set runs, texts, parts, ranked = {}, [], {}, [] %}
     {% for id, body in history.notes.observation %}
         {% set bucket, part, invocation, target = id.split("|", 3) %}
-        {% set own = targets.setdefault(target, {"runs": [], "parts": {}}) %}
-        {% if part == "0" %} {% do own["runs"].append(fromjson(body)) %}
-        {% else %} {% do own["parts"].setdefault((bucket | int, invocation), {}).update({part | int: body}) %}
+        {% if part == "0" %} {% do runs.setdefault(target, []).append(body) %}
+        {% elif part == "1" and body[-1] == "\n" %} {% do texts.append((target, bucket, body)) %}
+        {% else %} {% do parts.setdefault((target, bucket, invocation), {}).update({part | int: body}) %}
         {% endif %}
     {% endfor %}
-    {% set ranked = [] %}
-    {% for target, own in targets.items() if own.runs %}
-        {% do ranked.append([
-            0 if target.split(".")[-1] | lower == settings.read_schema | lower else 1, 0 - own.runs | length, target
-        ]) %}
+    {% if not runs %} {% do return(tidegauge._no_past()) %} {% endif %}
+    {# A write that was cut short lacks the last part, which ends in a line break. #}
+    {% for key, own in parts.items() if own | max == own | length and own[own | max].endswith("\n") %}
+        {% do texts.append((key[0], key[1], own | dictsort | map("last") | join)) %}
     {% endfor %}
-    {% if not ranked %} {% do return(tidegauge._no_past()) %} {% endif %}
+    {% for target, own in runs.items() %}
+        {% set is_named = target.split(".")[-1] | lower == tidegauge._settings().read_schema | lower %}
+        {% do ranked.append([0 if is_named else 1, 0 - own | length, target]) %}
+    {% endfor %}
 
     {% set target, buckets, written = (ranked | sort)[0][2], {}, [] %}
-    {% for key, parts in targets[target].parts.items() %}
-        {# A write that was cut short lacks the last part, which ends in a line break. #}
-        {% set text = parts[1] if parts | list == [1] else parts | dictsort | map("last") | join %}
-        {% if text.endswith("\n") and parts | max == parts | length %}
-            {% set made, observation = fromjson(text) %}
-            {% do written.append((observation["at"], made, loop.index, key[0], observation)) %}
-        {% endif %}
+    {% set texts = texts | selectattr("0", "eq", target) | list %}
+    {% for text, stored in zip(texts, fromjson("[" ~ texts | map("last") | join(",") ~ "]")) %}
+        {% do written.append((stored[1]["at"], stored[0], loop.index, text[1] | int, stored[1])) %}
     {% endfor %}
     {% for row in written | sort(case_sensitive=true) %} {% do buckets.setdefault(row[3], []).append(row[4]) %}
     {% endfor %}
-    {% set runs = targets[target].runs | sort(attribute="made") | sort(attribute="at") | list %}
+    {% set runs = fromjson("[" ~ runs[target] | join(",") ~ "]") | sort(attribute="made") | sort(attribute="at")
+        | list %}
     {% do return({
         "runs": runs, "buckets": buckets, "is_foreign": target != history.target,
         "previous": (runs | selectattr("test", "eq", history.test_id) | list or runs)[-1]
@@ -122,10 +121,10 @@
 
 {# A query for the real time at which a `table` model was last built in the past days, as a note. #}
 {% macro _last_build_sql(scope, node_id) %}
-    {% set sql = scope.sql %}
-    select 'built', '', cast(cast(coalesce(max({{ tidegauge._epoch(sql, "recorded_at") }}), 0) * 1000 as bigint)
-        as {{ sql.text }})
-    from {{ tidegauge._stored(sql, "runs") }} runs
+    {% set dialect = scope.dialect %}
+    select 'built', '', cast(cast(coalesce(max({{ tidegauge._epoch(dialect, "recorded_at") }}), 0) * 1000 as bigint)
+        as {{ dialect.text }})
+    from {{ tidegauge._stored(dialect, "runs") }} runs
     where pipeline_name = {{ tidegauge._text(node_id) }} and {{ scope.here }} and status = 'success'
-        and start_time > {{ tidegauge._timestamp(sql, tidegauge._real_time() // 1 - 8 * 86400) }}
+        and start_time > {{ tidegauge._timestamp(dialect, tidegauge._real_time() // 1 - 8 * 86400) }}
 {% endmacro %}

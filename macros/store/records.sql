@@ -88,7 +88,7 @@
             shared, tags=tags, kind=test.kind, test_id=test.id, test_name=test.name, status=test.status,
             failures=test.failures, findings=tojson(outcome.get("findings", [])),
             notices=tojson([test.message] if test.status == "error" else outcome.get("notices", [])),
-            memo=tojson(outcome.memo) if outcome.get("memo") else none, **keyed
+            memo=tojson(outcome.carryover) if outcome.get("carryover") else none, **keyed
         )) %}
         {% set of_target = dict(
             keyed, source_schema=tidegauge._target_place(), measured_at=shared.measured_at, test_id=test.id

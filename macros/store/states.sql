@@ -5,7 +5,7 @@
     select layout, partition_value, state, recorded_at
     from (
         select *, {{ tidegauge._position(["layout", "partition_value"], "recorded_at desc") }} as age
-        from {{ tidegauge._stored(scope.sql, "states", scope.live) }} states
+        from {{ tidegauge._stored(scope.dialect, "states", scope.live) }} states
         where {{ scope.own_table }}
     ) ranked
     where age = 1 and state is not null
@@ -26,7 +26,7 @@
     from ({{ tidegauge._latest_states_sql(scope) }}) known
     cross join (
         select max(recorded_at) as rebuilt_at
-        from {{ tidegauge._stored(scope.sql, "runs") }} runs
+        from {{ tidegauge._stored(scope.dialect, "runs") }} runs
         where ({{ causes | join(" or ") }}) {{ "and " ~ scope.here if rebuilders | length == 1 }}
     ) rebuilds
 {% endmacro %}

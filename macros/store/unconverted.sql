@@ -1,14 +1,14 @@
-{# What releases before 0.4.0 stored of a test's buckets: a memo in its outcome, and rows of tidegauge_buckets. Nothing
-   writes either now. checks/pipeline/conversion.sql makes observations of them. #}
+{# What releases before 0.4.0 stored of a test's buckets: a carryover in its outcome, and rows of tidegauge_buckets.
+   Nothing writes either now. checks/pipeline/conversion.sql makes observations of them. #}
 
 {# More selects of notes, which have rows only until the test has run under this release. Of a bucket's parts, 0 was
    written last, and the others count only beside its newest. #}
 {% macro _unconverted_sql(scope, wanted) %}
-    {% set tables, text = tidegauge._survey().tables, scope.sql.text %}
+    {% set tables, text = tidegauge._store_contents().tables, scope.dialect.text %}
     {% set is_unconverted = "(select count(*) from " ~ tables.observations ~ " observations where " ~ scope.of_target
         ~ " and bucket >= " ~ wanted.oldest ~ " and part = 0) = 0" if "observations" in tables else "true" %}
     {% if wanted.kind != "freshness" %}
-        union all {{ tidegauge._memo_sql(scope, "memo like '%\"last\"%' and " ~ is_unconverted) }}
+        union all {{ tidegauge._carryover_sql(scope, "memo like '%\"last\"%' and " ~ is_unconverted) }}
     {% endif %}
     {% if "buckets" in tables and wanted.kind in ["column_anomaly", "metrics"] %}
         union all

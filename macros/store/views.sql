@@ -1,5 +1,5 @@
 {# The query of a public view, over the given store `tables`. #}
-{% macro _view_sql(sql, view, tables) %}
+{% macro _view_sql(dialect, view, tables) %}
     {% if view == "metric_history" %}
         select measured_at, tags, node_id, metric, entity, instance, value
         from {{ tables.measurements }} measurements
@@ -20,7 +20,7 @@
     {% else %}
         {% set runs = "(" ~ tidegauge._placed_runs_sql(tidegauge._measured_runs_sql(tables.runs, tables.run_measures))
             ~ ") placed_runs" %}
-        {{ tidegauge._run_features_sql(sql, runs, 30, "pipeline_name, place") }}
+        {{ tidegauge._run_features_sql(dialect, runs, 30, "pipeline_name, place") }}
     {% endif %}
 {% endmacro %}
 
@@ -67,26 +67,26 @@
 
 {# A query for run_id, pipeline_name and the 11 features of each run in `relation`. A run's history is the earlier ones
    with the same columns `pipeline`. #}
-{% macro _run_features_sql(sql, relation, window, pipeline, start_family="timestamp") %}
-    {% set order = "partition by " ~ pipeline ~ " order by start_time, " ~ sql.bytewise.format("run_id") %}
+{% macro _run_features_sql(dialect, relation, window, pipeline, start_family="timestamp") %}
+    {% set order = "partition by " ~ pipeline ~ " order by start_time, " ~ dialect.bytewise.format("run_id") %}
     {% set earlier = "(" ~ order ~ " rows between " ~ window ~ " preceding and 1 preceding)" %}
-    {% set weekday = tidegauge._weekday_sql(sql, "started") %}
+    {% set weekday = tidegauge._weekday_sql(dialect, "started") %}
     with
         given_runs as (
             select
                 {{ pipeline }},
                 run_id,
                 start_time,
-                {{ tidegauge._epoch(sql, "start_time", start_family) }} as started,
-                lower(trim(cast(status as {{ sql.text }}))) as status,
-                cast(duration_seconds as {{ sql.float }}) as duration,
+                {{ tidegauge._epoch(dialect, "start_time", start_family) }} as started,
+                lower(trim(cast(status as {{ dialect.text }}))) as status,
+                cast(duration_seconds as {{ dialect.float }}) as duration,
                 -- The same, less the pipeline's shortest: long, even runs lose no digits.
-                cast(duration_seconds as {{ sql.float }}) - min(cast(duration_seconds as {{ sql.float }})) over (
+                cast(duration_seconds as {{ dialect.float }}) - min(cast(duration_seconds as {{ dialect.float }})) over (
                     partition by {{ pipeline }}
                 ) as excess,
-                cast(rows_processed as {{ sql.float }}) as processed,
-                cast(rows_rejected as {{ sql.float }}) as rejected,
-                cast(null_rate_max as {{ sql.float }}) as null_rate
+                cast(rows_processed as {{ dialect.float }}) as processed,
+                cast(rows_rejected as {{ dialect.float }}) as rejected,
+                cast(null_rate_max as {{ dialect.float }}) as null_rate
             from (select * from {{ relation }}) given
         ),
         -- Each run beside what came before it in its own pipeline.
@@ -120,13 +120,13 @@
         null_rate
         - case when is_first then null_rate else previous_null_rate end as null_rate_delta,
         cast(
-            {{ tidegauge._modulo(tidegauge._whole_times(sql, "started", 3600), 24) }}
-            as {{ sql.tiny }}
+            {{ tidegauge._modulo(tidegauge._whole_times(dialect, "started", 3600), 24) }}
+            as {{ dialect.tiny }}
         ) as hour_of_day,
-        cast({{ weekday }} as {{ sql.tiny }}) as day_of_week,
-        cast(case when {{ weekday }} >= 5 then 1 when started is not null then 0 end as {{ sql.tiny }}) as is_weekend,
+        cast({{ weekday }} as {{ dialect.tiny }}) as day_of_week,
+        cast(case when {{ weekday }} >= 5 then 1 when started is not null then 0 end as {{ dialect.tiny }}) as is_weekend,
         cast(
-            case when status = 'success' then 1 when status is not null then 0 end as {{ sql.tiny }}
+            case when status = 'success' then 1 when status is not null then 0 end as {{ dialect.tiny }}
         ) as status_is_success,
         case when processed = 0 then rejected * 0 else rejected / nullif(processed, 0) end as rejection_rate
     from compared_runs

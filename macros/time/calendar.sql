@@ -34,7 +34,7 @@
 {# What a run at `now` is compared with: the `times` of the earlier runs that matter, newest first. Those are this time
    of day for four weeks, or this time of the week or month for four of them. `step` buckets finish from each to the
    next, and the pattern repeats after a `week` of them. A day has `per_day` buckets: 0 if they are longer. #}
-{% macro _rhythm(grid, now) %}
+{% macro _schedule(grid, now) %}
     {% set is_daily, step, times = grid.name in ["hour", "day"], 24 if grid.name == "hour" else 1, [] %}
     {% set present = tidegauge._bucket_at(grid, now) %}
     {% for back in range(1, 29 if is_daily else 5) %}
@@ -123,7 +123,7 @@
    read as UTC may be anybody's local ones, so for those the changes of the commonest zones count. #}
 {% macro _changed_hours(span, column) %}
     {% set grid, changed = span.grid, {} %}
-    {% set is_unknown = grid.zone == "UTC" and column.zone == "UTC" and column.held in ["timestamp", "text"] %}
+    {% set is_unknown = grid.zone == "UTC" and column.zone == "UTC" and column.stored_as in ["timestamp", "text"] %}
     {% set zones = [
         "America/New_York", "Europe/London", "Europe/Berlin", "Europe/Athens", "Australia/Sydney", "Pacific/Auckland"
     ] if is_unknown else [grid.zone] %}
@@ -158,3 +158,7 @@
     {% endfor %}
     {% do return(times) %}
 {% endmacro %}
+
+
+{# The position at which the walk begins that judges the position `at` of a calendar. #}
+{% macro _walk_start(calendar, at) %} {% do return(([at - calendar.look_back, 0] | max) // 14 * 14) %} {% endmacro %}

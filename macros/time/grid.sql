@@ -32,7 +32,7 @@
 
 {# The newest bucket that ended at least the duration `delay` before `now`. #}
 {% macro _last_finished(grid, now, delay) %}
-    {% do return(tidegauge._bucket_at(grid, tidegauge._before(grid.zone, now, delay)) - 1) %}
+    {% do return(tidegauge._bucket_at(grid, tidegauge._before(grid.zone, now, delay) if delay else now) - 1) %}
 {% endmacro %}
 
 

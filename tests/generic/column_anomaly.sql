@@ -1,5 +1,5 @@
 {% test column_anomaly(
-    model, timestamp_column=none, columns=none, exclude_columns=none, level="warn", rescan_last=3, bucket="day",
+    model, timestamp_column=none, columns=none, exclude_columns=none, level="warn", rescan_last=none, bucket="day",
     judge_last=none, delay=none, day_ends=none, timezone=none, holidays=none, exclude=none, history_key=none,
     column_name=none, timestamp_format=none, stored_timezone=none, partition_filter_on=none, segments=none,
     exclude_metrics=none, rewrites="fail"

@@ -2,22 +2,23 @@
    since then reads it in place of observations, and the hook stores it as such, so it is converted once. A run that was
    killed before its summary was written converts it again. `volume`'s sums need the `series` that it has just measured,
    over a `span`. #}
-{% macro _converted_past(test, plan, rhythm, span, series) %}
-    {% set memo, amounts = test.history.notes.get("memo", {}), {} %}
-    {% if test.kind == "volume" and series %} {% do tidegauge._convert_sums(memo, span, series, amounts) %}
-    {% elif plan.layout %} {% do tidegauge._convert_states(test, plan, memo, amounts) %}
+{% macro _converted_past(test, plan, schedule, span, series) %}
+    {% set carryover, amounts = test.history.notes.get("carryover", {}), {} %}
+    {% if test.kind == "volume" and series %} {% do tidegauge._convert_sums(carryover, span, series, amounts) %}
+    {% elif plan.layout %} {% do tidegauge._convert_states(test, plan, carryover, amounts) %}
     {% endif %}
-    {% if "last" not in memo and not amounts %} {% do return(tidegauge._no_past()) %} {% endif %}
-    {% set last, buckets = memo["last"] if "last" in memo else amounts | max, {} %}
+    {% if "last" not in carryover and not amounts %} {% do return(tidegauge._no_past()) %} {% endif %}
+    {% set last, buckets = carryover["last"] if "last" in carryover else amounts | max, {} %}
     {% set at = [tidegauge._bucket_begins(plan.grid, last + 1), test.now] | min %}
     {% for bucket, seen in amounts.items() if bucket <= last %}
         {% do buckets.update({bucket: [tidegauge._observation(at, last - bucket, seen, {}, [])]}) %}
     {% endfor %}
     {% set run = {
-        "at": at, "made": 0, "finished": rhythm.finished if last == plan.last else last, "last": last,
+        "at": at, "made": 0, "finished": schedule.finished if last == plan.last else last, "last": last,
         "test": test.id, "began": test.now, "loaded_at": at, "layout": none, "again": [],
-        "progress": {"": [memo.get("since", last), last, last]}, "is_flagged": false, "flagged": [], "unsettled": 0,
-        "accepted": memo.get("accepted", []) + memo.get("forgiven", []), "keeps": memo.get("keeps"), "digest": ""
+        "progress": {"": [carryover.get("since", last), last, last]}, "is_flagged": false, "flagged": [],
+        "unsettled": 0, "accepted": carryover.get("accepted", []) + carryover.get("forgiven", []),
+        "keeps": carryover.get("keeps"), "digest": ""
     } %}
     {% do return({
         "runs": [], "previous": run, "buckets": buckets, "is_foreign": tidegauge._settings().reads_any_schema,
@@ -28,11 +29,11 @@
 
 {# `volume` kept each day's sum, and each large group's by the week; 0.1.0 only which days had rows. A sum is shared out
    among its buckets as their rows are now. #}
-{% macro _convert_sums(memo, span, series, amounts) %}
-    {% set sighting, table = memo.get("sighting") or {}, series[""].amounts %}
+{% macro _convert_sums(carryover, span, series, amounts) %}
+    {% set sighting, table = carryover.get("sighting") or {}, series[""].amounts %}
     {% set sums = dict((sighting.get("sums", []) + sighting.get("held", [])) | list) %}
     {% set typical, listed = tidegauge._quantile(table | select | list) or 1, [] %}
-    {% set periods = sums | list or memo.get("seen", []) %}
+    {% set periods = sums | list or carryover.get("seen", []) %}
     {% for period in (range(periods | min, periods | max + 1) if periods else []) %}
         {% do listed.append(
             ["", period, period + 1, sums.get(period, none if not sums and period in periods else 0)]
@@ -53,7 +54,7 @@
             {% do ends.append(tidegauge._bucket_at(span.grid, tidegauge._bucket_begins(span.periods, period))) %}
         {% endfor %}
         {% set present = tidegauge._counts(series[name].amounts[ends[0] - span.oldest:ends[1] - span.oldest]) %}
-        {% set is_cut = ends[1] > memo["last"] + 1 %}
+        {% set is_cut = ends[1] > carryover["last"] + 1 %}
         {% set then = (present | sum or typical) if sum is none else sum %}
         {% for count in present if not is_cut %}
             {% do amounts.setdefault(ends[0] + loop.index0, {}).update({
@@ -67,7 +68,7 @@
 {# `column_anomaly` and `metrics` kept a bucket in parts: its rows, then three numbers for each column or check, in the
    order of their SQL. Only a digest says what they were, so they are taken if one layout alone has this test's
    shape. #}
-{% macro _convert_states(test, plan, memo, amounts) %}
+{% macro _convert_states(test, plan, carryover, amounts) %}
     {% set is_columns, fitting = test.kind == "column_anomaly", [] %}
     {% set parts = plan.columns | batch(20) | map("list") | list if is_columns
         else plan.passes | map(attribute="checks") | list %}
@@ -95,8 +96,8 @@
         {% endfor %}
     {% endfor %}
     {# A column whose unit had changed was remembered by its mean logarithm in one bucket. #}
-    {% for column, moved in memo.get("moved", {}).items() if moved[0] in amounts %}
-        {% do amounts[moved[0]].update({column ~ "\u001emagnitude": 2.718281828459045 ** moved[1]}) %}
+    {% for column, moved in carryover.get("moved", {}).items() if moved[0] in amounts %}
+        {% do amounts[moved[0]].update({column ~ "\u001emagnitude": tidegauge._exp(moved[1])}) %}
     {% endfor %}
 {% endmacro %}
 
@@ -118,7 +119,7 @@
     {% elif not is_second %}
         {% do shares.update(null_share=rows - numbers[0], zero_share=numbers[1] if watch == "number" else none) %}
         {% do found.update(
-            magnitude=none if numbers[2] is none else 2.718281828459045 ** numbers[2],
+            magnitude=none if numbers[2] is none else tidegauge._exp(numbers[2]),
             variety=(numbers[1] or none) if watch == "text" else none
         ) %}
     {% endif %}

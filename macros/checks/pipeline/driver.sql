@@ -16,23 +16,24 @@
 
    It gives an outcome for `_conclude`, with the `query` and what the judge gave as `judged`. #}
 {% macro _run_pipeline(test, plan) %}
-    {% set stored, rhythm = tidegauge._past(test.history), tidegauge._rhythm(plan.grid, test.now) %}
-    {% set is_unconverted = not stored.previous and ("memo" in test.history.notes or test.history.notes.bucket) %}
-    {% set stored = tidegauge._converted_past(test, plan, rhythm, none, none) if is_unconverted else stored %}
+    {% set stored, schedule = tidegauge._past(test.history), tidegauge._schedule(plan.grid, test.now) %}
+    {% set is_unconverted = not stored.previous and ("carryover" in test.history.notes or test.history.notes.bucket) %}
+    {% set stored = tidegauge._converted_past(test, plan, schedule, none, none) if is_unconverted else stored %}
     {% set span = tidegauge._span(
-        plan.grid, tidegauge._first_unjudged(plan, stored.previous, rhythm), rhythm.finished
+        plan.grid, tidegauge._first_unjudged(plan, stored.previous, schedule), schedule.finished
     ) %}
-    {% for is_whole in [false, true] %}
-        {% set reading = tidegauge._reading(test, plan, span, stored, is_whole) %}
+    {# If a partial reading shows that the past has changed, or flags anything, all is read and judged again. #}
+    {% for may_be_partial in [true, false] %}
+        {% set reading = tidegauge._reading(test, plan, span, stored, may_be_partial) %}
         {% set measured = plan.measure(test, plan, span, reading) %}
         {% if not test.scans %} {% do return({"query": measured.query, "judged": {}}) %} {% endif %}
-        {% set past = tidegauge._converted_past(test, plan, rhythm, span, measured.series)
+        {% set past = tidegauge._converted_past(test, plan, schedule, span, measured.series)
             if is_unconverted and not plan.layout else stored %}
-        {% set seen = tidegauge._observe(measured, past, span, rhythm) %}
+        {% set seen = tidegauge._observe(measured, past, span, schedule) %}
         {% if reading.is_whole or not tidegauge._has_settled_change(measured, seen, reading) %}
-            {% set run = tidegauge._judge_run(test, plan, span, rhythm, past, measured, seen) %}
+            {% set run = tidegauge._judge_run(test, plan, span, schedule, past, measured, seen) %}
             {% if reading.is_whole or not run.doubts_the_store %}
-                {% do return(tidegauge._outcome_of_run(test, plan, run)) %}
+                {% do return(tidegauge._outcome_of_run(test, plan, dict(run, is_whole=reading.is_whole))) %}
             {% endif %}
         {% endif %}
     {% endfor %}
@@ -44,7 +45,7 @@
     {% set replay = tidegauge._replay_of(test, plan) %}
     {% if not replay.span %} {% do return(tidegauge._answer(test, replay.about)) %} {% endif %}
     {% set span = replay.span %}
-    {% set reading = tidegauge._reading(test, plan, span, tidegauge._no_past(), true) %}
+    {% set reading = tidegauge._reading(test, plan, span, tidegauge._no_past(), false) %}
     {% set measured = plan.measure(test, plan, span, reading) %}
     {% set buckets_of = {"": {"buckets": tidegauge._range(span.first, span.last + 1), "shares": {}}} %}
     {% set judged = tidegauge._judge_buckets(test, plan, span, measured, buckets_of) %}
@@ -66,17 +67,19 @@
 
 {# All that one run makes of what it has `measured` and `seen`. A flagged verdict that rests on stored buckets
    `doubts_the_store`. #}
-{% macro _judge_run(test, plan, span, rhythm, past, measured, seen) %}
+{% macro _judge_run(test, plan, span, schedule, past, measured, seen) %}
     {% set kept = measured.series.values() | selectattr("is_kept") | list %}
     {% set accepted = tidegauge._accepted_since(test.history, past.previous.accepted) if past.previous else [] %}
     {% set history = tidegauge._revision_history(
-        past, tidegauge._with_present(past, seen, rhythm), rhythm,
+        past, tidegauge._with_present(past, seen, schedule), schedule,
         ([0] + test.history.decisions | selectattr("kind", "eq", "accept") | map(attribute="clock") | list) | max
     ) %}
     {% set changes = tidegauge._changes(test, plan, span, past, history, measured, seen, accepted) %}
-    {% set due = tidegauge._due_buckets(kept if plan.waits else [], history, span.oldest, plan.last) %}
+    {% set may_be_late = plan.waits and history.revisions and history.runs %}
+    {% set due = tidegauge._due_buckets(kept, history, span.oldest, plan.last) if may_be_late
+        else {"": tidegauge._punctual(plan.last)} %}
     {% set again = changes.again + tidegauge._now_whole(past, due[""], span) %}
-    {% set progress = tidegauge._progress(plan, due, again, past.previous, rhythm, accepted != []) %}
+    {% set progress = tidegauge._progress(plan, due, again, past.previous, schedule, accepted != []) %}
     {% set judged = tidegauge._judge_buckets(test, plan, span, measured, progress.buckets_of) %}
 
     {# If history was rewritten, judge the newest buckets against the old amounts too, so that they are not blamed for
@@ -89,7 +92,7 @@
         ) %}
     {% endif %}
     {% do return({
-        "span": span, "rhythm": rhythm, "past": past, "measured": measured, "seen": seen, "history": history,
+        "span": span, "schedule": schedule, "past": past, "measured": measured, "seen": seen, "history": history,
         "accepted": accepted, "changes": changes, "due": due, "progress": progress, "verdicts": verdicts,
         "judged": judged,
         "doubts_the_store": verdicts | selectattr("findings") | rejectattr("expected", "none") | list != []

@@ -3,7 +3,7 @@
 {# By name, the kept series' `stored` amounts; by bucket, the `news`: each amount that is not as stored. A count begins
    with its first row. The table `has_grown` if any bucket has more rows than it had. In a bucket too old to be waited
    for, changes of a few thousandths are left to add up. #}
-{% macro _observe(measured, past, span, rhythm) %}
+{% macro _observe(measured, past, span, schedule) %}
     {% set kept = measured.series.values() | selectattr("is_kept") | list %}
     {% set names, latest, lists, news = kept | map(attribute="name") | list, [], [], {} %}
     {% set blank = dict.fromkeys(names) %}
@@ -28,7 +28,7 @@
     {% endfor %}
 
     {% set grown, tuned = [], tidegauge._history_tuning() %}
-    {% set young = span.last - tidegauge._days_in_buckets(rhythm, tuned.longest_wait_days) %}
+    {% set young = span.last - tidegauge._days_in_buckets(schedule, tuned.longest_wait_days) %}
     {% for present, earlier in zip(zip(*lists) | map("list") | list, latest) %}
         {% set bucket, own = span["oldest"] + loop.index0, {} %}
         {% if present != earlier and bucket not in past["buckets"] %}
@@ -57,7 +57,7 @@
 
 
 {# The past's buckets, each with this run's Observation last if it has news. #}
-{% macro _with_present(past, seen, rhythm) %}
+{% macro _with_present(past, seen, schedule) %}
     {% set buckets = dict(past.buckets) %}
     {% for bucket, news in seen.news.items() %}
         {% set earlier = buckets.get(bucket, []) %}
@@ -65,7 +65,7 @@
         {% set amounts = dict(amounts.items() | rejectattr("1", "none") | list) if none in news.values() | list
             else amounts %}
         {% do buckets.update({bucket: (earlier + [tidegauge._observation(
-            rhythm.now, rhythm.finished - bucket, amounts, {}, []
+            schedule.now, schedule.finished - bucket, amounts, {}, []
         )]) | list}) %}
     {% endfor %}
     {% do return(buckets) %}
@@ -89,18 +89,29 @@
             {% do flagged.extend([bucket] if last.changed.get("", [0, 0, 0])[2] and last.changed[""][0] else []) %}
         {% endif %}
     {% endfor %}
-    {% if not touched %} {% do return(found) %} {% endif %}
+    {% if touched %}
+        {% do tidegauge._judge_changes(found, test, plan, span, past, history, measured, seen, accepted, {
+            "touched": touched, "new": new, "flagged": flagged
+        }) %}
+    {% endif %}
+    {% do return(found) %}
+{% endmacro %}
 
-    {% set table, rhythm, rows, ordered = measured.series[""], history.rhythm, {}, [[], [], []] %}
+
+{# Add to what was `found` the changes of each series that is `touched` in some `buckets`. `buckets` also lists the
+   `new` ones, and those in which the table's rows are `flagged`. #}
+{% macro _judge_changes(found, test, plan, span, past, history, measured, seen, accepted, buckets) %}
+    {% set touched, new, flagged, previous = buckets.touched, buckets.new, buckets.flagged, past.previous %}
+    {% set table, schedule, rows, ordered = measured.series[""], history.schedule, {}, [[], [], []] %}
     {% set trimmed = tidegauge._trimmed_before(
-        table.amounts, seen.stored[""], span.oldest, flagged, previous, rhythm
+        table.amounts, seen.stored[""], span.oldest, flagged, previous, schedule
     ) %}
     {# The table's rows come first and then each group's, since they explain the changes of the others. #}
     {% for name in touched if name in seen.stored and measured.series[name].rewrites %}
         {% set one = measured.series[name] %}
         {% do ordered[0 if not name else 1 if name == one.group else 2].append(one) %}
     {% endfor %}
-    {% set longest = tidegauge._days_in_buckets(rhythm, tidegauge._history_tuning().longest_wait_days) %}
+    {% set longest = tidegauge._days_in_buckets(schedule, tidegauge._history_tuning().longest_wait_days) %}
     {% for one in ordered | sum(start=[]) %}
         {% set parent = "" if one.name == one.group else one.group %}
         {% set column = [["column_name", one.field]] if one.field else [] %}
@@ -144,7 +155,6 @@
     {% for bucket, changes in found.changes.items() if bucket in seen.news %}
         {% do history.buckets[bucket][-1].changed.update(changes) %}
     {% endfor %}
-    {% do return(found) %}
 {% endmacro %}
 
 

@@ -2,11 +2,11 @@
    its own, [the first bucket that fell due, the last, the newest that was whole]. #}
 
 {# The first bucket that this run may have to judge. #}
-{% macro _first_unjudged(plan, previous, rhythm) %}
+{% macro _first_unjudged(plan, previous, schedule) %}
     {% if not previous %} {% do return(plan.first) %} {% endif %}
     {% set units = previous.progress.values() | list %}
     {% set due = units | map(attribute="1") | min %}
-    {% set since = units | map(attribute="0") | min if previous.finished == rhythm.finished else due + 1 %}
+    {% set since = units | map(attribute="0") | min if previous.finished == schedule.finished else due + 1 %}
     {% set waiting = previous["last"] - due %}
     {% do return(
         [plan.first, [since, plan.last - plan.reach - waiting + 1] | max] | min if plan.catches_up
@@ -15,33 +15,45 @@
 {% endmacro %}
 
 
-{# A `reading` has the buckets to read `fresh`, whether that `is_whole` look-back, what is `stored` of each bucket by
-   series and what stands `changed` in it, and the names of the series that were `flagged` lately.
-
-   A test with a layout trusts the store for the buckets that have settled, while all is well. It reads back to the
-   newest of those that had rows, which is then `compared`. A bucket is unsettled at an age at which two runs have seen
-   one change. #}
-{% macro _reading(test, plan, span, past, is_whole) %}
-    {% set previous, buckets, stored, again = past.previous, tidegauge._range(span.oldest, span.last + 1), {}, [] %}
-    {% set changed = {} %}
-    {% for bucket, observations in past.buckets.items() if bucket >= span.oldest and bucket <= span.last %}
-        {% do stored.update({bucket: observations[-1]["seen"]}) %}
-        {% do changed.update({bucket: observations[-1]["changed"]}) %}
-        {% if observations[-1]["flagged"] and bucket > span.last - plan.reach %} {% do again.append(bucket) %}
-        {% endif %}
+{# Which buckets a run reads. A `reading` has the buckets to read `fresh`, whether that `is_whole` look-back, what is
+   `stored` of each bucket by series and what stands `changed` in it, and the names of the series that were `flagged`
+   lately. One that `may_be_partial` is cut down to the newest buckets, if the store can be trusted for the others. #}
+{% macro _reading(test, plan, span, past, may_be_partial) %}
+    {% set stored, changed, again = {}, {}, [] %}
+    {% for bucket, observations in past.buckets.items() if bucket >= span["oldest"] and bucket <= span["last"] %}
+        {% set last = observations[-1] %}
+        {% do stored.update({bucket: last["seen"]}) %}
+        {% do changed.update({bucket: last["changed"]}) %}
+        {% if last["flagged"] and bucket > span.last - plan.reach %} {% do again.append(bucket) %} {% endif %}
     {% endfor %}
     {% set reading = {
-        "fresh": buckets, "is_whole": true, "stored": stored, "changed": changed, "compared": none,
-        "is_foreign": past.is_foreign,
+        "fresh": tidegauge._range(span.oldest, span.last + 1), "is_whole": true, "stored": stored, "changed": changed,
+        "compared": none, "is_foreign": past.is_foreign,
         "flagged": past.runs | map(attribute="flagged") | sum(start=[]) | list
     } %}
-    {% set is_trusted = plan.layout and previous and previous.layout == plan.layout and not previous.is_flagged
-        and not (is_whole or past.is_foreign or tidegauge._invocation().full_refresh) %}
-    {% if not is_trusted %} {% do return(reading) %} {% endif %}
+    {% set is_partial = may_be_partial and plan.layout and tidegauge._trusts_the_store(test, plan, past) %}
+    {% do return(tidegauge._partial_reading(reading, plan, span, past, again) if is_partial else reading) %}
+{% endmacro %}
 
+
+{# Whether the stored buckets can stand in for the table's. Once a week they are all read again, or a change to old
+   buckets alone would never be seen; unless the user has set `rescan_last`. #}
+{% macro _trusts_the_store(test, plan, past) %}
+    {% set previous = past.previous %}
+    {% if not previous or past.is_foreign or tidegauge._invocation().full_refresh %} {% do return(false) %} {% endif %}
+    {% set days = tidegauge._history_tuning().days_between_whole_reads %}
+    {% set is_stale = plan.rereads and test.now // 86400 - previous.get("read_whole_on", 0) >= days %}
+    {% do return(previous.layout == plan.layout and not (previous.is_flagged or is_stale)) %}
+{% endmacro %}
+
+
+{# A `reading` of the buckets that may still change, of those to judge `again`, and back to the newest settled one that
+   had rows, which is then `compared`. Buckets are unsettled up to an age at which two runs have seen one change. #}
+{% macro _partial_reading(reading, plan, span, past, again) %}
+    {% set buckets, stored, finished = reading.fresh, reading.stored, past.previous.finished %}
     {% set unsettled = (([0, 0] + past.runs | map(attribute="unsettled") | list) | sort)[-2] %}
-    {% set first = ([span.first, span.last - plan.rescan_last + 1, previous.finished + 1] + again) | min %}
-    {% set settled = stored.items() | selectattr("0", "le", [span.last - unsettled, previous.finished] | min) | list %}
+    {% set first = ([span.first, span.last - plan.rescan_last + 1, finished + 1] + again) | min %}
+    {% set settled = stored.items() | selectattr("0", "le", [span.last - unsettled, finished] | min) | list %}
     {% set busy = [] %}
     {% for bucket, seen in settled if seen.get("") and plan.rescan_last %} {% do busy.append(bucket) %} {% endfor %}
     {% set first = [first, busy | max if busy else span.oldest if unsettled else first] | min %}
@@ -58,7 +70,8 @@
     {% for name, amount in seen.news.get(reading.compared, {}).items() if measured.series[name].kind != "detail" %}
         {% set earlier = reading.stored[reading.compared].get(name) %}
         {% set scale = 1 if measured.series[name].kind == "share" else (earlier or 0) | abs %}
-        {% if amount is none or earlier is none or (amount - earlier) | abs >= 0.01 * scale %}
+        {% if amount is none or earlier is none
+            or (amount - earlier) | abs >= tidegauge._history_tuning().settled_change * scale %}
             {% do return(true) %}
         {% endif %}
     {% endfor %}
@@ -70,9 +83,9 @@
    and those that its group is to judge `again`. Until another bucket finishes, a run judges what the one before it did.
    It gives them as `buckets_of`, each with the `shares` of those that are not whole, and what the run's summary
    keeps. #}
-{% macro _progress(plan, due, again, previous, rhythm, is_accepted) %}
+{% macro _progress(plan, due, again, previous, schedule, is_accepted) %}
     {% set before, kept, buckets_of, notices = previous.progress if previous else {}, {}, {}, [] %}
-    {% set is_rerun = previous and previous.finished == rhythm.finished and not is_accepted %}
+    {% set is_rerun = previous and previous.finished == schedule.finished and not is_accepted %}
     {% set again = (again + (previous.again if is_rerun else [])) | unique | sort | list if plan.catches_up else [] %}
     {% for unit in (due | list + before | list) | unique(case_sensitive=true) %}
         {% set group = "\u001f" ~ unit.partition("\u001f")[2] if "\u001f" in unit else "" %}
@@ -84,7 +97,8 @@
         {% set reach = plan.reach + (previous["last"] - earlier[1] if earlier else 0) %}
         {% set first = [usual, [since, own.due - reach + 1] | max] | min if plan.catches_up else usual %}
         {% set progress = [since, own.due, own.whole] %}
-        {% if not unit or own.shares or progress != (kept.get(group) or kept[""]) or due[""].shares %}
+        {% set is_apart = not unit or progress != (kept.get(group) or kept[""]) %}
+        {% if is_apart or own.shares or due[""].shares %}
             {% do kept.update({unit: progress}) %}
             {% do buckets_of.update({unit: {
                 "buckets": again | select("lt", first) | list + range(first, own.due + 1) | list, "shares": own.shares

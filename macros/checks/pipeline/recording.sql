@@ -1,7 +1,7 @@
 {# What a run leaves in the store: what it has `observed`, and the rows of its `verdicts`. Only what is new is
    stored. #}
 {% macro _records_of_run(test, plan, run, loaded_at, is_flagged) %}
-    {% set span, previous, rhythm = run.span, run.past.previous, run.rhythm %}
+    {% set span, previous, schedule = run.span, run.past.previous, run.schedule %}
     {% set flagged = run.verdicts | selectattr("findings") | rejectattr("bucket", "none") | list %}
     {% set observations = tidegauge._new_observations(run, flagged) %}
     {% set rows = tidegauge._judgement_rows(test, plan.grid, tidegauge._kept_verdicts(plan, run)) %}
@@ -11,25 +11,31 @@
     {% set has_shorter_window = run.accepted and busy
         and run.seen.stored[""][:amounts.index(busy[0])] | reject("none") | list %}
     {% set summary = {
-        "at": test.now, "finished": rhythm.finished, "last": plan.last, "test": test.id,
+        "at": test.now, "finished": schedule.finished, "last": plan.last, "test": test.id,
         "began": previous.began if previous else test.now, "loaded_at": loaded_at, "layout": plan.layout,
         "progress": run.progress.units, "again": run.progress.again, "is_flagged": is_flagged,
-        "flagged": (flagged | map(attribute="series.group") | select | unique(case_sensitive=true) | list)[:50] | list,
+        "flagged": (
+            flagged | map(attribute="series.group") | select | unique(case_sensitive=true) | list
+        )[:tidegauge._history_tuning().flagged_groups_kept] | list,
         "unsettled": span.last + 1 - run.changes.unsettled | min if run.changes.unsettled else 0,
         "accepted": test.history.decisions | selectattr("kind", "eq", "accept") | map(attribute="id") | list,
         "keeps": amounts | length - amounts.index(busy[0]) if has_shorter_window else previous and previous.keeps,
         "digest": tidegauge._digest([test.test_name, rows | map(attribute="level") | list, rows | length], 8)
     } %}
+    {% if plan.layout %}
+        {% do summary.update(read_whole_on=test.now // 86400 if run.is_whole else previous.get("read_whole_on", 0)) %}
+    {% endif %}
     {% set is_same = previous and not observations and not run.past.get("is_converted")
         and dict(summary, at=0, made=0, unsettled=0) == dict(previous, at=0, made=0, unsettled=0) %}
-    {% if not is_same %}
+    {% set is_newly_flagged = flagged and not (previous and previous.is_flagged) %}
+    {% if not (is_same or plan.judges_all) and (is_newly_flagged or not previous) %}
         {% do rows.extend(tidegauge._judgement_rows(test, plan.grid, tidegauge._look_back(test, plan, run, flagged))) %}
     {% endif %}
     {% do return({
         "verdicts": [] if is_same else rows,
         "observed": tidegauge._observed(
             observations, none if is_same and previous.at // 3600 == test.now // 3600 else summary,
-            tidegauge._bucket_begins(plan.grid, 2 * span.last - span.oldest + 14 * rhythm.step)
+            tidegauge._bucket_begins(plan.grid, 2 * span.last - span.oldest + 14 * schedule.step)
         )
     }) %}
 {% endmacro %}
@@ -61,12 +67,12 @@
             {% set groups = (last.flagged | reject("in", mended) | list + verdicts.get(bucket, []))
                 | unique(case_sensitive=true) | sort(case_sensitive=true) | list %}
             {% if is_new or changed != last.changed or groups != last.flagged %}
-                {% set age = run.rhythm.finished - bucket if bucket in seen.news else observations[-1].age %}
+                {% set age = run.schedule.finished - bucket if bucket in seen.news else observations[-1].age %}
                 {% do found.update({
                     bucket: {
                         "news": dict(seen.news.get(bucket, {}).items() | rejectattr("1", "none") | list),
                         "observation": tidegauge._observation(
-                            run.rhythm.now, age, dict(observations[-1].seen), changed, groups
+                            run.schedule.now, age, dict(observations[-1].seen), changed, groups
                         )
                     }
                 }) %}
@@ -114,9 +120,9 @@
    first run. A first run that passes gives the amounts of its first series. #}
 {% macro _look_back(test, plan, run, flagged) %}
     {% set span, previous, buckets_of, found = run.span, run.past.previous, {"": {"buckets": [], "shares": {}}}, [] %}
-    {% set names = (flagged | map(attribute="series.name") | unique(case_sensitive=true) | list)[:3] | list %}
+    {% set most = tidegauge._history_tuning().charted_series %}
+    {% set names = (flagged | map(attribute="series.name") | unique(case_sensitive=true) | list)[:most] | list %}
     {% set first = [span.oldest, span.last - 168] | max if span.hourly else span.oldest %}
-    {% if plan.judges_all or previous and (previous.is_flagged or not names) %} {% do return([]) %} {% endif %}
     {% for one in run.verdicts[:1] if not names and one.series.kind != "ratio" %}
         {% for bucket in range(first, one.bucket) if one.series.amounts[bucket - span.oldest] %}
             {% do found.append(tidegauge._verdict(one.series, bucket, {

@@ -16,7 +16,7 @@
         {% break %}
     {% endfor %}
 
-    {% set is_unreadable = tidegauge._survey().is_past_unreadable and not test.store_problem %}
+    {% set is_unreadable = tidegauge._store_contents().is_past_unreadable and not test.store_problem %}
     {% set notices = run.judged.notices + run.progress.notices
         + tidegauge._waiting_notices(run.measured.series.values(), run.due, plan.last, plan.grid, test.groups)
         + tidegauge._placeholder_notices(plan.column.name, run.measured.placeholders)
@@ -30,7 +30,7 @@
     {% do return({
         "query": run.measured.query, "findings": findings + restated, "notices": notices, "grid": plan.grid,
         "rows": plan, "judged": run.judged, "verdict_rows": records.verdicts,
-        "memo": {"new_level": tidegauge._named_bucket(plan.grid, due).start} if was_spared else none,
+        "carryover": {"new_level": tidegauge._named_bucket(plan.grid, due).start} if was_spared else none,
         "observed": none if is_unreadable or test.store_problem or run.past.is_foreign else records.observed,
         "is_unjudged": not run.verdicts | rejectattr("level", "eq", "excluded") | list
     }) %}
@@ -68,10 +68,9 @@
     {% set holidays = tidegauge._holiday_days(test, plan.holidays, today).days %}
     {% set is_rebuilt = not tidegauge._is_table_model(test.node_id) or tidegauge._built_now(test.node_id)
         or test.history.notes.get("built", 0) / 1000 > run.history.runs[0].made %}
-    {% do return(
-        is_rebuilt and today not in holidays and today - 1 not in holidays and not test.history.is_snoozed
-            and not tidegauge._is_within(plan.last, plan.excluded)
-    ) %}
+    {% set is_holiday = today in holidays or today - 1 in holidays %}
+    {% set is_snoozed = test.history.is_snoozed or tidegauge._is_within(plan.last, plan.excluded) %}
+    {% do return(is_rebuilt and not (is_holiday or is_snoozed)) %}
 {% endmacro %}
 
 

@@ -8,7 +8,7 @@
    apart    whether those repeat, and so are compared whole, apart from the others
    agrees   whether both sides have the same keys
    why      why the declared key does not serve, or none #}
-{% macro _diff_key(sql, model, scope, shared) %}
+{% macro _diff_key(dialect, model, scope, shared) %}
     {% set named, declared = tidegauge._key_names(model.key), [] %}
     {% for column in shared if column.name | lower in named or column.before.name | lower in named %}
         {% do declared.append(column) %}
@@ -17,8 +17,8 @@
     {% set is_declared = named and declared | length >= named | unique | list | length %}
     {% set why = none if is_declared else name ~ " is not in both" if named else "it declares no key" %}
     {% for columns in ([declared] if is_declared else tidegauge._likely_keys(model.name, shared)) %}
-        {% set repeats, null_repeats, nulls, removed, added = tidegauge._key_counts_by_join(sql, scope, columns)
-            or tidegauge._key_counts(sql, scope.sources, columns) %}
+        {% set repeats, null_repeats, nulls, removed, added = tidegauge._key_counts_by_join(dialect, scope, columns)
+            or tidegauge._key_counts(dialect, scope.sources, columns) %}
         {% if not repeats and (is_declared or not null_repeats) %}
             {% do return({
                 "columns": columns, "nulls": nulls, "apart": null_repeats > 0, "agrees": not (removed or added),
@@ -30,22 +30,22 @@
 {% endmacro %}
 
 
-{% macro _key_counts(sql, sources, keys) %}
-    {% do return(tidegauge._fetch(tidegauge._key_counts_sql(sql, sources, keys))[0] | map("int") | list) %}
+{% macro _key_counts(dialect, sources, keys) %}
+    {% do return(tidegauge._fetch(tidegauge._key_counts_sql(dialect, sources, keys))[0] | map("int") | list) %}
 {% endmacro %}
 
 
 {# The same more quickly, where an engine joins faster than it groups; or none. A join that has each row once proves
    that no row has two partners. A sample comes first, since a key that repeats a lot would make that join huge. #}
-{% macro _key_counts_by_join(sql, scope, keys) %}
-    {% if not sql.is_sampled %} {% do return(none) %} {% endif %}
+{% macro _key_counts_by_join(dialect, scope, keys) %}
+    {% if not dialect.is_sampled %} {% do return(none) %} {% endif %}
     {% set samples = [] %}
     {% for source in scope.sources %}
-        {% do samples.append("(select * from " ~ source ~ " where " ~ sql.is_sampled ~ ") sampled_rows") %}
+        {% do samples.append("(select * from " ~ source ~ " where " ~ dialect.is_sampled ~ ") sampled_rows") %}
     {% endfor %}
-    {% if tidegauge._key_counts(sql, samples, keys)[0] %} {% do return(none) %} {% endif %}
+    {% if tidegauge._key_counts(dialect, samples, keys)[0] %} {% do return(none) %} {% endif %}
     {% set pairs, before, after, nulls = tidegauge._fetch(
-        tidegauge._key_join_sql(sql, tidegauge._matching(scope.sources, keys, []))
+        tidegauge._key_join_sql(dialect, tidegauge._matching(scope.sources, keys, []))
     )[0] | map("int") | list %}
     {% set has_each_row_once = before == scope.counts[0] and after == scope.counts[1] %}
     {% do return([0, 0, 0, pairs - after, pairs - before] if has_each_row_once and not nulls else none) %}
@@ -82,7 +82,7 @@
 {% endmacro %}
 
 
-{# The matchings, as measure/diff.sql describes them, that between them hold every row of the `sources`. #}
+{# The matchings, as queries.sql describes them, that between them hold every row of the `sources`. #}
 {% macro _matchings(sources, shared, key) %}
     {% if not key.columns %}
         {% do return([tidegauge._matching(sources, shared, shared, as_text=true, is_whole=true)]) %}

@@ -1,7 +1,7 @@
 {# What a pull request does to one `model`. python/tidegauge/comparing/records.py describes that, and the answer. #}
-{% macro _diff_model(sql, model) %}
+{% macro _diff_model(dialect, model) %}
     {% set tables = {
-        "before": tidegauge._diffed_table(sql, model.before), "after": tidegauge._diffed_table(sql, model.after)
+        "before": tidegauge._diffed_table(dialect, model.before), "after": tidegauge._diffed_table(dialect, model.after)
     } %}
     {% if not model.after %}
         {% set count = tidegauge._count(tables.before.source) if tables.before else none %}
@@ -25,17 +25,17 @@
     {% if not columns.shared %}
         {% do return(tidegauge._not_compared(model, "it has no column in common with production")) %}
     {% endif %}
-    {% set scope = tidegauge._diff_scope(sql, model, tables) %}
+    {% set scope = tidegauge._diff_scope(dialect, model, tables) %}
     {% if scope.problem %}
         {% do return(dict(tidegauge._not_compared(model, scope.problem), is_filtered=scope.is_filtered)) %}
     {% endif %}
 
-    {% set compared = tidegauge._compare_with_rename(sql, model, scope, columns) %}
+    {% set compared = tidegauge._compare_with_rename(dialect, model, scope, columns) %}
     {% set differing = compared.columns | selectattr("change") | list %}
     {# What is too new to compare may have grown since production was built, but not shrunk. #}
     {% set has_lost_newest = scope.left_out and scope.left_out.after < scope.left_out.before %}
-    {% set is_changed = differing or compared.rows.added or compared.rows.removed or compared.rows.changed
-        or has_lost_newest %}
+    {% set rows_differ = compared.rows.added or compared.rows.removed or compared.rows.changed %}
+    {% set is_changed = differing or rows_differ or has_lost_newest %}
     {% set answer = tidegauge._diff_answer(
         model, "changed" if is_changed else "same", tidegauge._diff_message(model, scope, compared, differing),
         compared.rows
@@ -45,7 +45,7 @@
     {% endfor %}
     {% do return(dict(
         answer, left_out=scope.left_out, is_filtered=scope.is_filtered,
-        listing=tidegauge._list_differing_rows(sql, compared, model.most_rows) if is_changed and model.most_rows
+        listing=tidegauge._list_differing_rows(dialect, compared, model.most_rows) if is_changed and model.most_rows
             else none
     )) %}
 {% endmacro %}
@@ -79,18 +79,18 @@
 
 
 {# The table at a `place`, if it exists: its `columns`, and a `source` that has any partition filter that it needs. #}
-{% macro _diffed_table(sql, place) %}
+{% macro _diffed_table(dialect, place) %}
     {% if not (place and tidegauge._existing(place.database, place.schema, [place.identifier])) %}
         {% do return(none) %}
     {% endif %}
     {% set found, columns = tidegauge._inspect(place.relation, none), [] %}
     {% for column, declared in zip(found.columns, found.get("declared", found.columns)) %}
         {% do columns.append({
-            "name": tidegauge._as_written(sql, column[0]), "sql": tidegauge._identifier(column[0]), "type": column[1],
-            "declared": declared[1] | lower, "family": tidegauge._type_family(column[1])
+            "name": tidegauge._as_written(dialect, column[0]), "sql": tidegauge._identifier(column[0]),
+            "type": column[1], "declared": declared[1] | lower, "family": tidegauge._type_family(column[1])
         }) %}
     {% endfor %}
-    {% do return({"columns": columns, "source": tidegauge._every_partition(sql, place, columns)}) %}
+    {% do return({"columns": columns, "source": tidegauge._every_partition(dialect, place, columns)}) %}
 {% endmacro %}
 
 
@@ -132,25 +132,27 @@
 {% endmacro %}
 
 
-{# Compare the rows, as diff_rows.sql does, and add the lone `columns`. If one went and one came they are tried as one
+{# Compare the rows, as rows.sql does, and add the lone `columns`. If one went and one came they are tried as one
    column, and stay so if most of their values match. #}
-{% macro _compare_with_rename(sql, model, scope, columns) %}
+{% macro _compare_with_rename(dialect, model, scope, columns) %}
     {% set gone, came = columns.lone | selectattr("before") | list, columns.lone | selectattr("after") | list %}
     {% if gone | length == 1 and came | length == 1 %}
         {% set renamed = tidegauge._diffed_column(gone[0].before, came[0].after) %}
-        {% set compared = tidegauge._compare_rows(sql, model, scope, (columns.shared + [renamed]) | list) %}
-        {% if tidegauge._mostly_matches(sql, compared, compared.columns[-1]) %} {% do return(compared) %} {% endif %}
+        {% set compared = tidegauge._compare_rows(dialect, model, scope, (columns.shared + [renamed]) | list) %}
+        {% if tidegauge._mostly_matches(dialect, compared, compared.columns[-1]) %}
+            {% do return(compared) %}
+        {% endif %}
     {% endif %}
-    {% set compared = tidegauge._compare_rows(sql, model, scope, columns.shared) %}
+    {% set compared = tidegauge._compare_rows(dialect, model, scope, columns.shared) %}
     {% do return(dict(compared, columns=(compared.columns + columns.lone) | list)) %}
 {% endmacro %}
 
 
 {# Whether most values of a `column` match, in the rows that were `compared`. NULLs say nothing of that. #}
-{% macro _mostly_matches(sql, compared, column) %}
+{% macro _mostly_matches(dialect, compared, column) %}
     {% set matching, rows = compared.matchings[0], compared.rows %}
     {% set counts = [["count(a." ~ column.before.sql ~ ")"], ["count(b." ~ column.after.sql ~ ")"]] %}
-    {% set filled = tidegauge._on_matched_rows(sql, matching, counts) | map("first") | map("int") | max %}
+    {% set filled = tidegauge._on_matched_rows(dialect, matching, counts) | map("first") | map("int") | max %}
     {% set is_in_key = column.name in matching["keys"] | map(attribute="name") | list %}
     {% do return(filled > ([rows.added, rows.removed] | min if is_in_key else 2 * (column.changed_rows or 0))) %}
 {% endmacro %}

@@ -54,7 +54,8 @@
     ] | select | list %}
     {% set sum = tidegauge._sum_change(column.sums) %}
     {% if not parts %} {% do return("The sum of " ~ column.name ~ " " ~ sum) %} {% endif %}
-    {% set is_of_some = compared.key and compared.key.columns and (rows.added or rows.removed or compared.key.apart) %}
+    {% set has_key = compared.key and compared.key.columns %}
+    {% set is_of_some = has_key and (rows.added or rows.removed or compared.key.apart) %}
     {% do return(
         column.name ~ " " ~ parts | join(", and ")
             ~ ("; its sum " ~ sum ~ (" in the rows that both have" if is_of_some else "") if sum else "")

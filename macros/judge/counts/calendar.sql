@@ -35,8 +35,10 @@
     {% set least, busy, peaks, found = tidegauge._monthly_tuning().least_ratio, counts | select | sort, [], [] %}
     {% if not busy or busy[-1] < least * busy[busy | length // 2] %} {% do return([1, -1]) %} {% endif %}
     {% for position, count, before, after in zip(range(counts | length), counts, [0] * 7 + counts, counts[7:] + [0] * 7)
-        if count and (before or after) and count > least * (before or 0) and count > least * (after or 0) %}
-        {% do peaks.append(position) %}
+        if count and (before or after) %}
+        {% if count > least * (before or 0) and count > least * (after or 0) %}
+            {% do peaks.append(position) %}
+        {% endif %}
     {% endfor %}
     {% for position in peaks if peaks[1:] %}
         {% do found.extend(days.dates[[position - 3, 0] | max:position + 4]) %}
@@ -53,9 +55,11 @@
 {% macro _monthly_factors(counts, days, date) %}
     {% set tuned, factors, earlier = tidegauge._monthly_tuning(), {}, {0: [], -1: [], 1: []} %}
     {% for position in zip(range(counts | length + 4), days.dates) | selectattr("1", "eq", date) | map("first") %}
-        {% set due, moved = {}, {} %}
+        {% set due, moved, is_day_off = {}, {}, tidegauge._working_day(days, position, 1) != position %}
         {% for step, seen in earlier.items() %}
-            {% do moved.update({step: tidegauge._working_day(days, position, step) if step else position}) %}
+            {% do moved.update({
+                step: tidegauge._working_day(days, position, step) if step and is_day_off else position
+            }) %}
             {% if seen[1:] %}
                 {% set ratios, is_end = seen | map("first") | list, date in [1, -1] and not step %}
                 {% set least = [
@@ -97,18 +101,17 @@
    from that]. The least counts twice, since another may be a peak too. None unless it has rows, and so do the `fewest`
    of them. #}
 {% macro _against_its_weekday(counts, position, fewest) %}
-    {% set around, misses = [], [] %}
+    {% set around, deviations = [], [] %}
     {% for other in [position - 14, position - 7, position + 7, position + 14]
         if other >= 0 and other < counts | length and (counts[other] or 0) > 0 %}
         {% do around.append(counts[other]) %}
     {% endfor %}
-    {% if around | length < fewest or position < 0 or position >= counts | length or (counts[position] or 0) <= 0 %}
-        {% do return(none) %}
-    {% endif %}
+    {% set has_rows = position >= 0 and position < counts | length and (counts[position] or 0) > 0 %}
+    {% if around | length < fewest or not has_rows %} {% do return(none) %} {% endif %}
     {% do around.append(around | min) %}
     {% set usual = tidegauge._quantile(around) %}
-    {% for count in around %} {% do misses.append((count / usual - 1) | abs) %} {% endfor %}
-    {% do return([counts[position] / usual, tidegauge._quantile(misses)]) %}
+    {% for count in around %} {% do deviations.append((count / usual - 1) | abs) %} {% endfor %}
+    {% do return([counts[position] / usual, tidegauge._quantile(deviations)]) %}
 {% endmacro %}
 
 

@@ -1,9 +1,9 @@
 {# The tuned numbers of `group_by`. docs/detection.md explains the rules, and scores them. #}
 {% macro _group_tuning() %}
-    {% do return({
-        "rows_that_matter": 10, "roots": 3, "crowding": 0.12, "silent_days": 7, "silent_longer_periods": 2,
-        "large_share": 0.1
-    }) %}
+    {% do return(dict(
+        tidegauge._shared_tuning(), roots=3, crowding=0.12, silent_days=7, silent_longer_periods=2, large_share=0.1,
+        deserted_rows=20
+    )) %}
 {% endmacro %}
 
 
@@ -31,7 +31,7 @@
     ) %}
     {% set large = tuned.large_share * sizes | sum %}
     {% set is_deserted = not elsewhere and not estimates | selectattr("observed", "ne", 0) | list
-        and regular.values() | map(attribute="usual") | sum >= 2 * tuned.rows_that_matter %}
+        and regular.values() | map(attribute="usual") | sum >= tuned.deserted_rows %}
 
     {% for one in estimates %}
         {% set absences, expected, typical = regular.get(one.series), one.expected or 0, one.typical %}
@@ -46,13 +46,14 @@
                     else [wider, expected - least] | min if expected >= least else none
             ) %}
         {% endfor %}
-        {% set may_drop = one.state == "judged" and one.leeway and one.expected is not none %}
+        {% set may_drop = one.state == "judged" and one.low_factor and one.expected is not none %}
         {% set is_sparse = may_drop and typical is not none and not bounds[0] %}
+        {% set shows_desertion = is_deserted and absences and may_drop and not one.on_holiday %}
         {% do allowed.append(dict(
             one, low=bounds[:2], high=bounds[2:],
             typical=typical if is_expected else none,
             must_fill=is_expected and one.must_fill and expected >= least,
-            state="deserted" if is_deserted and absences and may_drop and not one.on_holiday
+            state="deserted" if shows_desertion
                 else "gone" if is_gone and one.observed == 0 else one.state,
             better_bucket=one.get("better_bucket")
                 or ({"hour": "day", "day": "week"}.get(bucket, "month") if is_sparse else none)

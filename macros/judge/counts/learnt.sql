@@ -1,11 +1,11 @@
 {# How `baseline: auto` turns forecasts into bounds. docs/detection.md explains each. #}
 {% macro _learnt_tuning() %}
-    {% do return({
-        "history_to_judge": 14, "history_for_rough_bounds": 7, "rough_factor": 3, "rough_least_rows": 30,
-        "rows_that_matter": 10, "fail_stretch": 1.6667, "failing_drop": 1.609,
-        "holiday_drop": 0.16, "beside_holiday_ceiling": 1.105,
-        "hourly_fail_stretch": 2.1, "failing_hour_share": 0.5, "idle_hour_share": 0.1
-    }) %}
+    {% do return(dict(
+        tidegauge._shared_tuning(),
+        history_for_rough_bounds=7, counts_for_rough_bounds=3, rough_factor=3, rough_least_rows=30,
+        failing_drop=1.609, outage_fail_power=1.25, holiday_drop=0.16, beside_holiday_ceiling=1.105, longest_closure=7,
+        hourly_width=1.5, hourly_fail_stretch=2.1, failing_hour_share=0.5, idle_hour_share=0.1
+    )) %}
 {% endmacro %}
 
 
@@ -59,19 +59,17 @@
     {% for count in counts if factors %}
         {% do adjusted.append(count and count / factors.get(loop.index0, 1)) %}
     {% endfor %}
-    {% set shape = {
-        "weekdays": bucket in ["hour", "day"], "width": tidegauge._count_tuning().hourly_width if bucket == "hour"
-            else 1
-    } %}
-    {% set start = tidegauge._count_opening((adjusted or counts)[:opening], marks, shape.weekdays) %}
-    {% for forecast in tidegauge._follow_counts(adjusted or counts, marks, restarts, first, start, shape) %}
+    {% set shape = {"weekdays": bucket in ["hour", "day"], "width": tuned.hourly_width if bucket == "hour" else 1} %}
+    {% set start = tidegauge._initial_counts_state((adjusted or counts)[:opening], marks, shape.weekdays) %}
+    {% for forecast in tidegauge._forecast_counts(adjusted or counts, marks, restarts, first, start, shape) %}
         {% set position = first + loop.index0 %}
         {% set since = (restarts | select("le", position) | list + [0]) | max %}
         {% set absences = tidegauge._absences(counts[:position] | list, marks, dates, since, bucket) %}
-        {% set is_shut = absences.closed
-            or marks[position] == "holiday" and (any_holiday_closes or absences.ever_closes and absences.silence < 7) %}
+        {% set closes_on_holidays = any_holiday_closes
+            or absences.ever_closes and absences.silence < tuned.longest_closure %}
+        {% set is_closed = absences.closed or marks[position] == "holiday" and closes_on_holidays %}
         {% set place = {
-            "bucket": bucket, "mark": marks[position], "is_shut": is_shut, "factor": factors.get(position, 1),
+            "bucket": bucket, "mark": marks[position], "is_closed": is_closed, "factor": factors.get(position, 1),
             "lived": position, "recent": counts[since:position] | reject("none") | list
         } %}
         {% do estimates.append(
@@ -83,82 +81,86 @@
 {% endmacro %}
 
 
-{# With under two weeks of history. From one week on, what is three times beyond all that was seen is flagged. #}
+{# The estimate with under two weeks of history. From one week on, a count is flagged if it is three times beyond all
+   that were seen. #}
 {% macro _young_estimate(tuned, absences, place) %}
-    {% set seen, factor = place.recent, tuned.rough_factor * (1.5 if place.bucket == "hour" else 1) %}
-    {% set is_rough = place.lived >= tuned.history_for_rough_bounds and seen | length >= 3 and seen | max > 0 %}
+    {% set seen, rows, is_hour = place.recent, tuned.rows_that_matter, place.bucket == "hour" %}
+    {% set factor = tuned.rough_factor * (tuned.hourly_width if is_hour else 1) %}
+    {% set is_rough = place.lived >= tuned.history_for_rough_bounds and seen | length >= tuned.counts_for_rough_bounds
+        and seen | max > 0 %}
     {% set has_floor = is_rough and seen | min >= tuned.rough_least_rows and not place.mark %}
+    {% set is_known_to_fill = seen | length >= tuned.history_for_rough_bounds
+        and (absences.is_regular or not is_hour) %}
     {% do return({
-        "state": "rough" if is_rough else "learning", "expected": 0 if place.is_shut else absences.usual,
-        "typical": none, "leeway": none if place.is_shut else 1,
+        "state": "rough" if is_rough else "learning", "expected": 0 if place.is_closed else absences.usual,
+        "typical": none, "low_factor": none if place.is_closed else 1,
         "low": [seen | min / factor, seen | min / factor / factor] if has_floor else [none, none],
-        "high": [seen | max * factor + tuned.rows_that_matter, seen | max * factor * factor + tuned.rows_that_matter]
-            if is_rough else [none, none],
-        "must_fill": not place.is_shut and seen | length >= tuned.history_for_rough_bounds
-            and absences.silence * (absences.usual or 0) >= tuned.rows_that_matter
-            and (place.bucket != "hour" or absences.is_regular),
+        "high": [seen | max * factor + rows, seen | max * factor * factor + rows] if is_rough else [none, none],
+        "must_fill": not place.is_closed and is_known_to_fill and absences.missed_rows >= rows,
         "absences": absences, "place": place
     }) %}
 {% endmacro %}
 
 
-{# With enough. However noisy the table, a drop that warns also fails if four fifths are missing. On and beside a
-   holiday the lower bounds drop toward the quietest weekday. An empty bucket fails once the silence has cost 10
-   rows. #}
+{# The estimate with enough history. However noisy the table, a drop that warns also fails if four fifths are missing.
+   On and beside a holiday the lower bounds drop toward the quietest weekday. An empty bucket fails if at least 10 rows
+   were expected since the last row. #}
 {% macro _learnt_estimate(tuned, forecast, absences, place) %}
-    {% set e, rows, is_shut = 2.718281828459045, tuned.rows_that_matter, place.is_shut %}
+    {% set rows, is_closed, is_hour = tuned.rows_that_matter, place.is_closed, place.bucket == "hour" %}
     {% set typical = forecast.typical * place.factor if forecast else none %}
-    {% set leeway = e ** (0 - tuned.holiday_drop - (forecast.above_quietest if forecast else 0)) if place.mark else 1 %}
-    {% set low, high = [], [] %}
+    {% set low_factor = tidegauge._exp(0 - tuned.holiday_drop - (forecast.above_quietest if forecast else 0))
+        if place.mark else 1 %}
+    {% set low, high, e = [], [], tidegauge._exp(1) %}
     {% for stretch, limit in [
-        [1, 0.1], [tuned.hourly_fail_stretch if place.bucket == "hour" else tuned.fail_stretch, 0.25]
+        [1, tuned.warn_share], [tuned.hourly_fail_stretch if is_hour else tuned.fail_stretch, tuned.fail_share]
     ] if forecast %}
         {% set room = [stretch * forecast.below, [forecast.below, tuned.failing_drop] | max, 50] | min %}
-        {% set floor = typical * ([e ** (0 - room), 1 - limit] | min) * leeway %}
+        {% set floor = typical * ([e ** (0 - room), 1 - limit] | min) * low_factor %}
         {% set outage = forecast.floor * place.factor if forecast.floor and not place.mark else 0 %}
-        {% set outage = outage if loop.first else [outage, typical * ([(outage / typical) ** 1.25, 1 - limit] | min)]
-            | min %}
-        {% do low.append([floor, outage] | max if not is_shut and (typical >= rows or floor >= 1) else none) %}
+        {% set outage = outage if loop.first
+            else [outage, typical * ([(outage / typical) ** tuned.outage_fail_power, 1 - limit] | min)] | min %}
+        {% do low.append([floor, outage] | max if not is_closed and (typical >= rows or floor >= 1) else none) %}
         {% do high.append(
             typical * ([e ** ([stretch * forecast.above, 50] | min), 1 + limit] | max)
                 * (tuned.beside_holiday_ceiling if place.mark == "beside" else 1)
         ) %}
     {% endfor %}
     {% set is_due = absences.due and absences.due >= rows and not place.mark %}
-    {% set is_sparse = not is_due and (absences.always_closed or forecast and not is_shut and low[0] is none) %}
+    {% set lacks_floor = forecast and not is_closed and low[0] is none %}
+    {% set is_sparse = not is_due and (absences.always_closed or lacks_floor) %}
+    {% set fills_weeks = is_sparse and absences.busy_share * 7 >= 1 and (absences.usual or 0) * 7 >= rows %}
+    {% set has_had_rows = place.recent | select | list != [] %}
+    {% set is_small_lapse = absences.silence == 1 and (typical or rows) < rows %}
     {% do return({
-        "state": "judged", "expected": absences.due if is_due else 0 if is_shut else typical or absences.usual,
-        "typical": none if is_due else typical, "leeway": none if is_shut else leeway,
+        "state": "judged", "expected": absences.due if is_due else 0 if is_closed else typical or absences.usual,
+        "typical": none if is_due else typical, "low_factor": none if is_closed else low_factor,
         "low": [absences.due / tuned.rough_factor, none] if is_due else low or [none, none],
         "high": high if high and not is_due else [none, none],
-        "must_fill": not is_shut and place.recent | select | list != []
-            and absences.silence * (absences.usual or 0) >= rows
-            and (absences.silence > 1 or (typical or rows) >= rows),
-        "is_due": is_due,
+        "must_fill": has_had_rows and absences.missed_rows >= rows and not (is_closed or is_small_lapse),
+        "is_due": is_due, "absences": absences, "place": place,
         "better_bucket": none if not is_sparse
-            else "day" if place.bucket == "hour"
-            else "week" if place.bucket == "day" and absences.busy_share * 7 >= 1 and (absences.usual or 0) * 7 >= rows
-            else "month",
-        "absences": absences, "place": place
+            else "day" if is_hour
+            else "week" if place.bucket == "day" and fills_weeks
+            else "month"
     }) %}
 {% endmacro %}
 
 
-{# A day holds 24 chances of a false alarm, so an hour is let off more. One that is sometimes empty has no lower bound,
-   and only warns above. One that has never had rows warns from a tenth of a `busy_hour`. Unless it is empty, no hour
-   fails on a holiday, or by less than half a busy hour. #}
+{# A day holds 24 chances of a false alarm, so an hour gets wider bounds. One that is sometimes empty has no lower
+   bound, and only warns above. One that has never had rows warns from a tenth of a `busy_hour`. Unless it is empty, no
+   hour fails on a holiday, or by less than half a busy hour. #}
 {% macro _as_an_hour(estimate, busy_hour) %}
     {% if estimate.state != "judged" or not estimate.typical and not estimate.absences.never_busy %}
         {% do return(estimate) %}
     {% endif %}
     {% set tuned, absences, place = tidegauge._learnt_tuning(), estimate.absences, estimate.place %}
-    {% set rows, typical, factor = tuned.rows_that_matter, estimate.typical or 0, 1.5 * tuned.rough_factor %}
+    {% set rows, typical = tuned.rows_that_matter, estimate.typical or 0 %}
+    {% set factor = tuned.hourly_width * tuned.rough_factor %}
     {% set most, change = (place.recent + [typical]) | max, [rows, tuned.failing_hour_share * busy_hour] | max %}
     {% set may_fail = absences.is_regular and not place.mark and typical > 0 %}
     {% set ceiling = rows + (tuned.idle_hour_share * busy_hour if absences.never_busy else most * factor) %}
     {% do return(dict(
-        estimate,
-        expected=0 if absences.never_busy else estimate.expected,
+        estimate, expected=0 if absences.never_busy else estimate.expected,
         typical=none if absences.never_busy else typical,
         low=[
             estimate.low[0] if absences.is_regular else none,
@@ -166,11 +168,12 @@
         ],
         high=[
             [estimate.high[0] or ceiling, ceiling] | min,
-            [[estimate.high[1], 1.25 * typical + change] | max, most * factor * factor + change] | min if may_fail
+            [[estimate.high[1], (1 + tuned.fail_share) * typical + change] | max, most * factor * factor + change] | min
+                if may_fail
                 else none
         ],
         must_fill=estimate.must_fill and absences.is_regular,
-        better_bucket="day" if not (absences.is_regular or place.is_shut) else estimate.better_bucket
+        better_bucket="day" if not (absences.is_regular or place.is_closed) else estimate.better_bucket
     )) %}
 {% endmacro %}
 

@@ -36,11 +36,11 @@
             else tidegauge._fixed_estimate(baseline, not mark, bucket == last) %}
         {% set estimate = estimate or tidegauge._fixed_estimate(none, false, false) %}
         {% set share, room = shares.get(bucket, [1, 1]) %}
-        {% if (is_unbroken or bucket in buckets)
-            and (is_known or not series or rule.kind == "fitted" and baseline is not none) %}
+        {% set is_fitted = rule.kind == "fitted" and baseline is not none %}
+        {% if (is_unbroken or bucket in buckets) and (is_known or is_fitted or not series) %}
             {# While there is too little history for bounds, an empty bucket after seven busy ones fails. #}
-            {% set is_after_busy = baseline == "auto" and estimate.state != "judged" and mark != "holiday"
-                and not since and at >= 7 and counts[at - 7:at] | select | select("gt", 0) | list | length == 7 %}
+            {% set is_learning = baseline == "auto" and estimate.state != "judged" and not since %}
+            {% set is_after_busy = is_learning and mark != "holiday" and tidegauge._is_after_busy(counts, at) %}
             {% do estimates.append(dict(
                 estimate, series=series, bucket=bucket, slot=slot, observed=counts[at], has_rows=has_rows, share=share,
                 room=room, may_be_late=has_rows and not counts[at:] | select | list,
@@ -64,14 +64,32 @@
 {% endmacro %}
 
 
-{# The share that a daily series has lost in six weeks, up to the position `at`, if that is over half and no one week
-   took much of it; else none. The forecast follows such a slide, so no day of it is flagged. #}
-{% macro _slide(counts, at) %}
-    {% set weeks = [] %}
-    {% for end in range(at - 41, at + 2, 7) if at >= 48 and none not in counts[end - 7:end] %}
-        {% do weeks.append(counts[end - 7:end] | sum) %}
+{% macro _is_after_busy(counts, at) %}
+    {% set periods = tidegauge._absence_tuning().busy_periods %}
+    {% do return(at >= periods and counts[at - periods:at] | select | select("gt", 0) | list | length == periods) %}
+{% endmacro %}
+
+
+{# A slide loses `least_loss` of a table's rows over so many `weeks`, and under `steepest_week` in each. #}
+{% macro _slide_tuning() %}
+    {% do return({"weeks": 6, "least_rows": 100, "least_loss": 0.5, "steepest_week": 0.4}) %}
+{% endmacro %}
+
+
+{# The share that a daily series has lost in a slide, up to the position `at`; else none. The forecast follows a slide,
+   so no day of it is flagged. One that began before an acceptance, at one of the `restarts`, is not reported. #}
+{% macro _slide(counts, at, restarts) %}
+    {% set tuned = tidegauge._slide_tuning() %}
+    {% set first, weeks = at + 1 - 7 * (tuned.weeks + 1), [] %}
+    {% if first < 0 or none in counts[first:at + 1] or restarts | select("gt", first) | list %}
+        {% do return(none) %}
+    {% endif %}
+    {% for start in range(first, at, 7) %} {% do weeks.append(counts[start:start + 7] | sum) %} {% endfor %}
+    {% if weeks[0] < tuned.least_rows or weeks[-1] >= (1 - tuned.least_loss) * weeks[0] %}
+        {% do return(none) %}
+    {% endif %}
+    {% for week, following in zip(weeks, weeks[1:]) if following < (1 - tuned.steepest_week) * week %}
+        {% do return(none) %}
     {% endfor %}
-    {% if weeks | length < 7 or weeks[0] < 100 or weeks[-1] >= 0.5 * weeks[0] %} {% do return(none) %} {% endif %}
-    {% for week, following in zip(weeks, weeks[1:]) if following < 0.6 * week %} {% do return(none) %} {% endfor %}
     {% do return(1 - weeks[-1] / weeks[0]) %}
 {% endmacro %}

@@ -3,7 +3,7 @@
    expected    what the count should be, or none
    low, high   its own bounds, each as [warn, fail] with none for no bound
    typical     what the user's `warn` and `fail` are measured from
-   leeway      the factor on their lower bounds; none if the bucket may be empty
+   low_factor  the factor on their lower bounds; none if the bucket may be empty
    must_fill   true if an empty bucket fails whatever the bounds say
    state       judged, gone, deserted, rough, learning, unfitted or stalled
 
@@ -15,11 +15,14 @@
    fails. #}
 {% macro _fixed_estimate(baseline, is_working_day, is_newest) %}
     {% set has_floor = is_working_day and (baseline or 0) > 0 %}
+    {% set tuned = tidegauge._shared_tuning() %}
     {% do return({
-        "state": "judged" if baseline is not none else "unfitted" if is_newest else "learning",
-        "expected": baseline, "typical": baseline, "leeway": 1 if has_floor else none, "must_fill": has_floor,
-        "low": [0.9 * baseline, 0.75 * baseline] if has_floor else [none, none],
-        "high": [none, none] if baseline is none else [1.1 * baseline, 1.25 * baseline] if baseline > 0 else [1, 1]
+        "state": "judged" if baseline is not none else "unfitted" if is_newest else "learning", "expected": baseline,
+        "typical": baseline, "low_factor": 1 if has_floor else none, "must_fill": has_floor,
+        "low": [(1 - tuned.warn_share) * baseline, (1 - tuned.fail_share) * baseline] if has_floor else [none, none],
+        "high": [none, none] if baseline is none
+            else [(1 + tuned.warn_share) * baseline, (1 + tuned.fail_share) * baseline] if baseline > 0
+            else [1, 1]
     }) %}
 {% endmacro %}
 
@@ -85,7 +88,7 @@
                     else bound
             ) %}
         {% endfor %}
-        {% set factor = estimate.leeway if sign < 0 else 1 %}
+        {% set factor = estimate.low_factor if sign < 0 else 1 %}
         {% for limit in [rule.warn, rule.fail, rule.warn and 2 * rule.warn] if factor and typical > 0 %}
             {% do exact.append(limit and typical * factor * ([1 + sign * limit, 0] | max)) %}
         {% endfor %}
@@ -103,7 +106,7 @@
 
 {# Bounds that are wider by a factor. A small count that is scaled up is less sure, so there are 10 more rows above. #}
 {% macro _with_room(low, high, room) %}
-    {% set rows = tidegauge._learnt_tuning().rows_that_matter %}
+    {% set rows = tidegauge._shared_tuning().rows_that_matter %}
     {% do return([
         [low[0] and low[0] / room, low[1] and low[1] / room],
         [high[0] and high[0] * room + rows, high[1] and high[1] * room + rows]

@@ -16,7 +16,7 @@
    It gives each bucket's `changes` as an Observation holds them, the `restated` buckets, those whose restatement has
    `ended`, those to judge `again`, and whether the change `is_general`: in half of the buckets or more. #}
 {% macro _series_changes(series, buckets, known) %}
-    {% set tuned, now = tidegauge._history_tuning(), known.history.rhythm.now %}
+    {% set tuned, now = tidegauge._history_tuning(), known.history.schedule.now %}
     {% set differences, unreferenced = tidegauge._differences(series, buckets, known) %}
     {% set stored = known.stored | select if series.kind == "count" else known.stored | reject("none") %}
     {% set compared = stored | list | length - unreferenced | selectattr("flagged_at") | list | length %}
@@ -63,7 +63,7 @@
 
 {# Those `buckets` as two lists: the differences of those that have a reference, and the others that have an amount. #}
 {% macro _differences(series, buckets, known) %}
-    {% set differences, unreferenced, finished = [], [], known.history.rhythm.finished %}
+    {% set differences, unreferenced, finished = [], [], known.history.schedule.finished %}
     {% set found_again = tidegauge._share_found_again(series, known) if series.kind == "count" else 0 %}
     {% set tuned = tidegauge._history_tuning() %}
     {% for bucket, observation in buckets %}
@@ -100,7 +100,8 @@
     {# Rows that are found again in newer buckets, or in another group, take the reference with them. #}
     {% set enough = tuned["found_again_share" if step <= 0 - least * last else "found_again_in_small_steps"] %}
     {% set is_found_again = step < 0 and found_again >= enough %}
-    {% set is_regrouped = step and series["group"] and series["name"] == series["group"] and moved / step < 0.5 %}
+    {% set is_rows_of_group = series["group"] and series["name"] == series["group"] %}
+    {% set is_regrouped = is_rows_of_group and step and moved / step < tuned.regrouped_share %}
     {% set then = one["then"] + (step if (is_found_again or is_regrouped) and not is_standing else 0) %}
 
     {% set size = none if now is none else (now - then) | abs %}
@@ -135,15 +136,14 @@
         {% do return("repair") %}
     {% endif %}
 
-    {% set may_lose = change.age < tidegauge._days_in_buckets(history.rhythm, tuned.losing_days) and not is_general %}
+    {% set may_lose = change.age < tidegauge._days_in_buckets(history.schedule, tuned.losing_days) and not is_general %}
     {% if (side >= 0 or may_lose) and usual[side] and tidegauge._is_usual(series, change, history, usual[side]) %}
         {% do return("usual") %}
     {% endif %}
 
-    {% set is_young = change.age < tidegauge._days_in_buckets(history.rhythm, tuned.filling_days) %}
-    {% if is_young and side >= 0 and not (history.is_known or is_general or change.is_standing) %}
-        {% do return("filling") %}
-    {% endif %}
+    {% set is_young = change.age < tidegauge._days_in_buckets(history.schedule, tuned.filling_days) %}
+    {% set may_be_filling = is_young and side >= 0 and not history.is_known %}
+    {% if may_be_filling and not (is_general or change.is_standing) %} {% do return("filling") %} {% endif %}
     {% set is_reported = series.rewrites in ["warn", "fail"] or series.rewrites == "pass" and change.is_emptied %}
     {% set is_other_way = known.direction == {1: "drop", -1: "spike"}.get(side) %}
     {% do return("restated" if is_reported and not is_other_way else "unwatched") %}
@@ -153,34 +153,36 @@
 {# Whether a `change` is at most twice what the usual `steps` add up to, since the age of its reference. #}
 {% macro _is_usual(series, change, history, steps) %}
     {% if change.now is none %} {% do return(false) %} {% endif %}
-    {% set rhythm, taken = history.rhythm, [] %}
-    {% for age in range(change.age, [change.then_age, change.age - 1] | min, 0 - rhythm.step) %}
+    {% set schedule, taken = history.schedule, [] %}
+    {% for age in range(change.age, [change.then_age, change.age - 1] | min, 0 - schedule.step) %}
         {% set week = steps.get(age if age < history["oldest_age"] else history["oldest_age"]) %}
-        {% do taken.extend([week[loop.index0 % rhythm["week"]]] if week else []) %}
+        {% do taken.extend([week[loop.index0 % schedule["week"]]] if week else []) %}
     {% endfor %}
     {% set larger = 1 if series.kind == "share" else [change.now | abs, change.then | abs] | max %}
     {% do return(tidegauge._history_tuning().usual_factor * taken | sum >= (change.now - change.then) | abs / larger) %}
 {% endmacro %}
 
 
-{# Whether a bucket has moved toward what its weekday has in the weeks around it, or had before a restatement: halfway,
-   unless it was flagged. A flagged bucket's values may move either way, since they are judged again. In a table that
-   usually gets a `late_batch` of some share, a bucket that could still be waited for may grow to what that weekday has
-   had; or by such a batch, while that is too small to fail. #}
+{# Whether a changed bucket was repaired. It must have moved at least halfway toward what its weekday has in the weeks
+   around it. If the bucket was flagged, any move in that direction counts; and its shares and values may move either
+   way, since they are judged again.
+
+   Some tables usually get a `late_batch` of some share. There, a bucket that is under three weeks old may grow to the
+   most that its weekday has had, or by one such batch if that is too small to fail. #}
 {% macro _is_repair(series, change, known, late_batch) %}
     {% if change.now is none %} {% do return(false) %} {% endif %}
-    {% set at, rhythm, tuned = change.bucket - known.oldest, known.history.rhythm, tidegauge._history_tuning() %}
-    {% set reach = tuned.weeks_around * rhythm.week * rhythm.step %}
+    {% set at, schedule, tuned = change.bucket - known.oldest, known.history.schedule, tidegauge._history_tuning() %}
+    {% set reach = tuned.weeks_around * schedule.week * schedule.step %}
     {% set first = [at - reach, 0] | max %}
     {% set around = [] %}
     {% for amount in known.stored[first:at + reach + 1] %}
         {% do around.append(known["references"].get(known["oldest"] + first + loop.index0, amount)) %}
     {% endfor %}
-    {% set others = tidegauge._same_weekdays(around, at - first, rhythm) %}
+    {% set others = tidegauge._same_weekdays(around, at - first, schedule) %}
     {% if not others or change.was_flagged and series.kind in ["share", "value"] %}
         {% do return(change.was_flagged) %}
-    {% elif late_batch and change.age < tidegauge._days_in_buckets(rhythm, tuned.longest_wait_days) %}
-        {% set is_one_batch = change.now - change.then <= late_batch * change.now and change.share < tuned.fails_from %}
+    {% elif late_batch and change.age < tidegauge._days_in_buckets(schedule, tuned.longest_wait_days) %}
+        {% set is_one_batch = change.now - change.then <= late_batch * change.now and change.share < tuned.fail_share %}
         {% do return(is_one_batch or change.now <= (1 + tuned.matters_from["count"]) * others | max) %}
     {% endif %}
     {% set forecast = tidegauge._quantile(others) %}

@@ -4,13 +4,11 @@
    with the table's: the newest bucket that is `due`, the newest that is `whole`, and the `shares` of those between.
    None is later than the bucket `last`. #}
 {% macro _due_buckets(series, history, oldest, last) %}
-    {% set punctual, rhythm = {"due": last, "whole": last, "shares": {}}, history.rhythm %}
-    {% set found = {"": punctual} %}
-    {% if not history.revisions or not history.runs %} {% do return(found) %} {% endif %}
-    {% set longest = tidegauge._days_in_buckets(rhythm, tidegauge._history_tuning().longest_wait_days) %}
-    {% set sightings = tidegauge._sightings(history, longest) %}
+    {% set found, schedule = {"": tidegauge._punctual(last)}, history.schedule %}
+    {% set longest = tidegauge._days_in_buckets(schedule, tidegauge._history_tuning().longest_wait_days) %}
+    {% set seen_by_age = tidegauge._seen_by_age(history, longest) %}
     {% for one in series if one.name == one.group %}
-        {% set shares = tidegauge._completeness(one, history, sightings, oldest) %}
+        {% set shares = tidegauge._completeness(one, history, seen_by_age, oldest) %}
         {% set waiting = shares.items() | selectattr("1.0", "lt", tidegauge._history_tuning().due_share) | list %}
         {% do found.update({one.name: {
             "due": ([last + 1] + waiting | map("first") | list) | min - 1,
@@ -21,22 +19,26 @@
         {% set rows = found.get(one.group, found[""]) %}
         {% set due = [
             rows.whole if one.kind == "slice" else rows.due, found.get(one.unit, rows).due,
-            rhythm.finished - tidegauge._settled_age(one, history, longest)
+            schedule.finished - tidegauge._settled_age(one, history, longest)
         ] | min %}
-        {% if due < rows.due %} {% do found.update({one.unit: {"due": due, "whole": due, "shares": {}}}) %} {% endif %}
+        {% if due < rows.due %} {% do found.update({one.unit: tidegauge._punctual(due)}) %} {% endif %}
     {% endfor %}
     {% do return(found) %}
 {% endmacro %}
 
 
+{# The same for a unit whose buckets are all whole, up to the `last`. #}
+{% macro _punctual(last) %} {% do return({"due": last, "whole": last, "shares": {}}) %} {% endmacro %}
+
+
 {# The age, at most the `longest`, after which no usual step of a `series` is large. #}
 {% macro _settled_age(series, history, longest) %}
-    {% set rhythm, ages, least = history.rhythm, [0], tidegauge._history_tuning().unsettled_from %}
+    {% set schedule, ages, least = history.schedule, [0], tidegauge._history_tuning().unsettled_from %}
     {% for age, steps in tidegauge._usual_steps(series, history, 0).items() if age <= longest %}
         {# A bucket that is so many days younger will take the step on that later day of the week. #}
-        {% for days in range(1, [age // rhythm.step, rhythm.week] | min + 1)
-            if steps[(0 - days) % rhythm.week] >= least %}
-            {% do ages.append(age - (days - 1) * rhythm.step) %}
+        {% for days in range(1, [age // schedule.step, schedule.week] | min + 1)
+            if steps[(0 - days) % schedule.week] >= least %}
+            {% do ages.append(age - (days - 1) * schedule.step) %}
         {% endfor %}
     {% endfor %}
     {% do return(ages | max) %}
@@ -45,7 +47,7 @@
 
 {# For each age at which a bucket has been revised, up to the `longest`: what each comparable run saw of the bucket that
    then had that age, as [how far back, the bucket, its amounts, the series in it that were restated since]. #}
-{% macro _sightings(history, longest) %}
+{% macro _seen_by_age(history, longest) %}
     {% set reach, found = [history.revisions | map(attribute="age") | max + 1, longest] | min, [] %}
     {% set restated = {} %}
     {% for bucket, observations in history.buckets.items() %}
@@ -72,8 +74,9 @@
 {# For each bucket of a count that is not yet whole: [the share of its rows that it usually holds by now, the factor by
    which that share may be off]. Buckets are taken oldest first, so that an earlier one's own missing rows are allowed
    for. Only rows that were seen to arrive teach lateness, so a table that has always been dead is not waited for. #}
-{% macro _completeness(series, history, sightings, oldest) %}
-    {% set tuned, name, amounts, rhythm = tidegauge._history_tuning(), series.name, series.amounts, history.rhythm %}
+{% macro _completeness(series, history, seen_by_age, oldest) %}
+    {% set tuned, name, amounts = tidegauge._history_tuning(), series.name, series.amounts %}
+    {% set schedule = history.schedule %}
     {% set arrivals = [] %}
     {% for revision in history.revisions
         if (revision["after"].get(name) or 0) > revision["before"].get(name, 1e308) %}
@@ -88,16 +91,16 @@
     {% endfor %}
 
     {% set late = [not amounts[-1]] %}
-    {% for run, bucket, seen, restated in sightings[0] if name in seen and bucket >= oldest
+    {% for run, bucket, seen, restated in seen_by_age[0] if name in seen and bucket >= oldest
         and restated.get(name, 0) <= run["at"] %}
         {% do late.append(not seen[name] or seen[name] < tuned.late_share * (amounts[bucket - oldest] or 0)) %}
     {% endfor %}
     {% set is_mostly_late = 2 * late | select | list | length > late | length %}
 
     {% set found, wholes = {}, dict(zip(range(oldest, oldest + amounts | length), amounts)) %}
-    {% for age in range(sightings | length) | reverse %}
-        {% set own, shares, counts, offsets = rhythm["finished"] - age, {}, [], [] %}
-        {% for run, bucket, seen, restated in sightings[age] if name in seen and restated.get(name, 0) <= run["at"] %}
+    {% for age in range(seen_by_age | length) | reverse %}
+        {% set own, shares, counts, offsets = schedule["finished"] - age, {}, [], [] %}
+        {% for run, bucket, seen, restated in seen_by_age[age] if name in seen and restated.get(name, 0) <= run["at"] %}
             {% set had = [seen[name]] %}
             {% for back, before in losses.get(bucket, []) if back >= run["back"] %} {% do had.append(before) %}
             {% endfor %}
@@ -108,10 +111,11 @@
             {% endif %}
         {% endfor %}
         {% set was_always_empty = is_mostly_late and counts and not shares and not counts | select | list %}
-        {% set share = 0 if was_always_empty else tidegauge._at_this_time(shares, is_mostly_late, rhythm.week, 1, 1) %}
+        {% set share = 0 if was_always_empty
+            else tidegauge._at_this_time(shares, is_mostly_late, schedule.week, 1, 1) %}
         {% if share < tuned.whole_share %}
-            {% set elsewhere = offsets | min / (rhythm.now - rhythm.times[0]) %}
-            {% do found.update({own: [share, tidegauge._room_for_share(shares, share, rhythm.week, elsewhere)]}) %}
+            {% set elsewhere = offsets | min / (schedule.now - schedule.times[0]) %}
+            {% do found.update({own: [share, tidegauge._room_for_share(shares, share, schedule.week, elsewhere)]}) %}
             {% do wholes.update({own: (wholes[own] or 0) / share if share >= tuned.due_share else 0}) %}
         {% endif %}
     {% endfor %}
@@ -119,9 +123,9 @@
 {% endmacro %}
 
 
-{# What the `earlier` runs, by how far back they are, saw at this time of the week. Once is an incident and twice is a
-   habit; but a table that `is_mostly_late` gets the longest wait that it has shown. `side` is 1 if a lower value means
-   a longer wait, and -1 if a higher one does. #}
+{# What the `earlier` runs, by how far back they are, saw at this time of the week. Lateness that was seen once is an
+   incident, and twice is a pattern; but a table that `is_mostly_late` gets the longest wait that it has shown. `side`
+   is 1 if a lower value means a longer wait, and -1 if a higher one does. #}
 {% macro _at_this_time(earlier, is_mostly_late, week, side, punctual) %}
     {% set weekly = [] %}
     {% for back, value in earlier.items() if back % week == 0 %} {% do weekly.append(side * value) %} {% endfor %}
@@ -142,7 +146,7 @@
         {% do moves.append(tidegauge._ln(one / shares[back + week]) | abs) %}
     {% endfor %}
     {% set scatter = (tidegauge._quantile(moves) if moves[2:] else (1 - share) / 2) + (1 - share) * elsewhere %}
-    {% do return(2.718281828459045 ** (tidegauge._history_tuning().room_in_scatters * scatter)) %}
+    {% do return(tidegauge._exp(tidegauge._history_tuning().room_in_scatters * scatter)) %}
 {% endmacro %}
 
 
@@ -150,7 +154,7 @@
    last two weeks that were seen. Rows last came at `loaded_at`. #}
 {% macro _has_missed_load(history, loaded_at) %}
     {% set runs, came = history.runs, [] %}
-    {% for run, before in zip(runs, runs[1:]) if run.back % history.rhythm.week == 0 %}
+    {% for run, before in zip(runs, runs[1:]) if run.back % history.schedule.week == 0 %}
         {% do came.append(run.loaded_at > before.at) %}
     {% endfor %}
     {% do return(came != [] and false not in came[:2] and loaded_at <= runs[0].at) %}
@@ -160,16 +164,16 @@
 {# The age that a `series` of learnt freshness may have by what earlier `runs` saw at this time of the week, or 0. A run
    was late if rows that are older than it, and newer than all it saw, have come since: `loads` are their times. One
    after which nothing has come teaches nothing. #}
-{% macro _age_while_late(series, loads, runs, rhythm) %}
+{% macro _age_while_late(series, loads, runs, schedule) %}
     {% set ages, tuned = {}, tidegauge._pause_tuning() %}
     {% for run in runs if series in run.newest %}
         {% set since = loads | select("gt", run.newest[series]) | list %}
         {% if since %}
-            {% set age = rhythm.times[run.back - 1] - run.newest[series] + run.offset %}
+            {% set age = schedule.times[run.back - 1] - run.newest[series] + run.offset %}
             {% do ages.update({run.back: age if since | min <= run.at else 0}) %}
         {% endif %}
     {% endfor %}
     {% set is_mostly_late = 2 * (ages.values() | select | list | length + 1) > ages | length + 1 %}
-    {% set age = tidegauge._at_this_time(ages, is_mostly_late, rhythm.week, -1, 0) %}
+    {% set age = tidegauge._at_this_time(ages, is_mostly_late, schedule.week, -1, 0) %}
     {% do return(age and age + tuned.late_slack) %}
 {% endmacro %}

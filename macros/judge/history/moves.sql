@@ -14,7 +14,7 @@
     {% if not lost %} {% do return(0) %} {% endif %}
     {% set first = (history.runs[0] if history.runs else known.previous).finished + 1 - known.oldest %}
     {% for amount in (amounts + [series.unfinished])[[first, 0] | max:] %}
-        {% set others = tidegauge._same_weekdays(amounts, ([first, 0] | max) + loop.index0, history.rhythm) %}
+        {% set others = tidegauge._same_weekdays(amounts, ([first, 0] | max) + loop.index0, history.schedule) %}
         {% set surplus = (amount or 0) - (tidegauge._quantile(others) or 0) %}
         {% do gains.append([surplus, 0] | max if loop.last else surplus) %}
     {% endfor %}
@@ -25,22 +25,22 @@
 {# The first bucket that a table still holds, if those before it have only left a rolling window; else none of them has.
    They may be as many as have finished since the `previous` run, or in a day, and none may stand flagged. A table whose
    shorter window was accepted `keeps` so many buckets, and may drop what is older whenever it likes. #}
-{% macro _trimmed_before(amounts, stored, oldest, flagged, previous, rhythm) %}
+{% macro _trimmed_before(amounts, stored, oldest, flagged, previous, schedule) %}
     {% set busy = amounts | select | list %}
     {% if not busy %} {% do return(oldest - 1) %} {% endif %}
     {% set first = oldest + amounts.index(busy[0]) %}
     {% set gone = stored[:first - oldest] | select | list | length %}
-    {% set is_rolling = gone <= [rhythm.finished - previous.finished, rhythm.step] | max
+    {% set is_rolling = gone <= [schedule.finished - previous.finished, schedule.step] | max
         and not flagged | select("lt", first) | list %}
-    {% set is_outside_window = previous.keeps and first <= rhythm.finished - previous.keeps + 2 %}
+    {% set is_outside_window = previous.keeps and first <= schedule.finished - previous.keeps + 2 %}
     {% do return(first if is_rolling or is_outside_window else oldest - 1) %}
 {% endmacro %}
 
 
 {# The other `amounts` on the weekday of the position `at`; of a short table, all the others. #}
-{% macro _same_weekdays(amounts, at, rhythm) %}
+{% macro _same_weekdays(amounts, at, schedule) %}
     {% set found = [] %}
-    {% for stride in [rhythm.week * rhythm.step, rhythm.step] %}
+    {% for stride in [schedule.week * schedule.step, schedule.step] %}
         {% set others = (amounts[at % stride:at:stride] + amounts[at + stride::stride]) | reject("none") | list %}
         {% do found.extend(others if not found[1:] else []) %}
     {% endfor %}

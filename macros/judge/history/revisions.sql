@@ -1,29 +1,28 @@
-{# What a test's earlier runs show of how its buckets change. #}
-
-{# The tuned numbers of both rules on the past. docs/detection.md explains them. #}
+{# The tuned numbers of the rules on late rows and on a changed past. docs/detection.md explains them. #}
 {% macro _history_tuning() %}
-    {% do return({
-        "due_share": 0.5, "whole_share": 0.97, "longest_wait_days": 21, "late_share": 0.9, "room_in_scatters": 2,
-        "rows_that_matter": 10, "matters_from": {"count": 0.1, "ratio": 0.1, "share": 0.05, "value": 0.05},
-        "fails_from": 0.25, "unsettled_from": 0.05, "usual_factor": 2, "filling_days": 3, "losing_days": 14,
-        "learning_days": 14, "found_again_share": 0.9, "found_again_in_small_steps": 0.5, "weeks_around": 3,
-        "noticed_from": 0.005,
-        "fewest_buckets": 3, "groups_kept": 200
-    }) %}
+    {% set shared = tidegauge._shared_tuning() %}
+    {% do return(dict(
+        shared, due_share=0.5, whole_share=0.97, longest_wait_days=21, late_share=0.9, room_in_scatters=2,
+        unsettled_from=0.05,
+        matters_from={"count": shared.warn_share, "ratio": shared.warn_share, "share": 0.05, "value": 0.05},
+        usual_factor=2, filling_days=3, losing_days=14, learning_days=14, weeks_around=3, fewest_buckets=3,
+        found_again_share=0.9, found_again_in_small_steps=0.5, regrouped_share=0.5, noticed_from=0.005,
+        settled_change=0.01, days_between_whole_reads=7, groups_kept=200, flagged_groups_kept=50, charted_series=3
+    )) %}
 {% endmacro %}
 
 
 {# So many `days` in buckets. For weeks and months any number of days is the newest one. #}
-{% macro _days_in_buckets(rhythm, days) %} {% do return(days * rhythm.per_day or 1) %} {% endmacro %}
+{% macro _days_in_buckets(schedule, days) %} {% do return(days * schedule.per_day or 1) %} {% endmacro %}
 
 
-{# Of the `runs`, the one nearest to each of the rhythm's times, by how many steps `back` that is. #}
-{% macro _comparable_runs(runs, rhythm) %}
+{# Of the `runs`, the one nearest to each of the schedule's times, by how many steps `back` that is. #}
+{% macro _comparable_runs(runs, schedule) %}
     {% set nearest = {} %}
     {% for run in runs %}
-        {% set back = ((rhythm["finished"] - run["finished"]) / rhythm["step"] + 0.5) | int %}
-        {% if back >= 1 and back <= rhythm["times"] | length %}
-            {% set offset = (run["at"] - rhythm["times"][back - 1]) | abs %}
+        {% set back = ((schedule["finished"] - run["finished"]) / schedule["step"] + 0.5) | int %}
+        {% if back >= 1 and back <= schedule["times"] | length %}
+            {% set offset = (run["at"] - schedule["times"][back - 1]) | abs %}
             {% if back not in nearest or offset <= nearest[back]["offset"] %}
                 {% do nearest.update({back: dict(run, back=back, offset=offset)}) %}
             {% endif %}
@@ -37,9 +36,10 @@
    which is 0 `back`: what was seen `before` and `after`, at which `age`, what had been `flagged` and what then stood
    `changed`.
 
-   What was flagged `teaches` only in the test's first two weeks, or if an acceptance came after it. #}
-{% macro _revisions(buckets, runs, rhythm, teaches_until) %}
-    {% set found, oldest_first, seen_by = [], runs | reverse | list + [dict(rhythm, at=1e300, back=0)], {} %}
+   A change that was flagged `is_trusted` to show what is usual only in the test's first two weeks, or if an acceptance
+   came after it. #}
+{% macro _revisions(buckets, runs, schedule, trusted_until) %}
+    {% set found, oldest_first, seen_by = [], runs | reverse | list + [dict(schedule, at=1e300, back=0)], {} %}
     {% for bucket, observations in buckets.items() if observations[1:] %}
         {% set by_run = {} %}
         {% for one in observations %}
@@ -55,7 +55,7 @@
                 "back": run["back"], "bucket": bucket, "age": run["finished"] - bucket,
                 "before": before["seen"], "after": after["seen"],
                 "changed": after["changed"], "flagged": before["flagged"],
-                "teaches": after["at"] <= teaches_until
+                "is_trusted": after["at"] <= trusted_until
             }) %}
         {% endfor %}
     {% endfor %}
@@ -75,7 +75,7 @@
             {% set was_flagged = group in revision["flagged"] and kind != "slice"
                 or revision["changed"].get(name, [0, 0, 0])[2] %}
             {% set step = (new - old) / (1 if kind == "share" else old | abs if old | abs > new | abs else new | abs) %}
-            {% if revision["teaches"] or not was_flagged %}
+            {% if revision["is_trusted"] or not was_flagged %}
                 {% do steps.setdefault(revision["age"], {}).update({revision["back"]: step * side or step | abs}) %}
             {% endif %}
         {% endif %}
@@ -99,22 +99,22 @@
 {# What both rules read: the comparable `runs`, newest first, the `revisions`, and the `samples` of runs that a usual
    step must be seen in. It `is_known` what is usual once two runs have been compared with the one before. All of them
    have seen a bucket of the `oldest_age`, whose steps stand for those of older ones. #}
-{% macro _revision_history(past, buckets, rhythm, accepted_at) %}
-    {% set runs = tidegauge._comparable_runs(past.runs, rhythm) %}
-    {% set began = past.previous.began if past.previous else rhythm.now %}
+{% macro _revision_history(past, buckets, schedule, accepted_at) %}
+    {% set runs = tidegauge._comparable_runs(past.runs, schedule) %}
+    {% set began = past.previous.began if past.previous else schedule.now %}
     {% set compared = (runs | map(attribute="back") | list)[:[runs | length - 1, 0] | max] | list %}
     {% set since_accepted = runs | selectattr("at", "gt", accepted_at) | list | length + 2 if accepted_at else 0 %}
     {% set samples = [compared, compared[:since_accepted] | list] %}
-    {% for weekday in range(rhythm.week) %}
-        {% do samples.append(compared | select("in", range(weekday, 29, rhythm.week) | list) | list) %}
+    {% for weekday in range(schedule.week) %}
+        {% do samples.append(compared | select("in", range(weekday, 29, schedule.week) | list) | list) %}
     {% endfor %}
-    {% set longest = tidegauge._days_in_buckets(rhythm, tidegauge._history_tuning().longest_wait_days) %}
+    {% set longest = tidegauge._days_in_buckets(schedule, tidegauge._history_tuning().longest_wait_days) %}
     {% set learning_ends = began + 86400 * tidegauge._history_tuning().learning_days %}
     {% do return({
-        "runs": runs, "samples": samples, "is_known": compared | length >= 2, "rhythm": rhythm, "buckets": buckets,
+        "runs": runs, "samples": samples, "is_known": compared | length >= 2, "schedule": schedule, "buckets": buckets,
         "oldest_age": [
-            rhythm.finished - (buckets | list + [rhythm.finished]) | min - runs | length * rhythm.step, longest
+            schedule.finished - (buckets | list + [schedule.finished]) | min - runs | length * schedule.step, longest
         ] | max,
-        "revisions": tidegauge._revisions(buckets, runs, rhythm, [learning_ends, accepted_at] | max)
+        "revisions": tidegauge._revisions(buckets, runs, schedule, [learning_ends, accepted_at] | max)
     }) %}
 {% endmacro %}

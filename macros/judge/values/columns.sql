@@ -3,26 +3,29 @@
    is flagged only when it rises, unless it goes `both_ways`. docs/detection.md explains the method, and scores it. #}
 {% macro _column_tuning() %}
     {% do return({
-        "history_to_judge": 7, "rows_for_one_value": 20, "spread_grain": 0.05, "unit_change": 3, "unit_share": 0.65,
-        "segment_rows": 10, "segment_share": 0.01, "most_pairs": 5000,
-        "few_rows": 20, "gross": {"share": 0.6, "logarithm": 1.609}
+        "history_to_judge": 7, "rows_for_one_value": 20, "spread_resolution": 0.05, "unit_change": 3,
+        "unit_share": 0.65, "segment_rows": 10, "segment_share": 0.01, "most_pairs": 5000, "recent_periods": 14,
+        "fewest_recent": 10, "no_spread": 0.001, "least_variety": 1.5, "local_factor": 3, "few_rows": 20,
+        "gross": {"share": 0.6, "logarithm": 1.609}
     }) %}
 {% endmacro %}
 
 
 {# Of some `positions`, those at which a share or a magnitude lies within half the least change of both the last two
    weeks and the same weekday a week ago. They pass, and need no forecast. `rows` weigh a share. #}
-{% macro _near_positions(amounts, rows, rule, calendar, positions) %}
+{% macro _near_positions(amounts, rows, rule, calendar, positions, tuned) %}
     {% set scale, near, week = rule["scale"], [], 7 if calendar["bucket"] == "day" else 1 %}
-    {% for at in positions if scale in ["share", "logarithm"] and at >= 14 and amounts[at - week] is not none
+    {% set periods = tuned["recent_periods"] %}
+    {% for at in positions if scale in ["share", "logarithm"] and at >= periods and amounts[at - week] is not none
         and not calendar["restarts"] %}
-        {% set now, lately, terms = amounts[at], amounts[at - 14:at] | reject("none") | list, [] %}
-        {% if lately | length < 10 %} {% continue %} {% endif %}
-        {% if lately | min == now and lately | max == now %} {% do near.append(at) %} {% continue %} {% endif %}
-        {% for amount, size in zip(amounts[at - 14:at], rows[at - 14:at]) if amount is not none %}
+        {% set now, recent, terms = amounts[at], amounts[at - periods:at] | reject("none") | list, [] %}
+        {% if recent | length < tuned["fewest_recent"] %} {% continue %} {% endif %}
+        {% if recent | min == now and recent | max == now %} {% do near.append(at) %} {% continue %} {% endif %}
+        {% for amount, size in zip(amounts[at - periods:at], rows[at - periods:at]) if amount is not none %}
             {% do terms.append(amount * size if scale == "share" else (amount / now) ** 1e-6) %}
         {% endfor %}
-        {% set off = [now - amounts[at - week], now - terms | sum / rows[at - 14:at] | select | sum] if scale == "share"
+        {% set off = [now - amounts[at - week], now - terms | sum / rows[at - periods:at] | select | sum]
+            if scale == "share"
             else [tidegauge._ln(amounts[at - week] / now), (terms | sum / terms | length - 1) * 1e6] %}
         {% if off | map("abs") | max < rule["least"] / 2 %} {% do near.append(at) %} {% endif %}
     {% endfor %}
@@ -34,13 +37,13 @@
    `amounts` rests on. Those that are `near` are not flagged. #}
 {% macro _column_verdicts(amounts, sizes, rule, calendar, positions, near) %}
     {% set values, verdicts = tidegauge._on_even_scale(amounts, sizes, rule.scale), {} %}
-    {% set forecasts = tidegauge._follow_in_blocks({
+    {% set forecasts = tidegauge._forecast_in_blocks({
         "values": tidegauge._without(values, calendar.oldest, calendar.excluded), "restarts": calendar.restarts,
-        "sizes": amounts if rule.scale == "variety" else sizes, "counting": rule.counting, "grain": rule.least / 2,
+        "sizes": amounts if rule.scale == "variety" else sizes, "counting": rule.counting, "resolution": rule.least / 2,
         "fewest": tidegauge._column_tuning().history_to_judge, "grows": false
     }, calendar, positions) %}
     {% for at in positions %}
-        {% set start = ([at - calendar.look_back, 0] | max) // 14 * 14 %}
+        {% set start = tidegauge._walk_start(calendar, at) %}
         {% set verdict = tidegauge._column_verdict(
             values[at], forecasts[at], amounts[start:at + 1], sizes[start:at + 1], rule
         ) %}
@@ -53,7 +56,7 @@
 {# Each amount on a scale where its noise is even. For a share that is root(p) - root(1 - p), which does what the
    arcsine does. Distinct values grow with about the root of the rows. #}
 {% macro _on_even_scale(amounts, sizes, scale) %}
-    {% set values, grain = [], tidegauge._column_tuning().spread_grain %}
+    {% set values, resolution = [], tidegauge._column_tuning().spread_resolution %}
     {% for amount, size in zip(amounts, sizes) %}
         {% if amount is none or not size %}
             {% do values.append(none) %}
@@ -61,7 +64,7 @@
             {% do values.append(amount ** 0.5 - (1 - amount) ** 0.5) %}
         {% else %}
             {% set root = (
-                amount + grain if scale == "spread" else amount / size ** 0.5 if scale == "variety" else amount
+                amount + resolution if scale == "spread" else amount / size ** 0.5 if scale == "variety" else amount
             ) ** 1e-6 %}
             {% do values.append((root - 1 / root) * 5e5) %}
         {% endif %}
@@ -76,7 +79,7 @@
    it gets room for either; one value for all is flagged where that is new, unless the count wanders between 2 and twice
    that or more. #}
 {% macro _column_verdict(value, forecast, amounts, sizes, rule) %}
-    {% set tuned, scale, size, e = tidegauge._column_tuning(), rule.scale, sizes[-1], 2.718281828459045 %}
+    {% set tuned, scale, size = tidegauge._column_tuning(), rule.scale, sizes[-1] %}
     {% set observed = amounts[-1] %}
     {% if not forecast %}
         {% do return({
@@ -97,9 +100,9 @@
         ) %}
     {% else %}
         {% for y in [centre, centre - ([room, least] | max), centre + ([room, least] | max)] %}
-            {% set power = e ** ([[y, -700] | max, 700] | min) %}
+            {% set power = tidegauge._exp(y) %}
             {% do plain.append(
-                [power - tuned.spread_grain, 0] | max if scale == "spread" else power * size ** 0.5
+                [power - tuned.spread_resolution, 0] | max if scale == "spread" else power * size ** 0.5
                     if scale == "variety" else power
             ) %}
         {% endfor %}
@@ -110,12 +113,11 @@
             else none %}
         {% set high = none if high is none else [high, expected + least] | max %}
     {% elif scale == "spread" and not low %}
-        {% set low = 0.001
-            if expected >= 2 * tuned.spread_grain and not amounts[:-1] | reject("none") | select("lt", 0.001) | list
-            else none %}
+        {% set was_ever_uniform = amounts[:-1] | reject("none") | select("lt", tuned.no_spread) | list %}
+        {% set low = tuned.no_spread if expected >= 2 * tuned.spread_resolution and not was_ever_uniform else none %}
     {% elif scale == "variety" and size >= tuned.rows_for_one_value
-        and expected * ([usual / size, 1] | min) ** 0.5 >= 1.5 %}
-        {% set counts = amounts[:[amounts | length - 15, 0] | max] | select | list or [3] %}
+        and expected * ([usual / size, 1] | min) ** 0.5 >= tuned.least_variety %}
+        {% set counts = amounts[:[amounts | length - 1 - tuned.recent_periods, 0] | max] | select | list or [3] %}
         {% set low = [low, 1] | max if counts | min >= 3 or counts | min > 1 and counts | max < 4 else low %}
     {% endif %}
     {% do return({
@@ -160,7 +162,7 @@
    values are reported in place of the whole. A value that only explains what is flagged anyway needs half as many
    spreads. #}
 {% macro _column_faults(flagged, segments, metrics) %}
-    {% set local = {} %}
+    {% set tuned, local = tidegauge._column_tuning(), {} %}
     {% for verdicts in segments %}
         {% set metric, rest = verdicts[0].metric, [] %}
         {% set explains = metric == "magnitude" and not verdicts | selectattr("is_flagged") | list
@@ -169,15 +171,17 @@
         {% set odd, others = verdicts | selectattr(test) | list, verdicts | rejectattr(test) | list %}
         {% for one in others if one.get("off") %} {% do rest.append(one.off * one.size) %} {% endfor %}
         {% set furthest = odd | map(attribute="off") | map("abs") | max if odd else 0 %}
-        {% set is_local = others and 3 * rest | sum | abs < furthest * others | map(attribute="size") | sum %}
-        {% if odd and (is_local or metric not in flagged and not explains) and furthest > local.get(metric, [0])[0] %}
+        {% set is_local = others
+            and tuned.local_factor * rest | sum | abs < furthest * others | map(attribute="size") | sum %}
+        {% set is_only_there = metric not in flagged and not explains %}
+        {% if odd and (is_local or is_only_there) and furthest > local.get(metric, [0])[0] %}
             {% do local.update({metric: [furthest, odd, is_local]}) %}
         {% endif %}
     {% endfor %}
 
     {% set order = ["nan_share", "null_share", "blank_share", "zero_share"] %}
     {% set missing = order | select("in", flagged | list + local | list) | list %}
-    {% set is_uniform = "spread" in flagged and flagged.spread.observed < 0.001 and not missing %}
+    {% set is_uniform = "spread" in flagged and flagged.spread.observed < tuned.no_spread and not missing %}
     {% set others = ["spread"] if is_uniform else ["magnitude"] if missing else metrics | reject("in", order) | list %}
     {% set found = [] %}
     {% for metric in missing + (others | select("in", flagged | list + local | list) | list)[:1] %}
@@ -194,8 +198,9 @@
 {# How far a column's share of NULLs has usually been from its median, in the two weeks before the position `at`. NULLs
    may come in clumps, as the lines of one order do, so a segment must gain more of them than that share of all rows. #}
 {% macro _usual_null_scatter(nulls, at) %}
-    {% set shares, misses = nulls[[at - 14, 0] | max:at] | reject("none") | list, [] %}
+    {% set shares = nulls[[at - tidegauge._column_tuning().recent_periods, 0] | max:at] | reject("none") | list %}
+    {% set deviations = [] %}
     {% set median = tidegauge._quantile(shares) %}
-    {% for share in shares %} {% do misses.append((share - median) | abs) %} {% endfor %}
-    {% do return(tidegauge._quantile(misses) or 0) %}
+    {% for share in shares %} {% do deviations.append((share - median) | abs) %} {% endfor %}
+    {% do return(tidegauge._quantile(deviations) or 0) %}
 {% endmacro %}

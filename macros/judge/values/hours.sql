@@ -2,26 +2,28 @@
    as judge/values/slices.sql weighs them, or else one slice that says by how many hours the day is shifted. `hours` are
    24 lists of counts, by the time `column`. #}
 {% macro _hour_slices(hours, totals, calendar, positions, column) %}
-    {% set tuned, wanted, found = tidegauge._slice_tuning(), [], {} %}
+    {% set tuned, wanted = tidegauge._slice_tuning(), [] %}
     {% for at in positions if tidegauge._has_hours_off(hours, totals, at, tuned) %}
         {% do wanted.append(at) %}
     {% endfor %}
-    {% set forecasts, changed = [], tidegauge._changed_hours(calendar.span, column) if wanted else {} %}
-    {% for counts in hours if wanted %}
-        {% do forecasts.append(tidegauge._slice_forecasts(counts, totals, calendar, wanted)) %}
+    {% do return(tidegauge._forecast_hours(hours, totals, calendar, wanted, column, tuned) if wanted else {}) %}
+{% endmacro %}
+
+
+{% macro _forecast_hours(hours, totals, calendar, positions, column, tuned) %}
+    {% set forecasts, changed, found = [], tidegauge._changed_hours(calendar.span, column), {} %}
+    {% for counts in hours %}
+        {% do forecasts.append(tidegauge._slice_forecasts(counts, totals, calendar, positions)) %}
     {% endfor %}
-    {% for at in wanted %}
-        {% set day = [] %}
+    {% for at in positions %}
+        {% set day, mark = [], calendar.marks[at] %}
         {% for own in forecasts if at in own %} {% do day.append(own[at]) %} {% endfor %}
-        {% set shift = day | length == 24 and calendar.marks[at] != "holiday"
-            and tidegauge._shift_of_day(day, totals[at], tuned) %}
-        {% if shift %}
-            {% do found.update({at: [{"reason": "shifted", "shift": shift, "amount": totals[at]}]}) %}
-        {% elif day | length == 24 %}
-            {% do found.update({at: tidegauge._runs_of_hours(
-                day, totals[at], changed.get(at, []), calendar.marks[at], tuned
-            )}) %}
-        {% endif %}
+        {% if day | length < 24 %} {% continue %} {% endif %}
+        {% set shift = mark != "holiday" and tidegauge._shift_of_day(day, totals[at], tuned) %}
+        {% do found.update({
+            at: [{"reason": "shifted", "shift": shift, "amount": totals[at]}] if shift
+                else tidegauge._runs_of_hours(day, totals[at], changed.get(at, []), mark, tuned)
+        }) %}
     {% endfor %}
     {% do return(found) %}
 {% endmacro %}
@@ -31,7 +33,7 @@
    Any other day passes without a forecast. #}
 {% macro _has_hours_off(hours, totals, at, tuned) %}
     {% set least, ratio = [tuned.rows_that_matter, tuned.near_hours_share * totals[at]] | max, tuned.near_hours_ratio %}
-    {% for first, end, factor, roots in tidegauge._recent_spans(totals, at, 7) %}
+    {% for first, end, factor, roots in tidegauge._recent_spans(totals, at, 7, tuned) %}
         {% set run = namespace(now=(0, 0, 0)) %}
         {% for counts in hours %}
             {% set count, usual = counts[at], counts[first:end] | sum * factor %}
@@ -54,10 +56,9 @@
 {% macro _shift_of_day(day, total, tuned) %}
     {% set amounts, expected = day | map(attribute="amount") | list, day | map(attribute="expected") | list %}
     {% set largest, distances = expected | sort(reverse=true), [] %}
-    {% if total < tuned.shift_rows or largest[:3] | sum >= tuned.batch_hours_share * total
-        or largest[:6] | sum >= 0.9 * total %}
+    {% for hours, share in tuned.batch_shares if total < tuned.shift_rows or largest[:hours] | sum >= share * total %}
         {% do return(none) %}
-    {% endif %}
+    {% endfor %}
     {% for shift in range(24) %}
         {% set apart = [] %}
         {% for amount, usual in zip(amounts[shift:] + amounts[:shift], expected) %}
@@ -96,12 +97,26 @@
     {% for run in runs if run.spreads >= tuned.moved_spreads %}
         {% do moved[run.side].append((run.amount - run.share * total) | abs) %}
     {% endfor %}
-    {% for run in runs
-        if mark or tuned.moved_share * (run.amount - run.share * total) | abs <= moved[0 - run.side] | max
-            or run.side < 0
-                and (run.amount >= tuned.neighbour_ratio * run.neighbours | min or run.share > tuned.batch_share)
-            or run.side > 0 and tuned.neighbour_ratio * run.amount <= run.neighbours | max %}
-        {% do run.update(score=0) %}
+    {% for run in runs %}
+        {% set is_made_up_for = tuned.moved_share * (run.amount - run.share * total) | abs
+            <= moved[0 - run.side] | max %}
+        {% set is_like_neighbours = run.amount >= tuned.neighbour_ratio * run.neighbours | min if run.side < 0
+            else tuned.neighbour_ratio * run.amount <= run.neighbours | max %}
+        {% set is_moved_batch = run.side < 0 and run.share > tuned.batch_share %}
+        {% if mark or is_made_up_for or is_like_neighbours or is_moved_batch %} {% do run.update(score=0) %} {% endif %}
     {% endfor %}
     {% do return(runs) %}
+{% endmacro %}
+
+
+{# The hours in which a table is loaded each day, if nearly all of its rows come within three; else none. `sums` are
+   those of each hour over the look-back. Rows that are all in the first hour may just have no time of day. #}
+{% macro _daily_load_hours(sums) %}
+    {% set tuned, busy = tidegauge._slice_tuning().daily_load, [] %}
+    {% set least = tuned.least_hour_share * sums | sum %}
+    {% for sum in sums %}
+        {% if sum > 0 and sum >= least %} {% do busy.append(loop.index0) %} {% endif %}
+    {% endfor %}
+    {% if not busy or not busy[-1] or busy[-1] - busy[0] >= tuned.hours %} {% do return(none) %} {% endif %}
+    {% do return(busy if sums[busy[0]:busy[-1] + 1] | sum >= tuned.share * sums | sum else none) %}
 {% endmacro %}

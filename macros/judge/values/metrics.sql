@@ -12,7 +12,8 @@
 {% macro _metric_verdict(check, value, forecast, is_excluded) %}
     {% set expected, allowed = forecast or [none, none] %}
     {% set lowest, highest = check["min"], check["max"] %}
-    {% set reason = (none if lowest is none and highest is none and not check.anomaly else "unknown") if value is none
+    {% set is_judged = lowest is not none or highest is not none or check.anomaly %}
+    {% set reason = ("unknown" if is_judged else none) if value is none
         else "min" if lowest is not none and value < lowest - 1e-14 * lowest | abs
         else "max" if highest is not none and value > highest + 1e-14 * highest | abs
         else "history" if forecast and (value - expected) | abs > allowed + 1e-11 * (expected | abs + allowed)
@@ -49,11 +50,11 @@
 {% macro _metric_forecasts(check, values, weekdays, marks, restarts, first, unvetted) %}
     {% set tuned, is_auto, forecasts = tidegauge._metric_tuning(), check.anomaly == "auto", [] %}
     {% set ratio, least = [0, tuned.least_share] if check.scale == "share" else [tuned.least_ratio, 0] %}
-    {% set followed = tidegauge._follow_values({
+    {% set followed = tidegauge._forecast_values({
         "values": values, "sizes": [1] * values | length, "counting": 0, "weekdays": weekdays, "marks": marks,
         "restarts": restarts, "grows": true, "fewest": tuned.values_for_auto if is_auto
             else tuned.values_for_deviations,
-        "grain": (least + ratio * (values | reject("none") | list + [0])[0] | abs) / 2
+        "resolution": (least + ratio * (values | reject("none") | list + [0])[0] | abs) / 2
     }, first if is_auto else 0) if is_auto or unvetted else [none] * values | length %}
     {% for one in followed if is_auto %}
         {% do forecasts.append(one and [one[0], [tuned.spreads * one[1], least + ratio * one[0] | abs] | max]) %}

@@ -12,16 +12,16 @@
                 | max %}
             {% set successors = names.get(value, []) | selectattr("0", "le", at) | map("last") | list %}
             {% do found.setdefault(at, []).append(dict(
-                one, reason="segment", value=(successors or [value])[-1], is_snoozed=own.teaching[at] is none,
+                one, reason="segment", value=(successors or [value])[-1], is_snoozed=own.training[at] is none,
                 score=score / (tuned.holiday_room if calendar.marks[at] else 1)
             )) %}
         {% endfor %}
     {% endfor %}
     {% for at in positions if rule.new_values and calendar.bucket != "hour" %}
-        {% for one in tidegauge._new_values(values, totals, ([at - calendar.look_back, 0] | max) // 14 * 14, at)
+        {% for one in tidegauge._new_values(values, totals, tidegauge._walk_start(calendar, at), at)
             if rule.direction != "drop" or one.reason == "respelt" %}
             {% set own = calendars.get(one.value, calendar) %}
-            {% if own.teaching[at] is not none and at not in own.restarts %}
+            {% if own.training[at] is not none and at not in own.restarts %}
                 {% do found.setdefault(at, []).append(one) %}
             {% endif %}
         {% endfor %}
@@ -38,7 +38,7 @@
     {% set peaks, ratio = peaks | sort(attribute="0", reverse=true), tuned.near_ratio %}
     {% for at in positions %}
         {% set least = [tuned.rows_that_matter / 2, tuned.near_share * totals[at]] | max %}
-        {% for first, end, factor, roots in tidegauge._recent_spans(totals, at, week) %}
+        {% for first, end, factor, roots in tidegauge._recent_spans(totals, at, week, tuned) %}
             {% set most = [factor * (end - first), 1] | max %}
             {% for peak, value, counts in peaks %}
                 {% if peak * most < least %} {% break %} {% endif %}
@@ -56,8 +56,8 @@
 {% endmacro %}
 
 
-{# A small value's noise is too wide to show it growing. So it is also held against the share that it has passed in only
-   one bucket of twenty: 1 is twice that. One that is mostly absent, or has gained few rows, scores 0. #}
+{# A small value's noise is too wide to show it growing. So it is also compared with the share that it has passed in
+   only one bucket of twenty: 1 is twice that. One that is mostly absent, or has gained few rows, scores 0. #}
 {% macro _growth_score(part, total, tuned) %}
     {% set least = [tuned.rows_that_matter, tuned.segments.least_share * total] | max %}
     {% set matters = part.amount - part.expected >= least
@@ -72,10 +72,10 @@
    value that takes over counts as the one before it. This gives the `values` so joined, and for each that was, the
    [position, value] of its successors. #}
 {% macro _with_successors(values, totals) %}
-    {% set fewest, ending, beginning, joined, names = tidegauge._slice_tuning().rows_that_matter, {}, [], {}, {} %}
+    {% set tuned, ending, beginning, joined, names = tidegauge._slice_tuning(), {}, [], {}, {} %}
     {% set busy = zip(range(totals | length), totals) | selectattr("1") | map("first") | list %}
     {% for value, counts in values.items() if busy and not (counts[busy[0]] and counts[busy[-1]])
-        and counts | max >= fewest %}
+        and counts | max >= tuned.rows_that_matter %}
         {% set own = zip(range(counts | length), counts) | selectattr("1") | list %}
         {% set before = busy | select("lt", own[0][0]) | list %}
         {% do ending.setdefault(own[-1][0], []).append([value, own[-1][1] / (totals[own[-1][0]] or 1)]) %}
@@ -86,8 +86,9 @@
     {% set first_of = {} %}
     {% for first, before, value, share in beginning | sort(attribute="0") %}
         {% set ended = ending.get(before, []) %}
-        {% for old, old_share in ended | list if share <= 2 * old_share and old_share <= 2 * share
-            and old | lower != value | lower %}
+        {% for old, old_share in ended | list
+            if share <= tuned.successor_factor * old_share and old_share <= tuned.successor_factor * share
+                and old | lower != value | lower %}
             {% do ended.pop(ended.index([old, old_share])) %}
             {% do first_of.update({value: first_of.get(old, value)}) %}
             {% if old in first_of %} {% do names.setdefault(first_of[old], []).append([first, value]) %} {% endif %}
@@ -119,16 +120,16 @@
     {% for position in range(start, at) if fresh and totals[position] > 0 %} {% do busy.append(position) %} {% endfor %}
     {% if busy | length < tuned.history_to_judge %} {% do return([]) %} {% endif %}
 
-    {% set known, vanished, irregular, strangers = [], {}, [], [] %}
+    {% set known, vanished, irregular, strangers, periods = [], {}, [], [], tuned.history_to_judge %}
     {% for value, counts in values.items() if counts[start:at] | max >= tuned.fewest_rows %}
         {% set past = counts[start:at] | select("ge", tuned.fewest_rows) | list %}
-        {% set lately = counts[busy[-14]:at] | select("ge", tuned.fewest_rows) | list %}
+        {% set recent = counts[busy[0 - periods]:at] | select("ge", tuned.fewest_rows) | list %}
         {% set arrival = start + (counts[start:at] | list).index(past[0]) %}
         {% do known.append(past | sum) %}
-        {% if not counts[at] and lately | length >= 13 %}
-            {% do vanished.update({value: lately | sum / totals[busy[-14]:at] | sum * total}) %}
-            {% do irregular.extend([value] if lately | length < 14 else []) %}
-        {% elif arrival > busy[13] and past[0] >= tuned.rows_that_matter
+        {% if not counts[at] and recent | length >= periods - 1 %}
+            {% do vanished.update({value: recent | sum / totals[busy[0 - periods]:at] | sum * total}) %}
+            {% do irregular.extend([value] if recent | length < periods else []) %}
+        {% elif arrival > busy[periods - 1] and past[0] >= tuned.rows_that_matter
             and past[0] < tuned.plain_new_share * totals[arrival] %}
             {% do strangers.append(value) %}
         {% endif %}
@@ -139,7 +140,8 @@
     {% for amount, value in fresh | sort(reverse=true) %}
         {% set alike = [] %}
         {% for old, usual in vanished.items()
-            if usual >= 0.5 * amount and amount >= 0.4 * usual and not (strangers and old in irregular) %}
+            if amount >= tuned.respelt_sizes[0] * usual and amount <= tuned.respelt_sizes[1] * usual
+                and not (strangers and old in irregular) %}
             {% do alike.append([0 if old | lower == value | lower else (usual - amount) | abs + 1, old]) %}
         {% endfor %}
         {% set old = (alike | sort)[0][1] if alike else none %}

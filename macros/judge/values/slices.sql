@@ -1,35 +1,38 @@
 {# The tuned numbers of hours and segments. A `ratio` is how far off a slice must be, `spreads` how far out, and a
    `least_share` how much of its bucket. docs/detection.md explains the method, and scores it. #}
 {% macro _slice_tuning() %}
-    {% do return({
-        "counting_variance": 0.06, "history_to_judge": 14, "rows_that_matter": 10, "fewest_rows": 3, "holiday_room": 2,
-        "seldom_empty_on_weekday": 0.13, "seldom_empty": 0.1, "chance_roots": 1.2,
-        "near_ratio": 0.15, "near_share": 0.003, "near_hours_ratio": 0.25, "near_hours_share": 0.03,
-        "explaining_spreads": 3, "confirming_ratio": 0.8, "accounting_share": 0.5, "least_group_share": 0.01,
-        "segments": {
-            "low_ratio": 0.65, "high_ratio": 0.7, "low_spreads": 5, "high_spreads": 6, "empty_spreads": 6,
-            "least_share": 0.004, "least_empty_share": 0.004
-        },
-        "hours": {
-            "low_ratio": 0.6, "high_ratio": 0.7, "low_spreads": 10, "high_spreads": 6.6, "empty_spreads": 3.8,
-            "least_share": 0.06, "least_empty_share": 0.04
-        },
-        "neighbour_ratio": 0.8, "moved_spreads": 4, "moved_share": 0.6, "batch_share": 0.5,
-        "shift_rows": 50, "shift_distance": 0.15, "shift_gain": 0.6, "batch_hours_share": 0.6,
-        "high_quantile": 0.95, "grown_ratio": 2, "grown_roots": 2, "grown_absent_share": 0.5,
-        "plain_new_share": 0.05, "category_values": 150, "category_share": 0.7
-    }) %}
+    {% do return(dict(
+        tidegauge._shared_tuning(),
+        counting_variance=0.06, fewest_rows=3, holiday_room=2, least_group_share=0.01,
+        seldom_empty_on_weekday=0.13, weekdays_read=8, seldom_empty=0.1, periods_read=42,
+        chance_roots=1.2, one_bucket_noise=1.4, near_ratio=0.15, near_share=0.003, near_hours_ratio=0.25,
+        near_hours_share=0.03, explaining_spreads=3, confirming_ratio=0.8, accounting_share=0.5,
+        segments=dict(
+            low_ratio=0.65, high_ratio=0.7, low_spreads=5, high_spreads=6, empty_spreads=6, least_share=0.004,
+            least_empty_share=0.004
+        ),
+        hours=dict(
+            low_ratio=0.6, high_ratio=0.7, low_spreads=10, high_spreads=6.6, empty_spreads=3.8, least_share=0.06,
+            least_empty_share=0.04
+        ),
+        neighbour_ratio=0.8, moved_spreads=4, moved_share=0.6, batch_share=0.5,
+        shift_rows=50, shift_distance=0.15, shift_gain=0.6, batch_shares=[[3, 0.6], [6, 0.9]],
+        daily_load=dict(hours=3, share=0.9, least_hour_share=0.03),
+        high_quantile=0.95, grown_ratio=2, grown_roots=2, grown_absent_share=0.5, successor_factor=2,
+        plain_new_share=0.05, category_values=150, category_share=0.7, respelt_sizes=[0.4, 2]
+    )) %}
 {% endmacro %}
 
 
-{# What a slice is first held against, to see whether it needs a forecast at the position `at`: the last two weeks, and
+{# What a slice is first compared with, to see whether it needs a forecast at the position `at`: the last two weeks, and
    this weekday a week ago. Each is [its first position, the one after its last, the factor from its rows to this
    bucket's, the difference of roots that chance seldom gives]. One bucket is noisier than two weeks. #}
-{% macro _recent_spans(totals, at, week) %}
-    {% set roots, spans = tidegauge._slice_tuning().chance_roots, [] %}
-    {% for first, end, noise in [[at - 14, at, 1], [at - week, at - week + 1, 1.4]]
-        if first >= 0 and totals[first:end] | sum > 0 %}
-        {% do spans.append((first, end, totals[at] / totals[first:end] | sum, noise * roots)) %}
+{% macro _recent_spans(totals, at, week, tuned) %}
+    {% set spans = [] %}
+    {% for first, end, noise in [
+        [at - tuned.history_to_judge, at, 1], [at - week, at - week + 1, tuned.one_bucket_noise]
+    ] if first >= 0 and totals[first:end] | sum > 0 %}
+        {% do spans.append((first, end, totals[at] / totals[first:end] | sum, noise * tuned.chance_roots)) %}
     {% endfor %}
     {% do return(spans) %}
 {% endmacro %}
@@ -40,21 +43,21 @@
    under `fewest` count as empty. #}
 {% macro _slice_forecasts(counts, totals, calendar, positions, fewest=0) %}
     {% set tuned, roots, found = tidegauge._slice_tuning(), [], {} %}
-    {% for count, total, mark in zip(counts, calendar.teaching, calendar.marks) %}
+    {% for count, total, mark in zip(counts, calendar.training, calendar.marks) %}
         {% do roots.append(
             none if mark or not total or total < 0 or count < 0 else (count / total) ** 0.5 if count >= fewest else 0
         ) %}
     {% endfor %}
-    {% set forecasts = tidegauge._follow_in_blocks({
-        "values": roots, "sizes": totals, "counting": tuned.counting_variance, "grain": 0, "grows": false,
+    {% set forecasts = tidegauge._forecast_in_blocks({
+        "values": roots, "sizes": totals, "counting": tuned.counting_variance, "resolution": 0, "grows": false,
         "fewest": tuned.history_to_judge, "restarts": calendar.restarts
     }, calendar, positions) %}
     {% set week = 7 if calendar.bucket in ["hour", "day"] else 1 %}
     {% for at in positions if forecasts.get(at) and counts[at] >= 0 %}
-        {% set oldest = ([at - calendar.look_back, 0] | max) // 14 * 14 %}
-        {% set start = [at - 8 * week, oldest] | max %}
+        {% set oldest = tidegauge._walk_start(calendar, at) %}
+        {% set start = [at - tuned.weekdays_read * week, oldest] | max %}
         {% set same = roots[start + (at - start) % week:at:week] | reject("none") | list %}
-        {% set ever = roots[[at - 42, oldest] | max:at] | reject("none") | list or [1] %}
+        {% set ever = roots[[at - tuned.periods_read, oldest] | max:at] | reject("none") | list or [1] %}
         {% do found.update({at: {
             "amount": counts[at], "expected": ([forecasts[at][0], 0] | max) ** 2 * totals[at],
             "variance": forecasts[at][1] ** 2, "earlier_roots": roots[oldest:at],
@@ -106,7 +109,7 @@
 
    A slice that loses rows raises the shares of the others. So where some are low and some high, only those count that
    the expected total confirms. A slice is odd from `needed`, on the `sides` that are watched. #}
-{% macro _telling_slices(slices, verdict, needed, sides) %}
+{% macro _slices_to_report(slices, verdict, needed, sides) %}
     {% set tuned, found, is_flagged = tidegauge._slice_tuning(), [], verdict.level in ["warn", "fail"] %}
     {% set odd = slices | selectattr("score", "ge", needed) | selectattr("side", "in", sides) | list %}
     {% set is_one_sided = odd | map(attribute="side") | unique | list | length == 1 %}
@@ -122,9 +125,12 @@
         ) %}
         {% set off, total_off = one.amount - expected, verdict.observed - (verdict.expected or 0) %}
         {# It accounts for half of the total's difference, and the rest of the bucket is at most half as far off. #}
-        {% set accounts = is_flagged and is_confirmed and total_off and off / total_off >= tuned.accounting_share
-            and (total_off - off) | abs * one.share <= tuned.accounting_share * off | abs * (1 - one.share) %}
-        {% if accounts or one in odd and (is_confirmed or is_one_sided and not is_flagged) %}
+        {% set is_most_of_it = total_off and off / total_off >= tuned.accounting_share %}
+        {% set is_rest_nearer = (total_off - off) | abs * one.share
+            <= tuned.accounting_share * off | abs * (1 - one.share) %}
+        {% set accounts = is_flagged and is_confirmed and is_most_of_it and is_rest_nearer %}
+        {% set is_believed = is_confirmed or is_one_sided and not is_flagged %}
+        {% if accounts or one in odd and is_believed %}
             {% do found.append(dict(one, expected=(expected if is_confirmed else given) | float | round(6))) %}
         {% endif %}
     {% endfor %}

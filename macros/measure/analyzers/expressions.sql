@@ -1,5 +1,5 @@
 {# The user's own aggregate. Nothing is known of its state, so it has no merge. #}
-{% macro _expression(sql, check) %}
+{% macro _expression(dialect, check) %}
     {% set state = tidegauge._state(tidegauge._with_safe_divisors(check.sql)) %}
     {% do return({"value": state.name, "states": [state]}) %}
 {% endmacro %}

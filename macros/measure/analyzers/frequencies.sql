@@ -1,7 +1,7 @@
 {# These metrics rest on how often each value occurs. The check's `frequency` is that count, taken in the pass over its
    set of columns, which are key_1, key_2, ... Its states are sums over the frequencies, and may read `margins`: their
    sums by one key. #}
-{% macro _from_frequencies(sql, check) %}
+{% macro _from_frequencies(dialect, check) %}
     {% set columns = check.columns | sort(attribute="sql") %}
     {% set present = none if check.metric == "histogram"
         else "not (" ~ columns | map(attribute="sql") | join(" is null and ") ~ " is null)" %}
@@ -13,7 +13,7 @@
     {% if check.metric == "mutual_information" %}
         {% for column in columns %}
             {% set key = "key_" ~ loop.index %}
-            {% set key = key if column.family != "float" else tidegauge._as_text(sql, key, column) %}
+            {% set key = key if column.family != "float" else tidegauge._as_text(dialect, key, column) %}
             {% do found.margins.update({n ~ "_by_" ~ loop.index: key}) %}
         {% endfor %}
         {% set weights = tidegauge._state("sum(" ~ n ~ " * ln(" ~ n ~ " / " ~ n ~ "_by_1 / " ~ n ~ "_by_2))") %}

@@ -22,17 +22,18 @@
 
 {# The check's columns as `numbers`, in the rows where all have a finite one. A NaN or an infinity would poison the
    state, so the state `spoilt` counts those apart, and any one of them makes the value unknown. #}
-{% macro _numbers(sql, check) %}
+{% macro _numbers(dialect, check) %}
     {% set usable, spoilt, numbers = [], [], [] %}
     {% for column in check.columns %}
-        {% if column.family == "float" or column.family == "decimal" and sql.decimal_nan %}
-            {% do usable.append(sql.finite.format(column.sql)) %}
+        {% if column.family == "float" or column.family == "decimal" and dialect.decimal_nan %}
+            {% do usable.append(dialect.finite.format(column.sql)) %}
             {% do spoilt.append("not " ~ usable[-1]) %}
         {% elif check.columns[1:] %} {% do usable.append(column.sql ~ " is not null") %}
         {% endif %}
     {% endfor %}
     {% for column in check.columns %}
-        {% set number = "cast(" ~ column.sql ~ " as " ~ sql.float ~ ")" if column.family == "float" else column.sql %}
+        {% set number = "cast(" ~ column.sql ~ " as " ~ dialect.float ~ ")" if column.family == "float"
+            else column.sql %}
         {% do numbers.append(tidegauge._where(check, number, usable | join(" and "))) %}
     {% endfor %}
     {% do return({

@@ -1,8 +1,8 @@
 {# The store that tests read, as it is, looked up once an invocation: its readable `tables` and views, any `problem`
    that hides a history which ought to be there, and whether only the observations are hidden. #}
-{% macro _survey() %}
+{% macro _store_contents() %}
     {% set memory = tidegauge._memory() %}
-    {% if "survey" not in memory %}
+    {% if "contents" not in memory %}
         {% set settings = tidegauge._settings() %}
         {% set schema = settings.read_schema %}
         {% set present = tidegauge._existing(settings.database, schema, tidegauge._store_names()) %}
@@ -25,17 +25,17 @@
                 {% do found.tables.update({name[10:]: tidegauge._store_relation(schema, name[10:]) | string}) %}
             {% endfor %}
         {% endif %}
-        {% do memory.update(survey=found) %}
+        {% do memory.update(contents=found) %}
     {% endif %}
-    {% do return(memory.survey) %}
+    {% do return(memory.contents) %}
 {% endmacro %}
 
 
 {# Something to select a store table's rows from, even before the table exists. #}
-{% macro _stored(sql, table, live=true) %}
+{% macro _stored(dialect, table, live=true) %}
     {% do return(
-        live and tidegauge._survey().tables.get(table)
-            or "(" ~ tidegauge._literal_rows(sql, tidegauge._store_columns(sql)[table], []) ~ ")"
+        live and tidegauge._store_contents().tables.get(table)
+            or "(" ~ tidegauge._literal_rows(dialect, tidegauge._store_columns(dialect)[table], []) ~ ")"
     ) %}
 {% endmacro %}
 
@@ -54,14 +54,14 @@
    with tidegauge_read_schema. A source's place is the target's; what was stored under the `table_place` of its own
    schema serves every target. `here` and `own` are SQL for the place alone and for both; `own_table` never admits
    another place; and `of_target` is for what belongs to the `target` wherever its table is. #}
-{% macro _scope(sql, key, place, table_place, now, live) %}
+{% macro _scope(dialect, key, place, table_place, now, live) %}
     {% set target, anywhere = tidegauge._target_place(), tidegauge._settings().reads_any_schema %}
     {% set key_text, place_text, table_text, target_text = tidegauge._tuples([[key, place, table_place, target]])[0] %}
     {% set places = "source_schema in (" ~ place_text ~ ", " ~ table_text ~ ")" %}
     {% set here = "true" if anywhere else "(" ~ places ~ " or source_schema is null)" %}
     {% do return({
-        "sql": sql, "key": key, "place": place, "table_place": table_place, "target": target, "now": now, "live": live,
-        "here": here, "own": "history_key = " ~ key_text ~ " and " ~ here,
+        "dialect": dialect, "key": key, "place": place, "table_place": table_place, "target": target, "now": now,
+        "live": live, "here": here, "own": "history_key = " ~ key_text ~ " and " ~ here,
         "own_table": "history_key = " ~ key_text ~ " and " ~ places,
         "of_target": "history_key = " ~ key_text ~ ("" if anywhere else " and source_schema = " ~ target_text)
     }) %}
@@ -75,9 +75,9 @@
 
 {# Stop, unless the store can be read. #}
 {% macro _require_readable_store() %}
-    {% set survey = tidegauge._survey() %}
-    {% set version = survey.tables
-        and tidegauge._fetch("select max(format_version) as version from " ~ survey.tables["format"])[0][0] %}
-    {% set problem = survey.problem or tidegauge._format_problem(tidegauge._settings().read_schema, version or 0) %}
+    {% set contents = tidegauge._store_contents() %}
+    {% set version = contents.tables
+        and tidegauge._fetch("select max(format_version) as version from " ~ contents.tables["format"])[0][0] %}
+    {% set problem = contents.problem or tidegauge._format_problem(tidegauge._settings().read_schema, version or 0) %}
     {% if problem %} {% do tidegauge._stop("tidegauge", problem) %} {% endif %}
 {% endmacro %}
