@@ -1,4 +1,4 @@
-"""run_anomaly on simulated histories, and on 30 real builds of the demo.
+"""run_anomaly on simulated histories, and on 30 real builds of the demo's flights.
 
 The simulated runs go to the macros of its judge, each with the verdicts on those before.
 """
@@ -9,6 +9,7 @@ import random
 from collections import Counter
 
 from benchmarks.measure import scratch, show
+from harness import every_test
 from tidegauge.commands.demo import CALM_MORNING
 
 PIPELINES, DAYS, WARM_UP = 30, 80, 10
@@ -96,14 +97,13 @@ def simulated():
 
 def real():
     with scratch() as project:
-        project.tidegauge("demo", "demo", cold=True)
-        project.folder /= "demo"
+        every_test.build(project)
         statuses = Counter()
         for _ in range(30):
             run = project.dbt("build", "--vars", CALM_MORNING, code=None)
             statuses[run.statuses["last_day_runs"]] += 1
             statuses["slow-run warnings"] += sum("the run took" in line for line in run.said)
-    show("run_anomaly on 30 real builds of the unchanged demo", statuses.items(), ["", "Builds"])
+    show("run_anomaly on 30 real builds of unchanged flights", statuses.items(), ["", "Builds"])
 
 
 if __name__ == "__main__":

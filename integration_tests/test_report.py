@@ -9,7 +9,7 @@ import shutil
 
 import pytest
 
-from harness import CLOCK, ONCE, YESTERDAY, Project, Table, daily, declare
+from harness import CLOCK, ONCE, YESTERDAY, Project, Table, daily, declare, every_test
 
 pytestmark = [
     pytest.mark.browser,
@@ -46,13 +46,29 @@ def visit():
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    home = Project(tmp_path_factory.mktemp("demo"))
-    assert "already holds other files" in home.tidegauge("demo", "models/..", code=2).stderr
-    return home.folder / "a demo", home.tidegauge("demo", "a demo").stdout
+    """The report on every kind of test, and what the hook printed."""
+    project = Project(tmp_path_factory.mktemp("demo"))
+    said = every_test.build(project)
+    project.tidegauge("report", "--backtest")
+    return project.folder, "\n".join(said)
 
 
 @once
-def test_the_demo_shows_every_test(demo):
+def test_the_demo_tells_its_story_and_prints_no_line_twice(project):
+    assert "already holds other files" in project.tidegauge("demo", "models/..", code=2).stderr
+    done = project.tidegauge("demo", "a demo")
+    lines = list(filter(None, (done.stdout + done.stderr).splitlines()))
+    assert len(lines) == len(set(lines)) < 25
+    assert [line for line in lines if line.startswith("tidegauge ")] == [
+        "tidegauge WARN flights.dep_delay: NULL in 118 of 179 rows (66%) on Sat 2013-02-09, expected 1%. Also: NULL in 136 of 285 rows (48%) on Fri 2013-02-08.",
+        "tidegauge FAIL departures: 149 rows on Fri 2013-02-08, expected 285 (normal: 235 to 333); 48% low. None after 16:00, where 92 were expected. Also: 61 rows on Sat 2013-02-09.",
+        "tidegauge FAIL planted_join: 168 rows on Sat 2013-02-09, where flights has 179; 6.1% fewer. 11 flight_id are missing; all have carrier = WN. Also: 168 different flight_id on Sat 2013-02-09.",
+    ]  # fmt: skip
+    assert (project.folder / "a demo/tidegauge-report.html").is_file()
+
+
+@once
+def test_every_kind_of_test_finds_its_fault_in_real_flights(demo):
     _, printed = demo
     for sentence in [
         "FAIL departures: 149 rows on Fri 2013-02-08, expected 285",

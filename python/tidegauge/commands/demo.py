@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from tidegauge.artifacts.invocation import Invocation, status_of
-from tidegauge.commands import refit, report
+from tidegauge.commands import report
 from tidegauge.project import package, process
 from tidegauge.project.project import Project
 from tidegauge.text.errors import CannotRun
@@ -26,37 +26,37 @@ def run(_: Project, args: Namespace) -> int:
     for name in [name for name in os.environ if name.startswith("DBT_")]:
         del os.environ[name]  # they are meant for the user's own project
     process.find_dbt()
-    _create(folder)
+    create(folder)
 
-    print("LaGuardia's real departures of 2013, in a dbt project on DuckDB.")
-    print("\n$ dbt build        (Friday 8 February, 06:00: an ordinary morning)", flush=True)
+    print("This dbt project holds LaGuardia's real flights of 2013. No test in it has a threshold.")
+    print("\nFriday 8 February is an ordinary morning.")
+    print("$ dbt build     # with the clock at Friday, 06:00", flush=True)
     _build(folder, "--vars", CALM_MORNING)
-    print("\n$ tidegauge refit", flush=True)
-    with Project(folder, folder, vars=CALM_MORNING) as project:
-        refit.run(project, Namespace(first=None, last=None, false_alarms=None, dry_run=False))
-    print("\n$ dbt build        (Sunday 10 February, 06:00: after the blizzard)", flush=True)
+    print("\nThat afternoon a blizzard closes the airport. On Saturday a join also loses")
+    print("one airline; that fault is planted.")
+    print("$ dbt build     # with the clock at Sunday, 06:00", flush=True)
     said = _build(folder)
     if not all(sentence in said for sentence in BLIZZARD):
         raise CannotRun(
             f"the demo did not find the blizzard; run `dbt build` in {folder} to see why"
         )
-    print("\nWhere a model's name says so, the fault is planted. All else really happened.")
-    print("\n$ tidegauge report", flush=True)
+    print("\nThe report shows each of those with its chart, and what to do about it.")
+    print("$ tidegauge report", flush=True)
     with Project(folder, folder) as project:
-        report.run(project, Namespace(output=folder / "tidegauge-report.html", backtest=True))
+        report.run(project, Namespace(output=folder / "tidegauge-report.html", backtest=False))
 
     programs = Path(process.find_dbt()).parent
     on_path = shutil.which("dbt") == process.find_dbt()
     print(f"\nThe project is in {folder}, and its tests are in models/schema.yml. Try next:")
     print("" if on_path else f'  export PATH={shlex.quote(str(programs))}:"$PATH"\n', end="")
     print(f"  cd {shlex.quote(str(folder))}")
-    print("  tidegauge backtest --select departures planted_loads")
+    print("  tidegauge backtest --select departures")
     print("  tidegauge snooze --from 2013-02-08 --to 2013-02-09 --reason blizzard")
     print("  dbt test --select departures_volume")
     return 0
 
 
-def _create(folder: Path) -> None:
+def create(folder: Path) -> None:
     try:
         import duckdb
     except ImportError:
