@@ -11,10 +11,10 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measure import show
-from benchmarks.scale import CAP_GB, TIME, events, measured, of_columns, of_groups
+from benchmarks.scale import TIME, events, measured, of_columns, of_groups
 from harness import CLOCK, ROOT, declare
 
-LAST_RELEASE = "bfb1e89"
+LAST_RELEASE = "337b1e4"
 HOURS = """select timestamp '{0}' - i * interval 1 hour as created_at, shop,
 100 + hash(i, shop) % 5 as n from range({1}) hours(i), range({2}) shops(shop)"""
 
@@ -90,4 +90,4 @@ if __name__ == "__main__":
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         found = [at_and_past(name, Path(folder)) for name in sys.argv[1:] or LIMITS]
     headers = ["", "time", "against the last release", "peak memory", "refusal"]
-    show(f"At each limit, in under {CAP_GB} GB", found, headers)
+    show("At each limit; no slower than the last release, in under 1 GB", found, headers)

@@ -10,6 +10,7 @@ distance stands for money.
 
 import re
 import shutil
+import statistics
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,8 @@ import duckdb
 import pandas as pd
 
 from benchmarks import events
-from benchmarks.measure import paired, scratch, show
+from benchmarks.measure import paired, ratio, scratch, shell, show
+from harness.inboxes import webhook
 
 HISTORY, MORNINGS = 200, 30
 DAY = pd.Timedelta(days=1)
@@ -188,8 +190,8 @@ def ordinary_edits():
     }
 
 
-def morning(project, day, last_load=LAST, before=""):
-    """Load what came by 02:00, build at 06:00, and give the lines that warn or fail."""
+def load(project, day, last_load, before=""):
+    """Load what came by 02:00."""
     loaded = f"timestamp '{day + DAY / 12}'"
     project.load(
         events=f"with all_rows as (select * from '{project.folder}/rows.parquet'),"
@@ -198,6 +200,11 @@ def morning(project, day, last_load=LAST, before=""):
     )
     deletes = "update events set is_deleted = true where event_id in (from deleted)"
     project.engine.sql(f"use {project.schema}", *filter(None, [before]), deletes)
+
+
+def morning(project, day, last_load=LAST, before=""):
+    """Load, build at 06:00, and give the lines that warn or fail."""
+    load(project, day, last_load, before)
     run = project.dbt("build", at=day + DAY / 4, code=None)
     others = [
         f"FAIL {name}" for name, status in run.statuses.items() if status in ("fail", "error")
@@ -267,6 +274,30 @@ def edited_mornings(project, shop, first):
         yield [name, said[0].split()[0].lower() if said else "quiet", "".join(said[:1])[:150]]
 
 
+def commands(project, day, rounds=3):
+    """Each is started as a user would, after a build whose last load has NULL channels. So `check`
+    and `notify` both find a new incident to store, and `notify` sends it."""
+    warehouse, built = project.folder / "warehouse.duckdb", project.folder / "built.duckdb"
+    load(project, day, "select * replace (null as channel) from last_load")
+    shutil.copy(warehouse, loaded := project.folder / "loaded.duckdb")
+    with webhook() as server:
+        words = {"check": [], "notify": ["--to", server.url("all")], "report": []}
+        seconds = {name: [] for name in ["build", *words]}
+        for _ in range(rounds):
+            shutil.copy(loaded, warehouse)
+            job = shell(project, "dbt", "build", at=day + DAY / 4)
+            seconds["build"].append(paired({"": job}, 1)[""])
+            shutil.copy(warehouse, built)
+            for name, more in words.items():
+                shutil.copy(built, warehouse)
+                job = shell(project, "tidegauge", name, *more, at=day + DAY / 4)
+                seconds[name].append(paired({"": job}, 1)[""])
+            assert server.take()
+    medians = {name: statistics.median(own) for name, own in seconds.items()}
+    limits = {"check": 0.45, "notify": 0.45, "report": 0.55}
+    return [ratio(name, medians, name, "build", f"at most {limits[name]}") for name in words]
+
+
 def play(shop, table, mornings):
     first, largest = table.days[HISTORY], table.rows[shop.region].mode()[0]
     with scratch() as project:
@@ -287,6 +318,8 @@ def play(shop, table, mornings):
         warehouse, saved = project.folder / "warehouse.duckdb", project.folder / "saved.duckdb"
         shutil.copy(warehouse, saved)
         day = days[-1] + DAY
+        timed = commands(project, day)
+        shutil.copy(saved, warehouse)
         found += edited_mornings(project, shop, day)
         for name, fault in (
             gross_faults(shop, largest) | subtle_faults(shop, largest, day)
@@ -308,6 +341,7 @@ def play(shop, table, mornings):
             )
             print(*found[-1], file=sys.stderr, flush=True)
     show(shop.table, found, ["Morning", "Result", "Sentence"])
+    show("The commands that follow a build that warns, against that build", timed)
 
 
 def main(folder, only=None, mornings=MORNINGS):

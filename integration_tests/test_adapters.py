@@ -1,8 +1,11 @@
 """An adapter that tidegauge does not know: `pond`, a child of DuckDB's."""
 
+import re
+import shutil
+
 import pytest
 
-from harness import CLOCK, ONCE, Table, daily, declare
+from harness import CLOCK, ONCE, ROOT, Table, daily, declare
 from harness.variants import ORDERS, VARIANTS
 
 pytestmark = [
@@ -110,3 +113,31 @@ def test_a_misspelt_entry_is_refused(pond):
     problem = "yours has qoutient, which docs/new-adapter.md does not list"
     assert run.statuses == {"orders": "success", "whole": "error"}
     assert problem in run.results["whole"]["message"] and problem in run.said[0]
+
+
+def test_a_measure_a_test_and_an_engine_are_added_as_the_docs_show(pond):
+    page = (ROOT / "docs/architecture.md").read_text()
+    measure, test, check, dialect = re.findall(r"```jinja\n(.*?)```", page, re.S)
+    package = pond.folder / "dbt_packages/tidegauge"
+    package.unlink()
+    for part in "macros", "tests":
+        shutil.copytree(ROOT / part, package / part)
+    shutil.copy(ROOT / "dbt_project.yml", package)
+    measures = package / "macros/measure/columns.sql"
+    measures.write_text(measures.read_text().replace('"zero_share": ', measure + '"zero_share": '))
+    (package / "tests/generic/has_rows.sql").write_text(test)
+    (package / "macros/checks/has_rows.sql").write_text(check)
+    (package / "macros/engines/pond.sql").write_text(dialect)
+
+    note = "repeat('x', case when created_at >= date '2024-03-12' then 300 else 3 end) as note"
+    pond.models(notes=f"select *, {note} from ({pond.engine.select(daily([100] * 20))})")
+    pond.models(empty="select 1 as i where false")
+    pond.test_models(
+        notes=[declare("column_anomaly", timestamp_column="created_at"), declare("has_rows")],
+        empty=[declare("has_rows")],
+    )
+    assert sorted(pond.dbt("build", at=CLOCK, code=1).said) == [
+        "FAIL empty: has no rows.",
+        "WARN notes.note: over 200 characters in 100 of 100 rows (100%) on Tue 2024-03-12, expected 0%.",
+    ]
+    assert pond.rows("select count(*) from {schema}.tidegauge_outcomes") == [(3,)]

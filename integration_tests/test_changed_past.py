@@ -283,3 +283,13 @@ def test_changes_that_cancel_out_are_said_to():
         "raw.orders: history was rewritten: 35,000 n from 2023-12-25 to 2024-03-03, where an earlier"
         f" run saw 35,000; some days have more and some fewer.{ACCEPT}"
     )
+
+
+def test_a_change_to_old_days_alone_is_found_within_a_week():
+    life = Life(columns=("column_anomaly", TIME), cheap=("column_anomaly", {**TIME, "rescan_last": 3, "history_key": "k"}))  # fmt: skip
+
+    def table(today):
+        lost = f"t < date '{date(-30)}'" if today >= 2 else "false"
+        return orders(flat, today, price=f"case when not {lost} then 5.8 + i % 7 end")
+
+    assert life.flagged(range(10), table) == {"columns": [7, 8, 9], "cheap": []}

@@ -89,6 +89,27 @@ def test_data_faults_fail_until_repaired(project):
     assert failures(build({})) == []
 
 
+@pytest.mark.core
+def test_an_optional_column_hides_no_other_and_an_undone_acceptance_holds_no_more(project):
+    def build(nulls, code, noisy=500):
+        project.models(
+            m=f"select case when i > 900 then 1 end as optional, case when i > {nulls} then 1 end as price,"
+            f" case when i > {noisy} then 1 end as noisy from {project.engine.integers(1000)}"
+        )
+        return [line for line in project.dbt("build", code=code).said if "learning" not in line]
+
+    project.test_models(m=[declare("run_anomaly", "runs")])
+    assert build(0, 0) == []
+    assert build(0, 0, noisy=560) == []  # 6 points, which chance gives on so few rows
+    failure = ["FAIL m: price is NULL in 80% of rows, against 0% in the last good run."]
+    assert build(800, 1) == build(800, 1) == failure
+    note = project.tidegauge("accept").stdout.split()[-1]
+    assert build(800, 0) == []
+    project.tidegauge("accept", "--undo", note)
+    assert build(800, 1) == failure
+    assert build(0, 0) == []
+
+
 def test_a_slow_run_warns_and_the_command_agrees(project):
     rng = random.Random(5)
     durations = {

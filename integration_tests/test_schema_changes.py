@@ -111,3 +111,35 @@ def test_a_rename_that_is_undone_passes(project):
         assert project.dbt("test", at=CLOCK + dt.timedelta(days), code=None).statuses == {
             "shape": status
         }
+
+
+@pytest.mark.only("postgres", reason="its types that users make")
+def test_types_that_users_made_are_told_apart_by_name(project):
+    def load_as(kind):
+        own = f"{project.schema}.{kind}"
+        project.load(orders="select 1 as id")
+        project.engine.sql(f"drop type if exists {own}", f"create type {own} as enum ('a')")
+        project.load(orders=f"select cast('a' as {own}) as state")
+
+    load_as("mood")
+    project.test_sources(orders=[declare("schema_changes", "shape")])
+    project.dbt("test", at=CLOCK)
+    load_as("mood")
+    assert findings(project, "shape") == []
+    load_as("colour")
+    assert findings(project, "shape") == [("fail", "state", "retyped")]
+
+
+@pytest.mark.core
+@pytest.mark.only("bigquery", "duckdb", reason="their structs")
+def test_a_field_that_leaves_a_struct_is_a_change(project):
+    def load_with(*fields):
+        struct = "struct({})" if project.engine.dialect == "bigquery" else "struct_pack({})"
+        field = "1 as {}" if project.engine.dialect == "bigquery" else "{} := 1"
+        project.load(orders=f"select {struct.format(', '.join(map(field.format, fields)))} as home")
+
+    load_with("street", "zip")
+    project.test_sources(orders=[declare("schema_changes", "shape")])
+    project.dbt("test", at=CLOCK)
+    load_with("street")
+    assert findings(project, "shape") == [("fail", "home", "retyped")]

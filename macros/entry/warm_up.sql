@@ -1,29 +1,31 @@
 {# dbt-core compiles a macro when it is first called, and threads that get there together each compile it. With four,
-   that is seconds. So these, the longest that a passing `volume` test calls, are compiled before any test starts. The
-   list changes no result; benchmarks/overhead.py shows what it saves. #}
+   that takes seconds. So the macros that a passing `volume` test calls are compiled before any test starts. The list
+   changes no result, and integration_tests/test_warm_up.py says when it is out of date. #}
 {% macro _warm_up() %}
-    {% do tidegauge._compile_ahead([
-        tidegauge._absences, tidegauge._bucket_of_row, tidegauge._calendar, tidegauge._changes, tidegauge._check_volume,
-        tidegauge._column, tidegauge._completeness, tidegauge._conclude, tidegauge._initial_counts_state,
-        tidegauge._count_verdicts, tidegauge._count_volume, tidegauge._difference, tidegauge._differences,
-        tidegauge._digest, tidegauge._due_buckets, tidegauge._duration, tidegauge._expression_types,
-        tidegauge._findings_sql, tidegauge._forecast_counts, tidegauge._for_reading, tidegauge._groups,
-        tidegauge._stored_seconds, tidegauge._history, tidegauge._holiday_marks, tidegauge._holidays,
-        tidegauge._hour_slices, tidegauge._judge_run, tidegauge._judge_volume, tidegauge._judgement_rows,
-        tidegauge._kept_verdicts, tidegauge._learnt_estimate, tidegauge._learnt_estimates, tidegauge._inspected,
-        tidegauge._look_back, tidegauge._measure_volume, tidegauge._migrations, tidegauge._monthly_factors,
-        tidegauge._new_observations, tidegauge._notes_sql, tidegauge._number, tidegauge._observations_sql,
-        tidegauge._observe, tidegauge._one_series, tidegauge._open, tidegauge._outcome_of_run, tidegauge._parse_moment,
-        tidegauge._parse_notes, tidegauge._past, tidegauge._progress, tidegauge._reading, tidegauge._records_of_run,
-        tidegauge._revision_history, tidegauge._revisions, tidegauge._run_pipeline, tidegauge._scope,
-        tidegauge._select_tuples, tidegauge._series_changes, tidegauge._series_estimates, tidegauge._setting,
-        tidegauge._settings, tidegauge._share_found_again, tidegauge._seen_by_age, tidegauge._slice_series,
-        tidegauge._slice_tuning, tidegauge._slices_of_series, tidegauge._has_hours_off, tidegauge._span,
-        tidegauge._standard_dialect, tidegauge._store_contents, tidegauge._tested_table, tidegauge._time_column,
-        tidegauge._time_of_day, tidegauge._time_reading, tidegauge._timed_rows, tidegauge._timing,
-        tidegauge._total_verdicts, tidegauge._unconverted_sql, tidegauge._usual_steps, tidegauge._volume_advice,
-        tidegauge._volume_lists, tidegauge._volume_notices, tidegauge._volume_rule, tidegauge._volume_sql,
-        tidegauge._waiting_notices, tidegauge._walked_estimates, tidegauge._with_decisions, tidegauge._with_slices,
-        tidegauge._word_restated_rows
-    ]) %}
+    {% set names %}
+        about absence_tuning absences accepted_since against_its_weekday amount_sql as_written begins_sql bound_names
+        bucket bucket_at bucket_begins bucket_of_row bucket_plan bucket_ranges bucket_sql bucket_walls bucket_wants
+        by_hour_of_day calendar calendar_factors calibration captures carryover_sql changes check_volume choice column
+        column_texts columns_and_rows comparable_runs completed conclude count_forecast count_rows count_tuning
+        count_verdicts count_volume dates dates_to_try days_in_buckets decisions declared_test dialect digest epoch
+        existing exp expression_types fetch finding_columns findings_sql first_day first_unjudged fitted_baselines flag
+        for_reading forecast_counts format_problem format_version free_name grid groups has_hours_off history
+        history_tuning holiday_days holiday_marks holidays hour_slices identifier initial_counts_state inspect inspected
+        invocation is_adapters_own is_dbt_2 is_sql is_table_model judge_buckets judge_run judge_volume judgement_rows
+        judges_calendar kept_names kept_verdicts key_names last_finished learnt_estimate learnt_estimates learnt_tuning
+        limits listed measure_volume memory migrations month_of monthly_factors monthly_tuning new_observations
+        notes_sql now_whole number observation observations_sql observe observed one_series open other_dialect_entries
+        outcome_of_run own_column parse_flag parse_moment parse_notes parse_tags partition_filter past place
+        placeholder_notices private progress punctual quantile query range ranges reading recent_spans records_of_run
+        relation revision_history revisions run_pipeline run_test schedule scope segments select_tuples series
+        series_estimates series_name setting settings shared_tuning skipped_notices slice_tuning slice_view
+        sliced_buckets slices_of_series slide slide_tuning snoozed_group_notices span sql_header stamp standard_dialect
+        store_contents store_database store_names store_relation stored stored_seconds target_database target_place
+        target_schema tested_node_id tested_table text time_between time_column time_literal time_ranges time_reading
+        timed_rows timestamp timing total_verdicts tuples type_family unbuilt unconverted_sql unreadable verdict
+        volume_advice volume_lists volume_notices volume_query volume_rule volume_sql volume_verdict waiting_notices
+        walked_estimates wall wall_column whole_times with_all_slices with_decisions with_present with_slices
+        within_span without working_day zone
+    {% endset %}
+    {% do tidegauge._compile_ahead(names.split()) %}
 {% endmacro %}

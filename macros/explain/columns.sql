@@ -15,7 +15,7 @@
             ))) %}
         {% endfor %}
         {% set sentence = "one size for all " ~ rows ~ bucket.when ~ ", where they usually scatter by a factor of "
-            ~ factors[1] ~ "." if observed < 0.001
+            ~ factors[1] ~ "." if observed < tidegauge._column_tuning().no_spread
             else "its sizes scatter by a factor of " ~ factors[0] ~ bucket.when ~ ", expected " ~ factors[1]
             ~ ("; some rows may be in another unit." if observed > expected else "; many rows may have one value.") %}
     {% elif metric == "variety" %}

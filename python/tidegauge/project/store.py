@@ -76,7 +76,7 @@ def _compile(project: Project, folder: Path, payload: object, operation: str, fl
     options = project.options(folder, folder / "target")
     process.run(
         ["compile", *options, flag, f"--select=tag:{operation}"],
-        parse=["parse", *options, "--no-write-json"],
+        parse=["parse", *options, "--no-write-json"] if operation in ON_INCIDENTS else [],
         doing="working in the warehouse",
     )
 
