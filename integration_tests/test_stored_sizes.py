@@ -33,7 +33,7 @@ def test_the_last_of_thousands_of_groups_is_missed():
 def test_groups_that_cannot_be_remembered_are_counted():
     with holding(1000):
         assert Life(fresh=FRESH).on(0, shops(30))["fresh"].notes == [
-            "raw.orders: it has more groups than it can remember, so it would not notice if all rows of one of the last 6 were deleted."
+            "raw.orders: it has more groups than it can remember, so it would not notice if all rows of one of the last 7 were deleted."
         ]
 
 

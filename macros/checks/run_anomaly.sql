@@ -76,7 +76,7 @@
     {% set runs, earlier, recorded = [], [], rows | selectattr("3") | sort(attribute="3", reverse=true) | list %}
     {% set times = recorded | map(attribute="4") | map("float") | list + [test.now] %}
     {% set walls = dict(zip(times | sort, tidegauge._walls(test.zone, times | sort))) %}
-    {% set nulls_by_run = dict(test.history.notes.get("carryover", {}).get("nulls", [])) %}
+    {% set nulls_by_run, set_aside = dict(test.history.notes.get("carryover", {}).get("nulls", [])), [] %}
     {% for row in recorded | reverse %}
         {% set measured, seconds, size, rejected, null_rate = tidegauge._floats(row[4:9]) %}
         {% set run_id, status, level, is_refresh, is_kept, is_accepted = row[9:] %}
@@ -88,6 +88,8 @@
         }) %}
         {% set is_earlier = is_built or is_accepted or not loop.first %}
         {% if status == "success" and is_kept and is_earlier %} {% do earlier.append(runs[-1]) %} {% endif %}
+        {% if runs[-1].nulls and not is_kept and level in ["pass", "warn"] %} {% do set_aside.append(runs[-1]) %}
+        {% endif %}
     {% endfor %}
     {% set run = runs[0] if runs and not is_built else {
         "run_id": tidegauge._invocation().id ~ ":" ~ test.node_id if is_built else none, "seconds": none,
@@ -102,14 +104,18 @@
     {% set most = nulls.values() | max if nulls else none %}
     {% do return([dict(
         run, rows=size, rejected=none if rejected is none else rejected | int, nulls=nulls, null_rate=most,
-        emptiest=(nulls.items() | selectattr("1", "eq", most) | first)[0] if nulls else none
+        emptiest=(nulls.items() | selectattr("1", "eq", most) | first)[0] if nulls else none, set_aside=set_aside
     ), earlier]) %}
 {% endmacro %}
 
 
-{# What the next run needs, to compare each column's NULLs: their shares in this `run`, and in the previous one in case
-   this one fails. #}
+{# What the next run needs, to compare each column's NULLs. That is their shares in this `run`; in the previous one, in
+   case this one fails; and in the last that an acceptance has set aside, in case that is undone. #}
 {% macro _run_carryover(run) %}
-    {% set own = [run.run_id, tidegauge._as_many_as_fit(run.nulls.items() | map("list") | list, 2)] %}
-    {% do return({"nulls": ([[run.previous.run_id, run.previous.nulls]] if run.previous else []) + [own]}) %}
+    {% set kept = [] %}
+    {% for one in run.set_aside[:1] + [run.previous] if one %}
+        {% do kept.append([one.run_id, one.nulls]) %}
+    {% endfor %}
+    {% do kept.append([run.run_id, tidegauge._as_many_as_fit(run.nulls.items() | map("list") | list, 3)]) %}
+    {% do return({"nulls": kept}) %}
 {% endmacro %}
