@@ -63,7 +63,7 @@ class Invocation:
         try:
             results, metadata = document["results"], document["metadata"]
             args = document.get("args") or {}
-            which = args.get("which") or args.get("rpc_method") or "run"
+            which = args.get("which") or "run"
             finished = parse_time(metadata["generated_at"])
             is_whole = all(isinstance(r["unique_id"], str) and "status" in r for r in results)
         except (KeyError, TypeError, ValueError, AttributeError):

@@ -10,7 +10,7 @@ from tidegauge.project.declared import Declared
 from tidegauge.text import Json
 from tidegauge.text.times import HOUR
 
-# A test may alarm on this share of days. One on a mart's numbers is held to fewer, since with wider
+# A test may alarm on this share of days. One on a mart's numbers may alarm less, since with wider
 # bounds it still sees a restated past.
 MOST_ALARMS, MOST_ALARMS_OF_FIGURES = 0.05, 0.02
 # A smaller bucket cannot be expected to show a doubled load.
