@@ -200,6 +200,21 @@ def test_a_change_of_sql_is_marked(job, visit):  # noqa: F811
     assert readout(visit(job.report()), "rows").endswith("SQL changed: stg on Fri 2024-03-15")
 
 
+def test_a_card_is_laid_out_only_when_it_comes_near_the_screen(job, visit):  # noqa: F811
+    names = [f"m{n:03}" for n in range(100)]
+    for name in names:
+        job.table(name)
+    job.build(CLOCK, **dict.fromkeys(names, "success"))
+    page = visit(job.report())
+    is_laid_out = "[...document.querySelectorAll('h3')].at(-1).checkVisibility({contentVisibilityAuto: true})"  # fmt: skip
+    page.wait_for_selector("canvas")
+    assert not page.evaluate(is_laid_out)
+    page.locator("nav.tables a").last.click()
+    page.wait_for_selector(":target canvas")
+    assert page.evaluate(is_laid_out)
+    assert 0 <= page.locator(":target").bounding_box()["y"] < page.viewport_size["height"]
+
+
 def test_a_page_that_would_be_too_large_shows_less_of_each_test(job, monkeypatch):
     shops = [(YESTERDAY, f"shop {n}") for n in range(20)]
     job.load(orders=Table("created_at date, shop text", shops))
