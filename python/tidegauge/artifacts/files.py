@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tidegauge.text import Json
 from tidegauge.text.errors import CannotRun
 
 Record = TypeVar("Record")
@@ -64,7 +63,7 @@ def schema_name(values: list[Any]) -> str | None:
     return found[1] if found else None
 
 
-def read_beside(run_results: Path, name: str) -> Json | None:
+def read_beside(run_results: Path, name: str) -> object:
     """The manifest or sources artifact in the same folder, if it is there."""
     path = run_results.with_name(f"{name}.json")
     if not path.is_file():
@@ -72,4 +71,4 @@ def read_beside(run_results: Path, name: str) -> Json | None:
     values = parse_json(path, read_text(path))
     if schema_name(values) != name:
         raise NotOurs(f"{path} is not dbt's {name}.json")
-    return dict(values[0])
+    return values[0]

@@ -13,7 +13,6 @@ from tidegauge.project import store
 from tidegauge.project.declared import Baseline, Calibration, Declared
 from tidegauge.project.project import Project
 from tidegauge.project.tests import REPLAYED_KINDS, declared
-from tidegauge.text import Json
 from tidegauge.text.display import number, plural, print_table
 from tidegauge.text.errors import notify
 
@@ -50,7 +49,7 @@ def run(project: Project, args: Namespace) -> int:
         progress=True,
     )
     note_id = store.new_id()
-    notes: list[Json] = []
+    notes: list[dict[str, object]] = []
 
     def add_note(kind: str, body: object, key: str | None, test: Declared | None = None) -> None:
         place = {"source_schema": test and test.schema, "node_id": test and test.node_id}

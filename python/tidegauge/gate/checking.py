@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypedDict, cast
 
 from tidegauge.artifacts.files import NotOurs, read_beside
-from tidegauge.artifacts.invocation import Invocation
+from tidegauge.artifacts.invocation import Invocation, Result
 from tidegauge.artifacts.manifest import Manifest
 from tidegauge.gate import history, latest, records, verdicts
 from tidegauge.gate.history import History, Timing
@@ -16,10 +17,16 @@ from tidegauge.gate.verdicts import Checked
 from tidegauge.judging import slow
 from tidegauge.project import findings
 from tidegauge.project.project import Project
-from tidegauge.text import Json
 from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun, notify
 from tidegauge.text.times import parse_time
+
+
+class Sources(TypedDict, total=False):
+    """dbt's sources.json."""
+
+    metadata: dict[str, str]
+    results: list[Result]
 
 
 @dataclass
@@ -171,7 +178,7 @@ def from_store(project: Project, points: int = 0) -> tuple[Tracker, Timing]:
     return Tracker(manifest, stored, [*_sources(results)[1], *_run_events(timing, points)]), timing
 
 
-def _beside(path: Path, name: str) -> Json | None:
+def _beside(path: Path, name: str) -> object:
     try:
         return read_beside(path, name)
     except NotOurs as error:
@@ -181,7 +188,7 @@ def _beside(path: Path, name: str) -> Json | None:
 
 def _sources(run_results: Path) -> tuple[list[Checked], list[Event]]:
     """Those of `dbt source freshness`, which was an invocation of its own."""
-    document = _beside(run_results, "sources") or {}
+    document = cast(Sources, _beside(run_results, "sources") or {})
     checked = verdicts.from_sources(document.get("results") or [])
     about = document.get("metadata") or {}
     try:
