@@ -22,7 +22,7 @@ from tidegauge.project import store
 from tidegauge.project.project import Project
 from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun, notify
-from tidegauge.text.times import stored
+from tidegauge.text.times import UTC
 
 MOST_RUNS = 1_000_000
 FILES_PER_PROGRESS = 100
@@ -72,7 +72,7 @@ def run(project: Project, args: Namespace) -> int:
 
     nodes = set(project.selected_ids() or [])
     rows = [
-        {**one, "start_time": stored(one["start_time"])}
+        {**one, "start_time": str(one["start_time"].astimezone(UTC).replace(tzinfo=None))}
         for one in runs.values()
         if not nodes or one["pipeline_name"] in nodes
     ]

@@ -42,15 +42,6 @@ class Model(TypedDict):
     most_rows: int
 
 
-class Column(TypedDict, total=False):
-    name: str
-    change: Literal["added", "dropped", "renamed", "retyped", "values"]
-    changed_rows: int | None
-    sum_before: float | None
-    sum_after: float | None
-    old_name: str
-
-
 class LeftOut(TypedDict):
     """Each side's rows from production's newest time, which is on the day `since`, up to now."""
 
@@ -75,13 +66,13 @@ class Listing(TypedDict):
 
 class Answer(TypedDict):
     """`is_filtered` is None where there was no --where, or no rows to apply it to. The command
-    adds the `examples`."""
+    prints the `columns` unread, and adds the `examples`."""
 
     node_id: str
     status: Status
     message: str
     rows: dict[str, int | None]
-    columns: list[Column]
+    columns: list[object]
     left_out: LeftOut | None
     is_built: bool
     is_filtered: bool | None

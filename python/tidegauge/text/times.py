@@ -53,8 +53,3 @@ def _known_zone(name: str | None, offset: int | None) -> dt.tzinfo | None:
 def from_seconds(seconds: float) -> dt.datetime:
     """Seconds since 1970 as a time without a zone."""
     return dt.datetime(1970, 1, 1) + dt.timedelta(seconds=seconds)
-
-
-def stored(moment: dt.datetime) -> str:
-    """A moment as the store spells it."""
-    return moment.astimezone(UTC).replace(tzinfo=None).isoformat(" ")
