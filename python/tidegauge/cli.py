@@ -20,7 +20,7 @@ COMMANDS = {
     "demo": "build a sample project on real flights and show what it finds",
     "doctor": "check that the tests and the store work on this warehouse",
     "suggest": "profile tables and propose a few tests that would have been quiet",
-    "backtest": "show what each test would have cause on past buckets",
+    "backtest": "show what each test would have said on past buckets",
     "refit": "fit baselines, calibrate bounds and store holiday calendars",
     "snooze": "neither judge nor learn from some days",
     "accept": "make a new level normal from here on",
