@@ -192,3 +192,23 @@ def test_a_role_that_may_not_read_the_store_is_told_the_grant(project):
         "WARN raw.orders: not judged against its history, because this role may not read the store;"
         f" grant it usage on schema {project.schema} and select on the tidegauge_* tables there."
     ) in run.said
+
+
+@pytest.mark.core
+def test_a_var_that_an_error_quotes_is_neither_stored_nor_printed(project):
+    project.models(m="{{ exceptions.raise_compiler_error('no ' ~ var('db').login[0]) if execute }} select 1 as i")  # fmt: skip
+    project.dbt("run", code=1, db={"login": ["hunter22"], "port": 5.5, "none": None})
+    [(stored,)] = project.rows("select message from {schema}.tidegauge_runs")
+    given = ["--vars", "{db: {login: [hunter22]}}"] if DBT_2 else []
+    printed = project.tidegauge("check", *given, code=1).stdout
+    assert ["no *****" in text and "hunter22" not in text for text in (stored, printed)] == [
+        True
+    ] * 2
+
+
+@pytest.mark.only("duckdb", reason="it sends no SQL")
+def test_a_run_on_no_rows_is_not_ingested(project):
+    project.models(m="select 1 as i")
+    project.dbt("run", "--empty")
+    done = project.tidegauge("ingest", "target/run_results.json")
+    assert done.stdout.startswith("Stored 0 new runs") and "--empty or --sample" in done.stderr

@@ -5,6 +5,7 @@
    If not, the test is no pass: it is only named in `reused`. #}
 {% macro _plain_results(results) %}
     {% set found = {"builds": [], "tests": [], "others": [], "reused": [], "has_trouble": false} %}
+    {% set secrets = tidegauge._var_values(invocation_args_dict.get("vars") or {}) %}
     {% for result in results %}
         {% set node = result.node %}
         {% set is_ours = node.test_metadata and node.test_metadata.namespace == "tidegauge" %}
@@ -12,7 +13,9 @@
         {% if status in ["no-op", "reused"] %}
             {% do found.reused.extend([node.name] if is_ours else []) %} {% continue %}
         {% endif %}
-        {% set message = result.message | string | truncate(4000, true, leeway=0) if result.message else none %}
+        {% set message = result.message | string if result.message else none %}
+        {% set message = tidegauge._masked(message, secrets) if message and secrets else message %}
+        {% set message = message and message | truncate(4000, true, leeway=0) %}
         {% set is_built = node.resource_type in ["model", "seed", "snapshot"] %}
         {% set is_aside = node.resource_type in ["operation", "exposure", "saved_query"]
             or is_built and (node.config.materialized == "ephemeral" or node.package_name == "tidegauge") %}
@@ -76,4 +79,29 @@
         {% do digests.append(local_md5(text.split() | join(" "))[:10]) %}
     {% endfor %}
     {% do return(digests | join(" ")) %}
+{% endmacro %}
+
+
+{# Any value in `--vars` may be a password, which an error may quote. These are the texts in a `value` that may be one,
+   by the rule of python/tidegauge/artifacts/secrets.py. #}
+{% macro _var_values(value) %}
+    {% if value is string or value is integer %}
+        {% set text = (value | string).split() | join(" ") %}
+        {% do return([text] if text[5:] and not modules.re.search("^\\d{4}-\\d\\d-\\d\\d[\\d :T]*$", text) else []) %}
+    {% endif %}
+    {% set found = [] %}
+    {% for one in (value if value is iterable else [])
+        if not (value is mapping and "tidegauge_" == (one | string)[:10]) %}
+        {% do found.extend(tidegauge._var_values(value[one] if value is mapping else one)) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
+{% macro _masked(text, secrets) %}
+    {% set masked = namespace(text=text) %}
+    {% for secret in secrets | sort(reverse=true, case_sensitive=true) %}
+        {% set masked.text = masked.text | replace(secret, "*****") %}
+    {% endfor %}
+    {% do return(masked.text) %}
 {% endmacro %}

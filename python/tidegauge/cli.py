@@ -8,7 +8,6 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NoReturn
 
 from tidegauge import __version__
@@ -56,18 +55,9 @@ def _parser(words: Sequence[str]) -> Parser:
             continue
         module = importlib.import_module(f"tidegauge.commands.{name}")
         command.set_defaults(run=module.run)
-        if name == "demo":
-            command.add_argument(
-                "dir",
-                nargs="?",
-                type=Path,
-                default="tidegauge-demo",
-                metavar="DIR",
-                help="where to build it (default: %(default)s)",
-            )
-        else:
+        if name != "demo":  # which makes a project of its own
             options.add_project(command)
-            module.add_options(command)
+        module.add_options(command)
     return parser
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
+from tidegauge.artifacts import secrets
 from tidegauge.artifacts.files import NotOurs, parse_json, read_text, schema_name
 from tidegauge.artifacts.nodes import Node
 from tidegauge.artifacts.run_files import LONGEST_RUN_SECONDS, RunRow
@@ -75,6 +76,10 @@ class Invocation:
         if which not in COMMANDS:
             command = "docs generate" if which == "generate" else which
             raise NotOurs(f"{path} is from `dbt {command}`, which runs no model or test")
+        masked = secrets.masker(secrets.values_of(args.get("vars")))
+        for result in results:
+            if result.get("message"):
+                result["message"] = masked(str(result["message"]))
         id_ = metadata.get("invocation_id") or str(finished)
         return cls(
             id_, which, finished, args, results, bool(args.get("empty") or args.get("sample"))
@@ -119,7 +124,7 @@ class Invocation:
 
     def runs(self, nodes: Mapping[str, Node]) -> Iterator[RunRow]:
         """What ran, as the hook would have recorded it. `nodes` are a manifest's."""
-        for result in [] if self.is_partial else self.results:
+        for result in self.results:
             status, node = status_of(result), result["unique_id"]
             if node.startswith(BUILT) and status in ("success", *FAILED):
                 affected = str((result.get("adapter_response") or {}).get("rows_affected"))

@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import yaml
@@ -18,6 +18,17 @@ TEMPLATE = Path(__file__).resolve().parents[1] / "demo_project"
 MARKER = ".tidegauge-demo"
 CALM_MORNING = "{tidegauge_as_of: '2013-02-08 06:00:00-05:00'}"
 BLIZZARD = ("149 rows on Fri 2013-02-08", "61 rows on Sat 2013-02-09")
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "dir",
+        nargs="?",
+        type=Path,
+        default="tidegauge-demo",
+        metavar="DIR",
+        help="where to build it (default: %(default)s)",
+    )
 
 
 def run(_: Project, args: Namespace) -> int:

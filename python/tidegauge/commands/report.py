@@ -1,24 +1,20 @@
 """tidegauge report: one self-contained HTML page."""
 
 import contextlib
-import json
-import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from tidegauge.artifacts.files import NotOurs
 from tidegauge.artifacts.invocation import Invocation
-from tidegauge.artifacts.manifest import Manifest, leaves
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.artifacts.secrets import values_of
 from tidegauge.gate import checking
-from tidegauge.project import scratch
 from tidegauge.project.project import Project
 from tidegauge.report import charts, coverage, offers, page, replay
 from tidegauge.report.cards import UNJUDGED
 from tidegauge.report.results import Cards
 from tidegauge.text.display import plural
 from tidegauge.text.errors import CannotRun
-
-SHORTEST_SECRET = 6
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -31,7 +27,11 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="default: %(default)s",
     )
-    add("--backtest", action="store_true", help="replay the tests that pass too, however many")
+    add(
+        "--backtest",
+        action="store_true",
+        help="chart the past by replaying the tests, which reads their tables again",
+    )
 
 
 def run(project: Project, args: Namespace) -> int:
@@ -63,23 +63,14 @@ def run(project: Project, args: Namespace) -> int:
 
 
 def _values_of_vars(project: Project, manifest: Manifest) -> set[str]:
-    """The texts in the --vars of this command and of dbt's last invocation, but for our own vars,
-    dates and the names of tables, which sentences and queries need."""
-    given = [json.loads(scratch.with_vars(project, {}))]
+    """Those of this command and of dbt's last invocation, but for the names of tables, which
+    sentences and queries need."""
+    given = values_of(project.given_vars)
     with contextlib.suppress(NotOurs, OSError):
-        given.append(Invocation.read(project.run_results).args.get("vars"))
-    theirs = [
-        value
-        for own in given
-        if isinstance(own, dict)
-        for name, value in own.items()
-        if not name.startswith("tidegauge_")
-    ]
+        given |= values_of(Invocation.read(project.run_results).args.get("vars"))
     names = {
         name
         for node in manifest.nodes.values()
         for name in (node.database, node.schema, node.name, node.alias, node.identifier)
     }
-    texts = {" ".join(str(one).split()) for one in leaves(theirs) if isinstance(one, str | int)}
-    long = {text for text in texts - names if len(text) >= SHORTEST_SECRET}
-    return {text for text in long if not re.fullmatch(r"\d{4}-\d\d-\d\d[\d :T]*", text)}
+    return given - names

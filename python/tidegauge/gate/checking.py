@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypedDict, cast
 
+from tidegauge.artifacts import secrets
 from tidegauge.artifacts.files import NotOurs, read_beside
 from tidegauge.artifacts.invocation import Invocation, Result
 from tidegauge.artifacts.manifest import Manifest
@@ -74,8 +75,10 @@ def load(project: Project, run_results: Path | None) -> Checking:
     if selected is not None:
         ran, sources = ([one for one in own if one.unique_id in selected] for own in (ran, sources))
         events = [event for event in events if event.result in selected]
+    masked = secrets.masker(secrets.values_of(project.given_vars))  # dbt 2's results name no vars
     for one in ran:
         one.node_id = manifest.table_of(one.unique_id)
+        one.messages = one.messages if one.findings else list(map(masked, one.messages))
 
     missing, crashed = latest.count_missing(invocation, logged, manifest), logged and logged.crashed
     stopped = []

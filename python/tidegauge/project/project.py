@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import yaml
+
 from tidegauge.artifacts.manifest import Manifest
 from tidegauge.artifacts.nodes import Node
 from tidegauge.project import package, process
@@ -72,6 +74,13 @@ class Project:
     @cached_property
     def settings(self) -> Json:
         return package.read_settings(self.root)
+
+    @property
+    def given_vars(self) -> Json:
+        try:
+            return dict(yaml.safe_load(self.vars or "") or {})
+        except (yaml.YAMLError, ValueError, TypeError):
+            raise CannotRun("--vars must be a YAML mapping") from None
 
     @property
     def given_target_path(self) -> str | Path | None:

@@ -7,12 +7,9 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import yaml
-
 from tidegauge.project import package
 from tidegauge.project.project import Project
 from tidegauge.text import Json
-from tidegauge.text.errors import CannotRun
 
 KEPT = ("name", "profile", "quoting", "dispatch", "query-comment")
 
@@ -72,8 +69,5 @@ def _write_settings(folder: Path, settings: Json) -> None:
 
 def with_vars(project: Project, ours: Json) -> str:
     """The text of --vars with some of our vars replaced, which there outrank all others."""
-    try:
-        given = dict(yaml.safe_load(project.vars or "") or {})
-    except (yaml.YAMLError, ValueError, TypeError):
-        raise CannotRun("--vars must be a YAML mapping") from None
-    return json.dumps(given | {f"tidegauge_{name}": ours[name] for name in ours}, default=str)
+    own = {f"tidegauge_{name}": value for name, value in ours.items()}
+    return json.dumps(project.given_vars | own, default=str)

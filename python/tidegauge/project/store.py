@@ -40,7 +40,7 @@ def operate_on_each(
     while left := [at for at in range(len(parts)) if at not in found]:
         folder = _scratch(project, [operation], {f"part_{at}": f"{operation}, {at}" for at in left})
         try:
-            _compile(project, folder, numbered, operation, "--write-json")
+            _compile(project, folder, numbered, operation)
         except process.DbtFailed as failure:
             broken = {
                 int(part[1]): re.sub(r":? in model tidegauge_part_\d+ \(.*?\)", ":", str(cause))
@@ -69,13 +69,13 @@ def _scratch(project: Project, operations: Sequence[str], calls: Mapping[str, st
     return scratch.create(project, models, [f"_{name}" for name in ("operate", *operations)])
 
 
-def _compile(project: Project, folder: Path, payload: object, operation: str, flag: str) -> None:
+def _compile(project: Project, folder: Path, payload: object, operation: str, *flags: str) -> None:
     unrendered = json.dumps(payload).replace("{", "«").replace("}", "»")
     scratch.set_vars(project, folder, {"tidegauge_payload": unrendered})
     shutil.rmtree(folder / "target", ignore_errors=True)
     options = project.options(folder, folder / "target")
     process.run(
-        ["compile", *options, flag, f"--select=tag:{operation}"],
+        ["compile", *options, *flags, f"--select=tag:{operation}"],
         parse=["parse", *options, "--no-write-json"] if operation in ON_INCIDENTS else [],
         doing="working in the warehouse",
     )

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from tidegauge import __version__
+from tidegauge.artifacts.secrets import masker
 from tidegauge.gate.incidents import Incident
 from tidegauge.report.cards import STATUSES, UNJUDGED, Card
 from tidegauge.report.coverage import Coverage
@@ -45,11 +46,7 @@ def render(
     secrets: Collection[str],
 ) -> str:
     """None of the `secrets` is in it, even where an error or a query quotes one."""
-    words = "|".join(map(re.escape, sorted(secrets, key=len, reverse=True))) or "(?!)"
-    secret = re.compile(rf"(?<!\w)(?:{words})(?!\w)")
-
-    def masked(text: str) -> str:
-        return secret.sub("*****", text)
+    masked = masker(secrets)
 
     def prose(text: str) -> Markup:
         """Text whose backticks mark code."""
