@@ -115,11 +115,15 @@
 {% endmacro %}
 
 
-{# The usual `age` at this `hour` of earlier weeks, the age that is `allowed`, and how often the hour was `busy`; none
-   with too few weeks. A pause that ended in the hour before counts as running.
+{# How old the newest row usually is at this `hour` of the week, by the earlier weeks; none if they are too few.
 
-   A table that has rows in only a few hours of the day is loaded in batches, which may be early or late. A batch that
-   came up to a third of the way to the usual one stands for it, and one is missed only two hours after it was due. #}
+   age      the longest age of those weeks, or with enough weeks the second longest. If a load came in the hour before, the
+            age before that load counts, since it could as well have come a little later
+   allowed  the age from which the test warns
+   busy     the share of those weeks in which rows came in this hour
+
+   A table that has rows in only a few hours of the day is loaded in batches, which may be early or late. A batch may
+   come early by a third of the time between batches, and is missed only two hours after it was due. #}
 {% macro _usual_age(loads, latest, long, times, hour, pattern, tuned) %}
     {% set hours, newest, load = loads["hours"], loads["newest"], latest[hour] %}
     {% set is_batch = pattern["hours_a_day"] <= tuned["batch_hours"] %}

@@ -11,9 +11,12 @@
 {% endmacro %}
 
 
-{# A `run`'s features against the `earlier` ones, newest first: with the `previous` that did not fail. Its `change` of
-   rows is what that one or the last quiet one, whichever is nearer, leaves to explain beside the weekly pattern. A tiny
-   table has none. #}
+{# A `run` with its features, against the `earlier` runs, newest first. `previous` is the newest of those that did not
+   fail.
+
+   `change` is the logarithm of the change in rows, less what this weekday usually brings. It is measured from the
+   previous run and from the last one that passed without a warning, and the smaller counts, so a return to normal is no
+   change. It is 0 for a tiny table, and past any limit for one that has been emptied. #}
 {% macro _compared_run(run, earlier) %}
     {% set tuned, rows = tidegauge._run_tuning(), run.rows %}
     {% set sound = earlier | selectattr("verdict", "in", ["pass", "warn"]) | list %}

@@ -1,8 +1,11 @@
-{# How a table's `present` columns differ from those that are `known`, each [name, type]. `seen` says when each of the
-   known ones that was added lately first came, and `levels` what each kind of change is. `missing` names those that
-   were gone at the last run. It gives the `changes`, and what is `known`, `seen` and `missing` from now on. An added
-   column is news for a day, and while another is missing it is remembered, since it may be that one under a new name:
-   it may leave again as that one returns. #}
+{# How a table's `present` columns differ from those that are `known`, each [name, type]. `levels` says how severe each
+   kind of change is. It gives the `changes`, and what the next run must be given as `known`, `seen` and `missing`:
+
+   seen     when each recently added column first came. It is reported for a day, and may go again within that day
+   missing  the names of the known columns that are gone
+
+   While a column is missing, the added ones stay in `seen`. One of them may be the missing one under a new name, and if
+   the rename is undone, its going is no finding. #}
 {% macro _schema_changes(known, seen, missing, present, levels, now) %}
     {% set types, old, changes, kept, arrivals = {}, {}, [], [], {} %}
     {% for name, type in present %} {% do types.update({name | lower: type}) %} {% endfor %}

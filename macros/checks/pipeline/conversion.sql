@@ -65,9 +65,10 @@
 {% endmacro %}
 
 
-{# `column_anomaly` and `metrics` kept a bucket in parts: its rows, then three numbers for each column or check, in the
-   order of their SQL. Only a digest says what they were, so they are taken if one layout alone has this test's
-   shape. #}
+{# `column_anomaly` and `metrics` stored each bucket as lists of numbers: its rows, then three numbers for each column
+   or check. So a mean of prices over 100 rows might be [100, 19.9, 0, 0]. The lists name no columns, only a digest of
+   the test's SQL, which has changed since. So we convert them only if the lists of exactly one digest have the right
+   length for this test. #}
 {% macro _convert_states(test, plan, carryover, amounts) %}
     {% set is_columns, fitting = test.kind == "column_anomaly", [] %}
     {% set parts = plan.columns | batch(20) | map("list") | list if is_columns

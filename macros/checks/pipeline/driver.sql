@@ -11,8 +11,10 @@
    word         a macro (test, plan, flagged verdicts) for their findings, in order
    word_change  a macro for a finding on a restated past, as explain/changes.sql calls it
    layout       for a test that reads only its newest `rescan_last` buckets, a digest of what it measures; else none
-   direction    the changes that it watches; it `reports_loads` if it says when none came
-   waits        false if every finished bucket is due; it `judges_all` if it judges the whole look-back at every run
+   direction    the changes that it watches: both, drop or spike
+   waits        true if it waits for late rows; if false, every finished bucket is due
+   judges_all   true if it judges the whole look-back at every run
+   reports_loads  true if it warns when no rows at all have come while it waits
 
    It gives an outcome for `_conclude`, with the `query` and what the judge gave as `judged`. #}
 {% macro _run_pipeline(test, plan) %}
@@ -65,8 +67,9 @@
 {% endmacro %}
 
 
-{# All that one run makes of what it has `measured` and `seen`. A flagged verdict that rests on stored buckets
-   `doubts_the_store`. #}
+{# Judge one run, from what it has `measured` and how that differs from the store (`seen`). `doubts_the_store` is true
+   if it flags a value against a forecast. After a partial reading the driver then reads the whole look-back, in case
+   the forecast came from stored buckets that are out of date. #}
 {% macro _judge_run(test, plan, span, schedule, past, measured, seen) %}
     {% set kept = measured.series.values() | selectattr("is_kept") | list %}
     {% set accepted = tidegauge._accepted_since(test.history, past.previous.accepted) if past.previous else [] %}
@@ -100,7 +103,8 @@
 {% endmacro %}
 
 
-{# The `verdicts`, but those that one of the `others` passes are that one. #}
+{# Replace each flagged one of the `verdicts` by the verdict on the same bucket among the `others`, if that one
+   passes. #}
 {% macro _milder(verdicts, others) %}
     {% set passed, found = {}, [] %}
     {% for one in others if one.level == "pass" and not one.findings %}

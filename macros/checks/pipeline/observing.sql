@@ -1,8 +1,13 @@
 {# What a run has measured, against what the store holds. #}
 
-{# By name, the kept series' `stored` amounts; by bucket, the `news`: each amount that is not as stored. A count begins
-   with its first row. The table `has_grown` if any bucket has more rows than it had. In a bucket too old to be waited
-   for, changes of a few thousandths are left to add up. #}
+{# Compare what was `measured` with the store, for the series whose history is kept.
+
+   stored     by series, a list of its stored amounts, one for each bucket; none where nothing is stored
+   news       by bucket, each series whose amount now differs from the stored one, with that amount
+   has_grown  whether any bucket has more rows than it had
+
+   The zeros before a count's first row are not stored. In an old bucket, a change of a few thousandths is not news
+   until more changes have added to it. #}
 {% macro _observe(measured, past, span, schedule) %}
     {% set kept = measured.series.values() | selectattr("is_kept") | list %}
     {% set names, latest, lists, news = kept | map(attribute="name") | list, [], [], {} %}
@@ -72,9 +77,13 @@
 {% endmacro %}
 
 
-{# The rule of judge/history/changes.sql, for each compared series that has news or differs from its reference. It gives
-   the `changes` of each bucket, the [series, result]s that are `restated` and of `all`, the buckets to judge `again`,
-   and the oldest that is `unsettled`. The `accepted` decisions are new since the previous run. #}
+{# Apply judge/history/changes.sql to each series that has news, or that already differed from its reference. The
+   `accepted` decisions are those made since the previous run.
+
+   changes    by bucket and series, the change to store, as `_observation` describes one
+   all        [series, its result] for each of those series; `restated` has only those whose past was restated
+   again      the buckets to judge again, since they changed for an ordinary reason
+   unsettled  for each series, the oldest bucket that did so #}
 {% macro _changes(test, plan, span, past, history, measured, seen, accepted) %}
     {% set found = {"changes": {}, "restated": [], "all": [], "again": [], "unsettled": []} %}
     {% set touched, new, flagged, previous = {}, [], [], past.previous %}
@@ -86,7 +95,8 @@
             {% for name in dict(last.changed, **seen.news.get(bucket, {})) %}
                 {% do touched.setdefault(name, []).append([bucket, last]) %}
             {% endfor %}
-            {% do flagged.extend([bucket] if last.changed.get("", [0, 0, 0])[2] and last.changed[""][0] else []) %}
+            {% set reference, _, flagged_at = last.changed.get("", [0, 0, 0]) %}
+            {% do flagged.extend([bucket] if flagged_at and reference else []) %}
         {% endif %}
     {% endfor %}
     {% if touched %}
@@ -134,7 +144,11 @@
         {% for bucket, change in result.changes.items() %}
             {% do found.changes.setdefault(bucket, {}).update({one.name: change}) %}
         {% endfor %}
-        {% set restated = result.changes.items() | selectattr("1.2") | map("first") | list %}
+        {% set restated = [] %}
+        {% for bucket, change in result.changes.items() %}
+            {% set _, _, flagged_at = change %}
+            {% do restated.extend([bucket] if flagged_at else []) %}
+        {% endfor %}
         {% if one.name == one.group %}
             {% set moved = {} %}
             {% for bucket, _ in touched[one.name] %}

@@ -1,15 +1,19 @@
-{# Which buckets a run reads, and which it judges. A run's summary keeps its `progress`: for each unit that is due on
-   its own, [the first bucket that fell due, the last, the newest that was whole]. #}
+{# Which buckets a run reads, and which it judges.
+
+   A bucket is *due* once enough of its rows have usually arrived to judge it, and *whole* once nearly all have. A
+   *unit* is a set of series that fall due together: the table's rows (named ""), one group, one segment column or one
+   measure. Each run stores its `progress`, so that the next can go on from there. For each unit that is [the first
+   bucket that fell due in that run, the last one, the newest that was whole]. #}
 
 {# The first bucket that this run may have to judge. #}
 {% macro _first_unjudged(plan, previous, schedule) %}
     {% if not previous %} {% do return(plan.first) %} {% endif %}
     {% set units = previous.progress.values() | list %}
     {% set due = units | map(attribute="1") | min %}
-    {% set since = units | map(attribute="0") | min if previous.finished == schedule.finished else due + 1 %}
+    {% set first_new = units | map(attribute="0") | min if previous.finished == schedule.finished else due + 1 %}
     {% set waiting = previous["last"] - due %}
     {% do return(
-        [plan.first, [since, plan.last - plan.reach - waiting + 1] | max] | min if plan.catches_up
+        [plan.first, [first_new, plan.last - plan.reach - waiting + 1] | max] | min if plan.catches_up
             else plan.first - waiting
     ) %}
 {% endmacro %}
@@ -47,8 +51,10 @@
 {% endmacro %}
 
 
-{# A `reading` of the buckets that may still change, of those to judge `again`, and back to the newest settled one that
-   had rows, which is then `compared`. Buckets are unsettled up to an age at which two runs have seen one change. #}
+{# Cut a `reading` down to the buckets that may have changed: the new ones, those to judge `again`, and those young
+   enough to be still settling. A bucket of some age counts as still settling if two earlier runs each saw a bucket that
+   old change; one could be a repair. It also reads the newest settled bucket that had rows. That one is `compared` with
+   the store, to show whether the older past has changed. #}
 {% macro _partial_reading(reading, plan, span, past, again) %}
     {% set buckets, stored, finished = reading.fresh, reading.stored, past.previous.finished %}
     {% set unsettled = (([0, 0] + past.runs | map(attribute="unsettled") | list) | sort)[-2] %}
@@ -79,10 +85,13 @@
 {% endmacro %}
 
 
-{# What is `due` as each unit's buckets to judge: the newest that is due, those that fell due since the `previous` run,
-   and those that its group is to judge `again`. Until another bucket finishes, a run judges what the one before it did.
-   It gives them as `buckets_of`, each with the `shares` of those that are not whole, and what the run's summary
-   keeps. #}
+{# Choose the buckets that this run judges. For each unit they are the newest that is `due`, all that fell due since the
+   `previous` run, and those to judge `again`. A rerun on the same day judges what the run before it did.
+
+   buckets_of   by unit, its `buckets`, and the `shares` of those that are not whole. A unit that is not listed goes by
+                its group, or else by the table
+   units        the progress to store; `again` is stored too
+   notices      on buckets that are too far back to be judged #}
 {% macro _progress(plan, due, again, previous, schedule, is_accepted) %}
     {% set before, kept, buckets_of, notices = previous.progress if previous else {}, {}, {}, [] %}
     {% set is_rerun = previous and previous.finished == schedule.finished and not is_accepted %}
@@ -91,29 +100,30 @@
         {% set group = "\u001f" ~ unit.partition("\u001f")[2] if "\u001f" in unit else "" %}
         {% set own = due.get(unit) or due.get(group) or due[""] %}
         {% set earlier = before.get(unit) or before.get(group) or before.get("") %}
-        {% set usual = own.due - plan.judged + 1 %}
-        {% set since = usual if not earlier else earlier[1] + 1 if earlier[1] < own.due
-            else [earlier[0], usual] | min if is_rerun else usual %}
+        {% set default_first = own.due - plan.judged + 1 %}
+        {% set first_new = default_first if not earlier else earlier[1] + 1 if earlier[1] < own.due
+            else [earlier[0], default_first] | min if is_rerun else default_first %}
         {% set reach = plan.reach + (previous["last"] - earlier[1] if earlier else 0) %}
-        {% set first = [usual, [since, own.due - reach + 1] | max] | min if plan.catches_up else usual %}
-        {% set progress = [since, own.due, own.whole] %}
-        {% set is_apart = not unit or progress != (kept.get(group) or kept[""]) %}
-        {% if is_apart or own.shares or due[""].shares %}
+        {% set first = [default_first, [first_new, own.due - reach + 1] | max] | min if plan.catches_up
+            else default_first %}
+        {% set progress = [first_new, own.due, own.whole] %}
+        {% set has_own_progress = not unit or progress != (kept.get(group) or kept[""]) %}
+        {% if has_own_progress or own.shares or due[""].shares %}
             {% do kept.update({unit: progress}) %}
             {% do buckets_of.update({unit: {
                 "buckets": again | select("lt", first) | list + range(first, own.due + 1) | list, "shares": own.shares
             }}) %}
         {% endif %}
         {% if not unit and not plan.judges_all %}
-            {% do notices.extend(tidegauge._skipped_notices(plan.grid, since, first - 1, not plan.catches_up)) %}
+            {% do notices.extend(tidegauge._skipped_notices(plan.grid, first_new, first - 1, not plan.catches_up)) %}
         {% endif %}
     {% endfor %}
     {% do return({"buckets_of": buckets_of, "units": kept, "again": again, "notices": notices}) %}
 {% endmacro %}
 
 
-{# The buckets that passed on what they would likely hold, and should be whole by now. They are judged once more, or
-   late rows that never came would not be missed. #}
+{# The buckets that passed while they were still filling, and should be whole by now. They are judged once more, so that
+   we notice if their late rows never came. #}
 {% macro _now_whole(past, due, span) %}
     {% if not past.previous %} {% do return([]) %} {% endif %}
     {% set _, judged, whole = past.previous.progress[""] %}
@@ -132,8 +142,8 @@
 {% endmacro %}
 
 
-{# The names of the series to keep, of many with those `sizes`: the `most` largest, and those that were flagged lately.
-   One that is kept already counts double, so that few come and go. #}
+{# The store keeps the history of only the `most` largest series, and of those that were flagged lately. This gives
+   their names, from a mapping of name to size. A series that is kept already counts double, so that few come and go. #}
 {% macro _kept_names(sizes, reading, most) %}
     {% if sizes | length <= most %} {% do return(sizes) %} {% endif %}
     {% set known, ranked = reading.stored[reading.stored | max] if reading.stored else {}, [] %}

@@ -1,5 +1,14 @@
-{# What a run leaves in the store: what it has `observed`, and the rows of its `verdicts`. Only what is new is
-   stored. #}
+{# What a run leaves in the store: the rows of its `verdicts`, and what it has `observed`. That is each bucket that has
+   changed, and this summary of the run:
+
+   at, finished, last   its clock, the newest bucket that had finished, and the newest after its `delay`
+   began, loaded_at     the clock of the test's first run, and of the last run that saw new rows
+   progress, again      as reading.sql describes them
+   is_flagged, flagged  whether it had findings, and in which groups
+   unsettled            the age of the oldest bucket that changed for an ordinary reason
+   accepted, keeps      the ids of the acceptances that it knew; the length of an accepted rolling window
+   layout, digest       digests of what it measures, and of its verdicts. A run that repeats the last stores nothing
+   read_whole_on        the day on which it last read its whole look-back #}
 {% macro _records_of_run(test, plan, run, loaded_at, is_flagged) %}
     {% set span, previous, schedule = run.span, run.past.previous, run.schedule %}
     {% set flagged = run.verdicts | selectattr("findings") | rejectattr("bucket", "none") | list %}
@@ -31,11 +40,12 @@
     {% if not (is_same or plan.judges_all) and (is_newly_flagged or not previous) %}
         {% do rows.extend(tidegauge._judgement_rows(test, plan.grid, tidegauge._look_back(test, plan, run, flagged))) %}
     {% endif %}
+    {# No test reads these buckets once a whole look-back, and two more weeks, have passed. #}
+    {% set expires = tidegauge._bucket_begins(plan.grid, span.last + (span.last - span.oldest) + 14 * schedule.step) %}
     {% do return({
         "verdicts": [] if is_same else rows,
         "observed": tidegauge._observed(
-            observations, none if is_same and previous.at // 3600 == test.now // 3600 else summary,
-            tidegauge._bucket_begins(plan.grid, 2 * span.last - span.oldest + 14 * schedule.step)
+            observations, none if is_same and previous.at // 3600 == test.now // 3600 else summary, expires
         )
     }) %}
 {% endmacro %}

@@ -24,13 +24,15 @@
             ["its past was not compared, because this role may not read tidegauge_observations."] if is_unreadable
                 else []
         ) %}
-    {# Once a rewrite is accepted, the newest bucket that it made look odd begins a new level. #}
-    {% set was_spared = restated and run.judged.verdicts | selectattr("findings") | list | length > flagged | length %}
+    {# The newest bucket may have passed only against the past as it was before a rewrite. If the user then accepts the
+       rewrite, a new level must begin at that bucket, so the carryover names it. #}
+    {% set passed_against_old_past = restated
+        and run.judged.verdicts | selectattr("findings") | list | length > flagged | length %}
     {% set records = tidegauge._records_of_run(test, plan, run, loaded_at, findings != [] or restated != []) %}
     {% do return({
         "query": run.measured.query, "findings": findings + restated, "notices": notices, "grid": plan.grid,
         "rows": plan, "judged": run.judged, "verdict_rows": records.verdicts,
-        "carryover": {"new_level": tidegauge._named_bucket(plan.grid, due).start} if was_spared else none,
+        "carryover": {"new_level": tidegauge._named_bucket(plan.grid, due).start} if passed_against_old_past else none,
         "observed": none if is_unreadable or test.store_problem or run.past.is_foreign else records.observed,
         "is_unjudged": not run.verdicts | rejectattr("level", "eq", "excluded") | list
     }) %}

@@ -49,9 +49,12 @@
 {% endmacro %}
 
 
-{# The factors of one `date` of the month. Its rows may come on the day, or on the working day before or after it. Each
-   of those three holds if it has stood clear in every earlier month, two at least, and the mildest ratio is the factor.
-   Where they have agreed so far and now fall on different days, the rows may come on any, and are due on the last. #}
+{# The factors by which one `date` of the month is expected to differ from its weekday, by position.
+
+   Take a payday on the 25th. If that is a Saturday, its rows may come on that day, on the Friday before or on the
+   Monday after. So we follow all three rules from month to month. A rule holds if its day was well above its weekday in
+   every earlier month, and in two at least; the smallest of those ratios is its factor. If several rules hold and now
+   fall on different days, the peak may come on any of them, and is expected by the last. #}
 {% macro _monthly_factors(counts, days, date) %}
     {% set tuned, factors, earlier = tidegauge._monthly_tuning(), {}, {0: [], -1: [], 1: []} %}
     {% for position in zip(range(counts | length + 4), days.dates) | selectattr("1", "eq", date) | map("first") %}

@@ -13,10 +13,14 @@
 {% endmacro %}
 
 
-{# The learnt `estimates` of all groups in one bucket, with their allowances. A group that is usually absent is not
-   expected, a small difference is none, and the more groups are judged the more room each gets. One that has long been
-   silent is `gone`, unless it was large. None of that excuses a table that is empty as a whole. So many groups are
-   judged `elsewhere`, in another bucket. #}
+{# Loosen the learnt `estimates` of all groups in one bucket, so that many small groups do not raise many false alarms.
+
+   - A group that is often absent gets no bounds.
+   - A difference of a few rows is no finding.
+   - The more groups are judged, the wider each one's bounds. That includes so many `elsewhere`, in other buckets.
+   - A group that has long had no rows is `gone`, and no longer flagged, unless it was large.
+
+   If every group is empty, the table is `deserted`, and its regular groups fail in spite of those rules. #}
 {% macro _with_group_allowances(estimates, bucket, elsewhere) %}
     {% set tuned, regular, sizes, allowed = tidegauge._group_tuning(), {}, [], [] %}
     {% set longest = tuned.silent_days if bucket in ["hour", "day"] else tuned.silent_longer_periods %}

@@ -70,9 +70,14 @@
 {% endmacro %}
 
 
-{# How often the count changes (its `cadence`), by how much on this `weekday` (its `load`), and the room that the total
-   and a load need. A pause is too long at twice the usual one. Where the tests run only after each daily load they
-   never see a pause, and one load's absence is enough. #}
+{# What the earlier `loads` of a whole table show:
+
+   cadence          the usual time between loads
+   load             the rows that one usually adds on this `weekday`
+   is_paced         the table only grows, by regular loads, so that a load's size and a pause can be judged
+   room, load_room  how far the total and one load may be off, in logarithms
+   longest_pause    twice the usual pause. Tests that run only after each daily load never see a pause, and there one
+                    missing load is enough #}
 {% macro _usual_growth(loads, weekday, tuned) %}
     {% set steps, waits = [], [] %}
     {% for base, one in zip(loads, loads[1:]) if one["count"] != base["count"] %}

@@ -9,19 +9,23 @@
 {% endmacro %}
 
 
-{# An estimate, as judge/counts/verdicts.sql describes it, for each judged slot of the `calendar`. `counts` are one
-   series' from the oldest bucket on, with none for what may not be learnt from. `first_rows` gives, for each block, the
-   slot of its first row. With `any_holiday_closes`, every holiday may be empty. #}
+{# An estimate, as judge/counts/verdicts.sql describes it, for each judged bucket, keyed by its slot. time/calendar.sql
+   explains slots and blocks. Each block of 14 days gets its own walk of the forecaster, and with hourly buckets so does
+   each hour of the day.
+
+   `counts` are one series' from the oldest bucket on, with none for what may not be learnt from. `first_rows` gives,
+   for each block, the slot of the first count that has rows. With `any_holiday_closes`, every holiday may be empty. #}
 {% macro _learnt_estimates(counts, calendar, first_rows, any_holiday_closes) %}
     {% set lists, estimates = tidegauge._by_hour_of_day(counts, calendar), {} %}
     {% set hours, oldest, newest = lists | length, calendar.slots | min, calendar.slots | max %}
     {% for block, first_row in zip(calendar.blocks, first_rows) if first_row is not none %}
+        {% set _, first_judged, block_end = block %}
         {% set busy_hours = tidegauge._busy_hours(lists, block) if hours > 1 else {} %}
         {% for own in lists %}
             {% set hour, restarts = loop.index0, [] %}
             {% set start = (first_row - hour + hours - 1) // hours %}
-            {% set first = [block[1], (oldest - hour + hours - 1) // hours, start] | max %}
-            {% set end = [block[2], (newest - hour) // hours + 1] | min %}
+            {% set first = [first_judged, (oldest - hour + hours - 1) // hours, start] | max %}
+            {% set end = [block_end, (newest - hour) // hours + 1] | min %}
             {% for slot in calendar.restarts %}
                 {% do restarts.append((slot - hour + hours - 1) // hours - start) %}
             {% endfor %}

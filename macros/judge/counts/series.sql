@@ -11,6 +11,7 @@
         {% set share = shares.get(calendar["oldest"] + loop.index0, [1])[0] %}
         {% do counts.append(amount / share if amount and share else amount) %}
     {% endfor %}
+    {# Where the series has its first row in each block's look-back. The empty buckets before that are not history. #}
     {% set hours, oldest, first_rows = 24 if calendar.bucket == "hour" else 1, calendar.oldest, [] %}
     {% for block in calendar.blocks %}
         {% for count in counts[block[0] * hours:block[2] * hours + hours - 1] %}

@@ -87,10 +87,17 @@
 {% endmacro %}
 
 
-{# `one` bucket, which has `now`, had `last` at the previous run and `then` as its reference, with what follows: the
-   `share` by which it differs, whether that `is_large` for its kind, and about how many `rows` it is. It `is_news` if
-   it has just changed, or stands restated. An `arrival` fills a bucket that was not whole, and a change `is_explained`
-   by rows that came or went without being a finding themselves. #}
+{# Describe how `one` bucket has changed. It comes with three amounts: what it holds `now`, what it held at the previous
+   run (`last`), and its reference (`then`). This adds:
+
+   share, rows   the difference from the reference, as a share and as about so many rows. Where rows make no sense, as for
+                 an average, that is a number too large for any floor to stop it
+   is_same       there is no difference; or it `is_large` enough to matter for its kind
+   is_new        it has changed since the previous run
+   is_standing   it was restated before, and that has not been accepted; `is_news` is either of those two
+   is_arrival    rows have filled a bucket that was not yet whole
+   is_explained  it follows from rows that came or went without being a finding themselves
+   is_emptied    the table has lost all of the bucket's rows #}
 {% macro _difference(tuned, series, known, found_again, one) %}
     {% set kind, bucket, now, last = series["kind"], one["bucket"], one["now"], one["last"] or 0 %}
     {% set is_count, least, step = kind == "count", tuned["matters_from"][kind], (now or 0) - last %}

@@ -1,8 +1,9 @@
 {# Which buckets are due. #}
 
-{# For each unit of the kept `series` that is not due with its group's rows, and for each group's rows that are not due
-   with the table's: the newest bucket that is `due`, the newest that is `whole`, and the `shares` of those between.
-   None is later than the bucket `last`. #}
+{# Which buckets can be judged yet, given how late rows have come in earlier runs. For each unit it gives the newest
+   bucket that is `due`, the newest that is `whole`, and the `shares` of rows that the newer ones usually hold by now.
+   The table is "", and each group has an entry. Any other unit, such as one measure, has an entry only if it settles
+   later than its rows do. None is later than the bucket `last`. #}
 {% macro _due_buckets(series, history, oldest, last) %}
     {% set found, schedule = {"": tidegauge._punctual(last)}, history.schedule %}
     {% set longest = tidegauge._days_in_buckets(schedule, tidegauge._history_tuning().longest_wait_days) %}
@@ -31,11 +32,12 @@
 {% macro _punctual(last) %} {% do return({"due": last, "whole": last, "shares": {}}) %} {% endmacro %}
 
 
-{# The age, at most the `longest`, after which no usual step of a `series` is large. #}
+{# The age from which a `series` no longer changes much from run to run, in buckets; at most the `longest`. #}
 {% macro _settled_age(series, history, longest) %}
     {% set schedule, ages, least = history.schedule, [0], tidegauge._history_tuning().unsettled_from %}
     {% for age, steps in tidegauge._usual_steps(series, history, 0).items() if age <= longest %}
-        {# A bucket that is so many days younger will take the step on that later day of the week. #}
+        {# Say that buckets change at the age of 5 days, but only on Mondays. On Saturday, the one that is 3 days old
+           has that change still to come. #}
         {% for days in range(1, [age // schedule.step, schedule.week] | min + 1)
             if steps[(0 - days) % schedule.week] >= least %}
             {% do ages.append(age - (days - 1) * schedule.step) %}
@@ -114,8 +116,8 @@
         {% set share = 0 if was_always_empty
             else tidegauge._at_this_time(shares, is_mostly_late, schedule.week, 1, 1) %}
         {% if share < tuned.whole_share %}
-            {% set elsewhere = offsets | min / (schedule.now - schedule.times[0]) %}
-            {% do found.update({own: [share, tidegauge._room_for_share(shares, share, schedule.week, elsewhere)]}) %}
+            {% set time_apart = offsets | min / (schedule.now - schedule.times[0]) %}
+            {% do found.update({own: [share, tidegauge._room_for_share(shares, share, schedule.week, time_apart)]}) %}
             {% do wholes.update({own: (wholes[own] or 0) / share if share >= tuned.due_share else 0}) %}
         {% endif %}
     {% endfor %}
@@ -123,9 +125,10 @@
 {% endmacro %}
 
 
-{# What the `earlier` runs, by how far back they are, saw at this time of the week. Lateness that was seen once is an
-   incident, and twice is a pattern; but a table that `is_mostly_late` gets the longest wait that it has shown. `side`
-   is 1 if a lower value means a longer wait, and -1 if a higher one does. #}
+{# What the `earlier` runs saw at this time of the week, where they are keyed by how many days ago they ran. Lateness
+   counts only if most of those weeks had it, and two at least; otherwise this gives the `punctual` value. A table that
+   `is_mostly_late` need not show it twice. `side` is 1 if a lower value means a longer wait, and -1 if a higher one
+   does. #}
 {% macro _at_this_time(earlier, is_mostly_late, week, side, punctual) %}
     {% set weekly = [] %}
     {% for back, value in earlier.items() if back % week == 0 %} {% do weekly.append(side * value) %} {% endfor %}
@@ -138,14 +141,15 @@
 {% endmacro %}
 
 
-{# The factor by which a `share` may be off: by how the earlier `shares` have moved from week to week, and by how much
-   of a step this run is from `elsewhere`, the time at which the nearest of them ran. #}
-{% macro _room_for_share(shares, share, week, elsewhere) %}
+{# The factor by which the `share` of a bucket's rows that has usually arrived may be wrong. It is larger if the earlier
+   `shares` have moved from week to week. It is also larger if no earlier run was at this time of day: `time_apart` is
+   the distance to the nearest, as a part of a day. #}
+{% macro _room_for_share(shares, share, week, time_apart) %}
     {% set moves = [] %}
     {% for back, one in shares.items() if one and shares.get(back + week) %}
         {% do moves.append(tidegauge._ln(one / shares[back + week]) | abs) %}
     {% endfor %}
-    {% set scatter = (tidegauge._quantile(moves) if moves[2:] else (1 - share) / 2) + (1 - share) * elsewhere %}
+    {% set scatter = (tidegauge._quantile(moves) if moves[2:] else (1 - share) / 2) + (1 - share) * time_apart %}
     {% do return(tidegauge._exp(tidegauge._history_tuning().room_in_scatters * scatter)) %}
 {% endmacro %}
 
@@ -161,9 +165,10 @@
 {% endmacro %}
 
 
-{# The age that a `series` of learnt freshness may have by what earlier `runs` saw at this time of the week, or 0. A run
-   was late if rows that are older than it, and newer than all it saw, have come since: `loads` are their times. One
-   after which nothing has come teaches nothing. #}
+{# For learnt freshness: how old the newest row of a `series` may be, if its rows arrive after their own timestamps;
+   else 0. Say that last Monday's run saw rows up to Friday, and Saturday's rows turned up later. Then that run saw an
+   age of three days only because rows were late, and this Monday's may too. `loads` are the times of the rows that are
+   there now. A run after which no row has come shows nothing, since the table may be dead. #}
 {% macro _age_while_late(series, loads, runs, schedule) %}
     {% set ages, tuned = {}, tidegauge._pause_tuning() %}
     {% for run in runs if series in run.newest %}

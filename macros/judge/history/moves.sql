@@ -1,7 +1,8 @@
 {# Rows that are gone from a bucket, and are no loss: they have moved to newer ones, or left a rolling window. #}
 
-{# The surplus of a count's newest buckets over what such a bucket is left with in the end, as a share of the rows that
-   older ones have lost since the run a day ago. #}
+{# Did the rows that old buckets lost only move to the newest ones, as they do when the time column is `updated_at`?
+   This gives the newest buckets' extra rows, over what their weekday usually ends up with, as a share of the rows lost
+   since the run a day ago. Near 1, they moved. #}
 {% macro _share_found_again(series, known) %}
     {% set history, amounts, losses, gains = known.history, series.amounts, [], [] %}
     {% for revision in history.revisions if not revision["back"] and revision["bucket"] >= known["trimmed"] %}
@@ -22,9 +23,11 @@
 {% endmacro %}
 
 
-{# The first bucket that a table still holds, if those before it have only left a rolling window; else none of them has.
-   They may be as many as have finished since the `previous` run, or in a day, and none may stand flagged. A table whose
-   shorter window was accepted `keeps` so many buckets, and may drop what is older whenever it likes. #}
+{# If a table only drops its oldest rows as a rolling window does, this gives the first bucket that it still holds.
+   Otherwise it gives a bucket before the `oldest`, so that every loss counts.
+
+   A window may drop as many buckets as have finished since the `previous` run, or in a day, but none that is `flagged`.
+   If the user has accepted a shorter window, the table `keeps` so many buckets, and may drop older ones at any time. #}
 {% macro _trimmed_before(amounts, stored, oldest, flagged, previous, schedule) %}
     {% set busy = amounts | select | list %}
     {% if not busy %} {% do return(oldest - 1) %} {% endif %}

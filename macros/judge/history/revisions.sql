@@ -1,4 +1,22 @@
-{# The tuned numbers of the rules on late rows and on a changed past. docs/detection.md explains them. #}
+{# The tuned numbers of the rules on late rows and on a changed past. docs/detection.md explains the rules.
+
+   due_share, whole_share   the share of its rows from which a bucket is judged, and from which it counts as complete
+   longest_wait_days        a bucket is due by then, however late rows come
+   late_share               a run saw rows late if the newest bucket had less than this share of what it has now
+   room_in_scatters         how much wider the bounds of a bucket that is still filling are
+   unsettled_from           a usual change this large makes a measure wait
+   matters_from             by the kind of series, the least change of a past bucket that is a finding
+   usual_factor             a change may be so many times the usual one
+   filling_days             until usual changes are known, only buckets this young may grow
+   losing_days              only buckets this young may usually lose rows
+   learning_days            for so long, a new test also learns from flagged changes
+   weeks_around             how far on each side a repair is compared with its weekday
+   fewest_buckets           a change of most of the past needs at least so many
+   found_again_share        the share of lost rows that must turn up in newer buckets, for them to have moved;
+                            found_again_in_small_steps if each bucket lost few
+   regrouped_share          a group's rows moved to another if the table's total changed by less than this share of them
+   noticed_from             a smaller change of an old bucket is not stored yet
+   settled_change           this change of a settled bucket makes a test read its whole look-back #}
 {% macro _history_tuning() %}
     {% set shared = tidegauge._shared_tuning() %}
     {% do return(dict(
@@ -63,9 +81,11 @@
 {% endmacro %}
 
 
-{# By age, the step that a `series` usually takes there from one run to the next: a list with one for each day of the
-   week, from today's backward. A step is usual if two runs at least saw it, and most of those at this time of day, at
-   this time of the week, or since the last acceptance. `side` is 1 for growth, -1 for loss and 0 for either. #}
+{# How much a `series` usually changes from one run to the next, by the age of the bucket. For each age it gives a list
+   with a share for each day of the week, from today's backward. `side` is 1 for growth, -1 for loss and 0 for either.
+
+   A change is usual if at least two runs saw it, and so did most runs of one of the history's `samples`: all of the
+   runs, those since the last acceptance, or those on one weekday. #}
 {% macro _usual_steps(series, history, side) %}
     {% set name, group, kind, steps, usual = series.name, series.group, series.kind, {}, {} %}
     {% set fewest = tidegauge._history_tuning().rows_that_matter if kind == "slice" else 0 %}
@@ -88,7 +108,8 @@
             {% set place = [runs | length // 2, 1] | max %}
             {% do found.append(0 - (own | sort)[place] if own | length > place else 0) %}
         {% endfor %}
-        {% set every_day, week = (found[:2] + [0]) | max, [] %}
+        {% set in_all_runs, since_acceptance = found[:2] %}
+        {% set every_day, week = [in_all_runs, since_acceptance, 0] | max, [] %}
         {% for step in found[2:] %} {% do week.append(step if step > every_day else every_day) %} {% endfor %}
         {% do usual.update({age: week}) %}
     {% endfor %}
@@ -96,9 +117,13 @@
 {% endmacro %}
 
 
-{# What both rules read: the comparable `runs`, newest first, the `revisions`, and the `samples` of runs that a usual
-   step must be seen in. It `is_known` what is usual once two runs have been compared with the one before. All of them
-   have seen a bucket of the `oldest_age`, whose steps stand for those of older ones. #}
+{# What due.sql and changes.sql need to know of a test's earlier runs.
+
+   runs        one for each earlier day, the nearest to this time of day, newest first. Each is so many days `back`
+   revisions   each change of a bucket from one of those runs to the next
+   samples     lists of those runs, by `back`: all of them, those since the last acceptance, then each weekday's
+   is_known    true once there are enough runs to say what is usual: two that each have one before them
+   oldest_age  the greatest age of a bucket that every run has seen. Older buckets are taken to change as that one does #}
 {% macro _revision_history(past, buckets, schedule, accepted_at) %}
     {% set runs = tidegauge._comparable_runs(past.runs, schedule) %}
     {% set began = past.previous.began if past.previous else schedule.now %}

@@ -73,11 +73,14 @@
 {% endmacro %}
 
 
-{# The verdict on the last of the `amounts`, whose `value` on its scale had that `forecast`: what was `observed` and
-   `expected`, its bounds, how far `off` it is, and whether it `is_flagged`. A bucket with few rows gets more room, and
-   a change of 20 times, which is likelier a unit than a storm, gets less. Variety may or may not grow with the rows, so
-   it gets room for either; one value for all is flagged where that is new, unless the count wanders between 2 and twice
-   that or more. #}
+{# The verdict on the last of the `amounts`, whose `value` on its scale had that `forecast`. It has what was `observed`
+   and `expected`, the bounds, how far `off` it is, and whether it `is_flagged`.
+
+   - A bucket with fewer rows than usual gets wider bounds.
+   - A change of 20 times is likelier to be a wrong unit than a real event, so it needs less.
+   - The number of distinct values may or may not grow with the rows, so its bounds allow for both.
+   - A column that has one value in every row is flagged, if it always had several. That is not so if it has had as few as
+     2 and also 4 or more, since such a column may well have 1. #}
 {% macro _column_verdict(value, forecast, amounts, sizes, rule) %}
     {% set tuned, scale, size = tidegauge._column_tuning(), rule.scale, sizes[-1] %}
     {% set observed = amounts[-1] %}

@@ -44,9 +44,12 @@
 {% endmacro %}
 
 
-{# [expected, allowed] for each position of `values` from `first`, by the check's history rule. A value of none teaches
-   nothing. Where no run has judged the earlier values they are `unvetted`, and a rule of the user's then leaves out any
-   that is further from its own forecast than both that rule and the noise allow. #}
+{# [expected, allowed] for each position of `values` from `first`, by the check's history rule. Nothing is learnt from a
+   value of none.
+
+   A table's earlier buckets are `unvetted`: no run has judged them, so they may hold faults. A rule of the user's, such
+   as "within 10% of the last value", must not compare with a fault. So it skips any earlier value that was further from
+   its own forecast than both that rule and the noise allow. #}
 {% macro _metric_forecasts(check, values, weekdays, marks, restarts, first, unvetted) %}
     {% set tuned, is_auto, forecasts = tidegauge._metric_tuning(), check.anomaly == "auto", [] %}
     {% set ratio, least = [0, tuned.least_share] if check.scale == "share" else [tuned.least_ratio, 0] %}

@@ -56,8 +56,9 @@
 {% endmacro %}
 
 
-{# A small value's noise is too wide to show it growing. So it is also compared with the share that it has passed in
-   only one bucket of twenty: 1 is twice that. One that is mostly absent, or has gained few rows, scores 0. #}
+{# A small segment value is so noisy that the forecast's bounds would not show it growing. So its share is also compared
+   with the 95th percentile of its earlier shares. The score is 1, which is flagged, at twice that. A value that is
+   mostly absent, or has gained few rows, scores 0. #}
 {% macro _growth_score(part, total, tuned) %}
     {% set least = [tuned.rows_that_matter, tuned.segments.least_share * total] | max %}
     {% set matters = part.amount - part.expected >= least

@@ -69,8 +69,12 @@
 {% endmacro %}
 
 
-{# Some `parts` of a bucket as one slice, with its `side` (-1 if it is well under what was expected, 1 if well over),
-   how many `spreads` it is out, and its `score`: 1 is just odd. An empty slice that seldom is needs less. #}
+{# Some `parts` of a bucket as one slice: one segment value, or some hours in a row.
+
+   side     -1 if it has far fewer rows than expected, 1 if far more, else 0
+   spreads  how many times its usual noise it is off, on the scale of square roots
+   score    that distance against its limit, so 1 is just enough to be odd. Parts that are `vacant`, which means empty
+            although they seldom are, have a lower limit #}
 {% macro _weighed_slice(parts, total, limits, tuned) %}
     {% set sums = namespace(variance=0, empty_on_weekday=0, empty_ever=0, vacant=0, vacant_variance=0) %}
     {% for part in parts %}
