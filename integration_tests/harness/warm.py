@@ -2,23 +2,27 @@
 which are keyed by a macro's text, and connects to nothing."""
 
 import gc
+import importlib
 import json
 import os
-import sys
+import pkgutil
 import tempfile
 from unittest import mock
 
 import dbt.task.build
+import dbt.task.list
 import dbt.task.run_operation  # noqa: F401
 import pandas  # noqa: F401
+from dbt.artifacts.resources.v1.config import Hook
 from dbt.cli.main import dbtRunner
-from dbt.contracts.graph.manifest import Manifest
+from dbt.task.test import TestResultData
 from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.clients import agate_helper
 from dbt_common.clients.jinja import template_cache
 from dbt_common.tests import enable_test_caching
 
-import tidegauge.cli  # noqa: F401
+import tidegauge.cli
+import tidegauge.commands
 from harness import audit
 from harness.engines import ENGINE, LIVE
 from harness.project import Project, declare
@@ -46,16 +50,8 @@ json.dump = lambda value, file, **options: file.write(json.dumps(value, **option
 # dbt would look at every module's file, to name one in a warning about an adapter's flag.
 BehaviorFlagRendered._default_source = staticmethod(lambda: "the adapter")
 
-
-def write_manifest(manifest, path, write=Manifest.write):
-    """Writing out the macros is a sixth of a short invocation, and only `state:modified` reads
-    them. So the suite gets them from `dbt run` and `dbt parse` alone; benchmarks always do."""
-    is_whole = "PYTEST_CURRENT_TEST" not in os.environ or {"run", "parse"} & set(sys.argv[:2])
-    with mock.patch.object(manifest, "macros", manifest.macros if is_whole else {}):
-        write(manifest, path)
-
-
-Manifest.write = write_manifest
+if "PYTEST_CURRENT_TEST" in os.environ:
+    from harness import shortcuts  # noqa: F401
 
 enable_test_caching()
 with tempfile.TemporaryDirectory() as folder:
@@ -72,5 +68,8 @@ with tempfile.TemporaryDirectory() as folder:
     assert parsed.success, parsed.exception
     for macro in parsed.result.macros.values():
         template_cache.get_node_template(macro)
+for command in pkgutil.iter_modules(tidegauge.commands.__path__):
+    importlib.import_module(f"tidegauge.commands.{command.name}")
+Hook.json_schema(), TestResultData.json_schema()
 agate_helper.build_type_tester([])  # loads a locale
 gc.freeze()

@@ -1,0 +1,91 @@
+"""Work that dbt-core repeats in every invocation, done once or not at all. None of it changes a
+node, a statement or a result. Benchmarks, and whatever starts from cold, go without."""
+
+import copy
+import functools
+import pickle
+import sys
+import time
+from unittest import mock
+
+from dbt.clients.jinja import MacroGenerator
+from dbt.contracts.graph.manifest import Manifest
+from dbt.flags import get_flags
+from dbt.parser import base, manifest
+from dbt.parser.macros import MacroParser
+
+from harness import templates
+
+
+def replaces(owner, name):
+    """Put a function in the place of dbt's own, which it is given as its first argument."""
+
+    def install(function):
+        usual = getattr(owner, name)
+        setattr(owner, name, lambda *args, **options: function(usual, *args, **options))
+
+    return install
+
+
+templates.keep_compiled()
+templates.shorten_lookups(MacroGenerator)
+parsed_files, calls = {}, {}
+
+
+@replaces(Manifest, "write")
+def _(write, self, path):
+    """Only `state:modified` reads the macros, so only `dbt run` and `dbt parse` write them."""
+    with mock.patch.object(
+        self, "macros", self.macros if {"run", "parse"} & {*sys.argv[:2]} else {}
+    ):
+        write(self, path)
+
+
+@replaces(MacroParser, "parse_unparsed_macros")
+def _(parse, self, file):
+    """A file of macros is parsed once, and each project gets copies."""
+    key = (
+        file.package_name,
+        file.path,
+        file.raw_code,
+        getattr(get_flags(), "validate_macro_args", 0),
+    )
+    if key not in parsed_files:
+        parsed_files[key] = templates.kept(key, lambda: list(parse(self, file)), pickle)
+    for macro in parsed_files[key]:
+        own = object.__new__(type(macro))
+        vars(own).update(vars(macro), created_at=time.time(), depends_on=type(macro.depends_on)())
+        own.arguments = [*map(copy.copy, macro.arguments)]
+        yield own
+
+
+@replaces(manifest, "statically_extract_macro_calls")
+def _(extract, text, *args):
+    """What a macro calls follows from its text, unless it dispatches."""
+    if "adapter.dispatch" in text:
+        return extract(text, *args)
+    if text not in calls:
+        calls[text] = templates.kept(("calls", text), lambda: extract(text, *args))
+    return calls[text]
+
+
+@replaces(manifest, "generate_runtime_docs_context")
+def _(generate, config, node, *args):
+    """A macro without a description has nothing to render."""
+    is_bare = node.resource_type == "macro" and not (node.description or node.patch_path)
+    return {} if is_bare else generate(config, node, *args)
+
+
+@replaces(base, "RelationUpdate")
+def _(build, **given):
+    """Each of dbt's parsers builds three contexts to name its nodes, and most have no nodes."""
+    built = functools.cache(lambda: build(**given))
+    return lambda *args: built()(*args)
+
+
+@replaces(MacroGenerator, "get_macro")
+def _(get, self):
+    """dbt would run a macro's definition anew at each call."""
+    if "defined" not in vars(self):
+        self.defined = get(self)
+    return self.defined
