@@ -11,6 +11,7 @@ from harness import CLOCK, ONCE, YESTERDAY, Table, daily, declare
 from harness.engines import DBT_2
 from tidegauge.alerts import delivery, destinations, news
 
+pytestmark = pytest.mark.stand_in
 once = pytest.mark.only("duckdb", reason=ONCE)
 DAY = dt.timedelta(1)
 TIME = {"timestamp_column": "created_at"}

@@ -7,6 +7,7 @@ import pytest
 from harness import CLOCK, YESTERDAY, Table, daily, declare
 from harness.oracles import lowest_normal
 
+pytestmark = pytest.mark.stand_in
 NUMBERS = ("observed", "expected", "warn_low", "warn_high", "fail_low", "fail_high")
 STAMP = {"timestamp_column": "created_at", "count_column": "n"}
 
@@ -120,6 +121,7 @@ def test_changing_a_day_changes_no_bound_on_or_before_it(project):
         assert moved and min(moved) > str(day)
 
 
+@pytest.mark.real_dbt
 def test_it_prints_rates_and_alarms_and_writes_nothing(project):
     formulas = [(YESTERDAY, name, 1) for name in ("=1+1", "-5", "@x")]
     project.load(orders=daily([100] * 110 + [50] + [100] * 9), odd=table(formulas))

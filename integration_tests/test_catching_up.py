@@ -6,6 +6,7 @@ import pytest
 
 from harness import CLOCK, YESTERDAY, Table, declare
 
+pytestmark = pytest.mark.stand_in
 DAY = dt.timedelta(1)
 ACCEPT = " If that is meant, run `tidegauge accept`."
 TIME = {"timestamp_column": "t"}

@@ -7,6 +7,7 @@ import pytest
 
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, declare
 
+pytestmark = pytest.mark.stand_in
 COLUMNS = "created_at timestamp, price double, email text, shop text, customer_id bigint"
 NEXT_DAY = CLOCK + dt.timedelta(1)
 NORMAL = {"price": [10, 40], "email": ["a", "b", "c", "d"], "shop": ["x", "y"], "customer_id": [7]}
@@ -149,6 +150,7 @@ def test_a_wrong_argument_is_named(result, given, expected):
     assert f"tidegauge.column_anomaly on orders: {expected}" in result.error
 
 
+@pytest.mark.real_dbt
 def test_stored_buckets_spare_the_scan_until_the_past_changes(project):
     def run(table, *more):
         project.load(orders=table)

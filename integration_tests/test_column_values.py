@@ -7,6 +7,7 @@ import pytest
 
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, declare
 
+pytestmark = pytest.mark.stand_in
 COLUMNS = "t date, region text, amount double, note text, paid boolean, quantity integer"
 REGIONS = ["canada", "chile", "france", "japan", "kenya"]
 WHEN = "on Tue 2024-03-12"

@@ -3,8 +3,11 @@
 import datetime as dt
 import re
 
+import pytest
+
 from harness import CLOCK, YESTERDAY, Table, daily, declare
 
+pytestmark = pytest.mark.stand_in
 STAMP = {"timestamp_column": "created_at"}
 DAY = dt.timedelta(1)
 
@@ -13,6 +16,7 @@ def id_in(done):
     return re.search(r"--undo (\w+)", done.stdout)[1]
 
 
+@pytest.mark.real_dbt
 def test_a_snooze_can_be_listed_and_undone(project):
     project.load(orders=daily([100] * 30 + [10, 10]), other=daily([100] * 30 + [10]))
     project.test_sources(

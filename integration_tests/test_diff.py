@@ -6,6 +6,7 @@ import pytest
 from harness import CLOCK, ONCE, Table, declare
 from harness.diffing import UNIQUE, as_json, built, diff
 
+pytestmark = pytest.mark.stand_in
 COLUMNS = "id integer, region text, revenue double"
 ROWS = [(i, ["canada", "chile"][i % 2], 10) for i in range(100)]
 TIMED = "id integer, ts timestamp, n integer"
@@ -261,6 +262,7 @@ def test_what_was_not_built_is_listed(project):
     assert "run `dbt build` first" in diff(project, "-s", "unbuilt", code=2).stderr
 
 
+@pytest.mark.real_dbt
 @pytest.mark.only("duckdb", reason=ONCE)
 def test_a_fault_of_the_project_stops_it_at_once(project, monkeypatch):
     monkeypatch.setenv("ZONE", "UTC")
@@ -271,6 +273,7 @@ def test_a_fault_of_the_project_stops_it_at_once(project, monkeypatch):
     assert said.stdout == "" and "ZONE" in said.stderr and said.stderr.count("\n") == 1
 
 
+@pytest.mark.real_dbt
 @pytest.mark.only("postgres", reason="it needs two columns whose names differ only in case")
 def test_columns_that_differ_only_in_case_are_both_compared(project):
     twins = 'select 1 as id, {} as "N", 5 as n'
@@ -317,6 +320,7 @@ def test_nested_types_a_broken_model_and_a_comment(project):
     assert "models holds no manifest.json" in missing
 
 
+@pytest.mark.real_dbt
 def test_an_error_that_comes_while_rows_are_read_stops_only_its_model():
     from tidegauge.commands.diff import PROJECTS_FAULT
 

@@ -12,6 +12,7 @@ from harness import CLOCK
 from harness.diffing import UNIQUE, as_json, built
 from harness.engines.values import of_each_type
 
+pytestmark = pytest.mark.stand_in
 HOUR = dt.timedelta(hours=1)
 TIMES = [None, *(CLOCK + HOUR * hours for hours in (-900, -50, -49, -2, 0, 1, 30))]
 

@@ -5,6 +5,8 @@ import pytest
 from harness import ROOT
 from harness.engines import ENGINE
 
+pytestmark = pytest.mark.stand_in
+
 
 @pytest.mark.core
 def test_each_test_gives_its_known_verdict_and_nothing_is_created(project):
@@ -24,6 +26,7 @@ def test_the_store_is_read_and_tried(project):
     assert project.rows("select count(*) as n from {schema}.tidegauge_outcomes") == [(0,)]
 
 
+@pytest.mark.real_dbt
 @pytest.mark.only("duckdb", reason="the fault is planted in DuckDB's dialect")
 def test_a_wrong_verdict_exits_1_with_a_report(project):
     project.configure(

@@ -1,4 +1,8 @@
+import pytest
+
 from harness import Case, Table, case, cases
+
+pytestmark = pytest.mark.stand_in
 
 
 def freshness(values, kind="timestamp", **arguments):
@@ -7,6 +11,7 @@ def freshness(values, kind="timestamp", **arguments):
     return Case("freshness", table, **{**limits, **arguments})
 
 
+@pytest.mark.real_dbt
 @cases(
     {
         "fresh": (freshness(["2024-03-13 06:00:01", "2020-01-01", None]), []),

@@ -2,8 +2,11 @@ import datetime as dt
 import random
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from harness import CLOCK, Case, Table, case, cases, declare
 
+pytestmark = pytest.mark.stand_in
 HOUR, DAY = dt.timedelta(hours=1), dt.timedelta(1)
 WORKDAYS = ["mon", "tue", "wed", "thu", "fri"]
 
@@ -50,6 +53,7 @@ def test_a_missed_load_fails_that_same_day(result):
     assert result.findings("newest", "age_seconds") == [("2024-03-12 02:00:00", 34 * 3600)]
 
 
+@pytest.mark.real_dbt
 @cases(
     {
         "a stream": (fresh(stream()), "pass"),

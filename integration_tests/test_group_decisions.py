@@ -7,6 +7,7 @@ import pytest
 
 from harness import CLOCK, ONCE, YESTERDAY, Table, declare
 
+pytestmark = pytest.mark.stand_in
 SHOPS = ["it's", "B", None, "d", "e", "f", "g", "h", "i", "j", "k", "l"]
 TIME = {"timestamp_column": "created_at"}
 
@@ -61,6 +62,7 @@ def test_one_is_cleared_and_the_others_stand(project, decision):
     assert flagged(project.dbt("test", "--select", "columns", at=CLOCK), "columns") == ["a", "b"]
 
 
+@pytest.mark.real_dbt
 @pytest.mark.only("duckdb", reason=ONCE)
 def test_a_group_that_vanished_is_forgiven_alone(project):
     project.test_sources(

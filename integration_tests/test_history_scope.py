@@ -3,8 +3,11 @@
 import datetime as dt
 import json
 
+import pytest
+
 from harness import CLOCK, Table, daily, declare
 
+pytestmark = pytest.mark.stand_in
 DAY = dt.timedelta(1)
 WATCHED = {"anomaly": {"relative": 0.1}}
 
@@ -57,6 +60,7 @@ def test_states_are_dropped_when_the_table_is_rebuilt(project):
         ]
 
 
+@pytest.mark.real_dbt
 def test_a_pull_request_does_not_merge_productions_states(project):
     project.targets(prod={}, pr={"schema": f"{project.schema}_pr"})
     checks = [{"metric": "maximum", "column": "amount", "max": 10}]
@@ -119,6 +123,7 @@ def test_runs_after_the_clock_are_no_history(project):
     assert project.dbt("test", at=CLOCK).said == []
 
 
+@pytest.mark.real_dbt
 def test_a_sources_test_is_keyed_to_it_whatever_it_mentions(project):
     project.load(orders=amounts(1, 2))
     project.models(known="select 1 as amount")

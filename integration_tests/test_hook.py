@@ -7,6 +7,7 @@ import pytest
 from harness import CLOCK, ONCE, Table, daily, declare
 from harness.engines import DBT_2
 
+pytestmark = pytest.mark.stand_in
 STAMP = {"timestamp_column": "created_at"}
 
 
@@ -53,6 +54,7 @@ def test_a_store_that_was_cut_short_or_has_gained_a_column_is_written(project):
     assert project.rows("select count(*) from {schema}.tidegauge_clocks") == [(1,)]
 
 
+@pytest.mark.real_dbt
 @pytest.mark.without("dbt2", reason="it lets no hook amend a test's config")
 def test_our_levels_hold_beside_a_users_test_of_the_same_name(project):
     project.write("tests/generic/own.sql", "{% test freshness(model) %}select 1{% endtest %}")
@@ -75,6 +77,7 @@ def test_our_levels_hold_beside_a_users_test_of_the_same_name(project):
     }
 
 
+@pytest.mark.real_dbt
 def test_an_ephemeral_model_is_rendered_as_itself(project):
     ephemeral = "{{ config(materialized='ephemeral', meta={'last': 6}) }}"
     project.models(
@@ -95,6 +98,7 @@ def test_an_ephemeral_model_is_rendered_as_itself(project):
     assert "configured reads its own config" in run.results["configured_ids"]["message"]
 
 
+@pytest.mark.real_dbt
 @pytest.mark.only("duckdb", reason=ONCE)
 def test_a_model_and_the_store_in_attached_databases(project):
     attach = [{"path": str(project.folder / f"{name}.duckdb")} for name in ("other", "kept")]
@@ -115,6 +119,7 @@ def test_a_model_and_the_store_in_attached_databases(project):
     ]
 
 
+@pytest.mark.real_dbt
 @pytest.mark.only("postgres", reason="it is about the roles, locks and settings of PostgreSQL")
 def test_an_unquoted_schema_in_mixed_case_is_set_up_once(project):
     project.configure(quoting={"schema": False})

@@ -9,6 +9,7 @@ import pytest
 from harness import CLOCK, ONCE, Table, daily, declare
 from harness.engines import DBT_2
 
+pytestmark = pytest.mark.stand_in
 once = pytest.mark.only("duckdb", reason=ONCE)
 VOLUME = {"timestamp_column": "created_at", "baseline": 100}
 NOT_NULL = {"not_null": {"name": "filled", "arguments": {"column_name": "i"}}}
@@ -110,6 +111,7 @@ def test_a_late_load_is_one_incident(project):
     )
 
 
+@pytest.mark.real_dbt
 @once
 @pytest.mark.without("dbt2", reason="the preview has no `dbt source freshness`")
 def test_a_failed_model_and_a_stale_source(project):

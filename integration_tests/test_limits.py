@@ -7,6 +7,7 @@ import pytest
 from harness import CLOCK, ONCE, ROOT, Case, Table, case, declare
 from harness.engines import DBT_2
 
+pytestmark = pytest.mark.stand_in
 SHOPS = range(1000)
 
 
@@ -45,6 +46,7 @@ def test_too_many_runs_are_refused_before_they_are_parsed(project):
     assert "at most 1,000,000 runs" in project.tidegauge("ingest", "runs.jsonl", code=2).stderr
 
 
+@pytest.mark.real_dbt
 @pytest.mark.only("duckdb", reason="the limit is planted in DuckDB's dialect")
 def test_many_findings_are_all_kept_and_past_a_statement_the_mildest_are_bare(project):
     def kept():

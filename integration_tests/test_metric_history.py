@@ -10,6 +10,7 @@ from harness import CLOCK, Table, declare
 from harness.programs import call
 from tidegauge.metrics import load_history
 
+pytestmark = pytest.mark.stand_in
 DAY = dt.timedelta(1)
 
 
@@ -80,6 +81,7 @@ def test_auto_follows_growth_and_weekdays(project):
     }
 
 
+@pytest.mark.real_dbt
 def test_history_follows_the_check_and_its_tags(project):
     size = {"metric": "size", "anomaly": {"relative": 1.0}}
     tags = {"who": 'o\'neil "x"', "n": 1}

@@ -7,6 +7,7 @@ import pytest
 
 from harness import Case, Table, case, cases
 
+pytestmark = pytest.mark.stand_in
 NEVER = {"min": 1e30}
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, declare
 
+pytestmark = pytest.mark.stand_in
 COLUMNS = "day date, shop text, amount double"
 MEAN = {"metric": "mean", "column": "amount"}
 NEXT_DAY = CLOCK + dt.timedelta(1)
@@ -30,6 +31,7 @@ def held(amounts, anomaly, **more):
     return daily(sales(a=amounts), {**MEAN, "anomaly": anomaly, **more})
 
 
+@pytest.mark.real_dbt
 @case(
     daily(
         sales(a=[10] * 10 + [30], b=[50] * 11),
@@ -166,6 +168,7 @@ def test_a_wrong_argument_is_named(result, given, expected):
     assert f"tidegauge.metrics on orders: {expected}" in result.error
 
 
+@pytest.mark.real_dbt
 def test_each_bucket_and_group_has_the_values_of_its_own_rows(project):
     rng = random.Random(5)
     days = [YESTERDAY - dt.timedelta(back) for back in range(4)]

@@ -9,6 +9,7 @@ import pytest
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, daily
 from harness.oracles import lowest_normal
 
+pytestmark = pytest.mark.stand_in
 NOON = dt.datetime.combine(YESTERDAY, dt.time(12))
 DAY, HOUR = dt.timedelta(1), dt.timedelta(hours=1)
 FIRST = dt.date(2024, 3, 1)
@@ -141,6 +142,7 @@ def test_what_is_said(result, given, expected):
     assert (result.error if result.status == "error" else result.said) == expected
 
 
+@pytest.mark.real_dbt
 @case(volume([100] * 20, warn=10, fail=25, direction="drop"))
 def test_a_limit_that_no_drop_can_reach_is_an_error(result):
     assert 'warn must be at most 1 with `direction: drop`, as in 0.1 or "10%"' in result.error

@@ -14,6 +14,7 @@ from tidegauge.gate.notes import Notified
 from tidegauge.gate.streaks import Event, Streak
 from tidegauge.text.display import markdown_text
 
+pytestmark = pytest.mark.stand_in
 once = pytest.mark.only("duckdb", reason=ONCE)
 LIVE = "<!channel> <@U1> @here <at>Al</at> [pay](http://evil.example/a) <https://evil.example|x> www.evil.test evil.com <a href=x>"
 
@@ -117,6 +118,7 @@ def test_tags_route_and_what_was_refused_is_sent_later(project, hook):
     assert "--remind" in told("--remind", "soon", code=2)[0].stderr
 
 
+@pytest.mark.real_dbt
 @once
 def test_mail_a_symptom_alone_and_a_store_out_of_reach(project, hook, monkeypatch):
     project.load(orders=items(1))

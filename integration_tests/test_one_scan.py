@@ -9,6 +9,8 @@ from sqlglot import exp
 from harness import CLOCK, daily, declare
 from harness.variants import scans
 
+pytestmark = pytest.mark.stand_in
+
 
 def read_twice(query, dialect):
     """Of `orders` and the steps that lead from it, those that are not read exactly once."""
@@ -46,6 +48,7 @@ def test_a_step_that_is_read_twice_is_found():
     assert read_twice(query, "duckdb") == {"observations": 2}
 
 
+@pytest.mark.real_dbt
 def test_a_default_volume_test_only_counts(project):
     project.load(orders=daily([100] * 20))
     project.test_sources(orders=[declare("volume", "v", timestamp_column="created_at")])

@@ -9,6 +9,7 @@ import pytest
 
 from harness import CLOCK, YESTERDAY, Table, declare
 
+pytestmark = pytest.mark.stand_in
 DAY = dt.timedelta(1)
 COLUMNS = "id integer, t timestamp, shop text, amount decimal(12,2)"
 TIME = {"timestamp_column": "t"}
@@ -335,6 +336,7 @@ def pipeline(project, condition="true", **arguments):
     )
 
 
+@pytest.mark.real_dbt
 def test_in_a_build_it_stops_what_is_downstream(project):
     pipeline(project, "id <> 3", **TIME)
     run = project.dbt("build", at=CLOCK, code=1)
@@ -349,6 +351,7 @@ def test_in_a_build_it_stops_what_is_downstream(project):
     ]
 
 
+@pytest.mark.real_dbt
 def test_a_parents_task_leaves_the_comparing_to_the_childs(project):
     project.load(raw_orders=orders())
     project.test_sources(raw_orders=[])

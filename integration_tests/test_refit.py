@@ -1,8 +1,11 @@
 import datetime as dt
 import re
 
+import pytest
+
 from harness import CLOCK, Table, daily, declare
 
+pytestmark = pytest.mark.stand_in
 STAMP = {"timestamp_column": "created_at"}
 FITTED = {**STAMP, "baseline": "fitted"}
 
@@ -59,6 +62,7 @@ def test_a_baseline_is_the_median_and_survives_tuning(project):
     assert "the new baseline is already stale" in window.stderr
 
 
+@pytest.mark.real_dbt
 def test_refit_says_why_a_baseline_is_refused_or_useless(project):
     project.load(
         young=daily([100] * 13), weekly=daily([1000, 1000, 1000, 100, 100, 1000, 1000] * 5)

@@ -142,6 +142,7 @@ def test_it_fits_a_phone_in_the_dark(demo, visit):
 
 
 @once
+@pytest.mark.stand_in
 def test_html_in_names_stays_text(project, visit):
     attack = "'></script><img src=x onerror=alert(1)>"
     shops = [attack] + [f"big{i}" for i in range(9)]
@@ -201,6 +202,7 @@ def written(project, visit, *args, at=CLOCK):
 
 
 @once
+@pytest.mark.stand_in
 def test_what_was_not_judged_is_not_called_well(project, visit):
     filled = {"not_null": {"name": "filled", "arguments": {"column_name": "i"}}}
     project.load(old=daily([100]), renamed=daily([100]), items=Table("i integer", [None]))
@@ -281,6 +283,7 @@ def test_the_worst_comes_first_and_a_copied_command_clears_it_alone(project, vis
 
 
 @once
+@pytest.mark.stand_in
 def test_a_snoozed_slow_run_is_not_flagged(project, visit):
     project.models(m="select 1 as i")
     project.test_models(m=[declare("run_anomaly", "runs", limits={"duration_seconds": {"warn": 1e-6}})])  # fmt: skip

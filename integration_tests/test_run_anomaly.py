@@ -7,6 +7,7 @@ import pytest
 from harness import CLOCK, daily, declare
 from tidegauge.judging import slow
 
+pytestmark = pytest.mark.stand_in
 DAY = dt.timedelta(1)
 
 
@@ -34,6 +35,7 @@ def ingest(project, histories):
     project.tidegauge("ingest", project.write("runs.json", json.dumps(runs)))
 
 
+@pytest.mark.real_dbt
 def test_data_faults_fail_until_repaired(project):
     faults = {
         "halved": {"rows": 500},
@@ -188,6 +190,7 @@ def test_under_build_the_hook_and_check_judge_the_duration(project):
     assert "\nWARN model slow\n" in project.tidegauge("check", "--vars", "{z: 100000}").stdout
 
 
+@pytest.mark.real_dbt
 def test_a_failed_run_fails_and_a_skipped_one_is_no_history(project):
     project.models(parent=model(project), child="select * from {{ ref('parent') }}")
     project.test_models(
@@ -310,6 +313,7 @@ def test_limits_in_percent_and_a_model_that_is_always_empty(project):
     assert "warn must be a share of at most 1" in run.results["points_runs"]["message"]
 
 
+@pytest.mark.real_dbt
 @pytest.mark.only("duckdb", reason="each adapter builds batches in its own way")
 def test_a_microbatch_models_count_is_stored_on_its_own_run(project):
     config = (

@@ -4,6 +4,7 @@ import pytest
 
 from harness import CLOCK, Table, declare
 
+pytestmark = pytest.mark.stand_in
 BEFORE = {"id": "integer", "email": "text", "price": "decimal(9, 2)", "day": "date"}
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from harness import Case, Table, case, cases
 
+pytestmark = pytest.mark.stand_in
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
 
 

@@ -10,6 +10,7 @@ from harness import CLOCK, ONCE, ROOT, Table, daily, declare
 from harness.cases import plain
 from harness.engines import DBT_2
 
+pytestmark = pytest.mark.stand_in
 STAMP = {"timestamp_column": "created_at"}
 SIZE = [{"metric": "size", "anomaly": "auto"}]
 
@@ -30,6 +31,7 @@ ORDERS = Table(
 )
 
 
+@pytest.mark.real_dbt
 def test_only_commands_that_ran_something_are_recorded(project):
     project.models(orders=ORDERS, features="select * from {{ ref('tidegauge_run_features') }}")
     project.models(history="select * from {{ ref('tidegauge_metric_history') }}")
@@ -61,6 +63,7 @@ def test_only_commands_that_ran_something_are_recorded(project):
     assert '"creatd_at"' in project.dbt("build", "--empty", code=1).results["volume"]["message"]
 
 
+@pytest.mark.real_dbt
 def test_a_project_wide_materialization_leaves_the_views_alone(project):
     project.configure(models={"+materialized": "table"})
     project.models(m="select 1 as i")
@@ -72,6 +75,7 @@ def test_a_project_wide_materialization_leaves_the_views_alone(project):
     )
 
 
+@pytest.mark.real_dbt
 def test_a_passing_test_sends_three_statements_and_reads_its_table_once(project):
     project.models(orders=ORDERS)
     filtered = declare("has_no_sequence_gaps", "filtered", {"where": "id > 0"}, column_name="id")
@@ -90,6 +94,7 @@ def test_a_passing_test_sends_three_statements_and_reads_its_table_once(project)
     assert re.search(bound, plain(project.statements("volume")[-2]))
 
 
+@pytest.mark.real_dbt
 def test_checks_share_a_scan_whatever_their_where(project):
     checks = [
         {"metric": name, "column": "id", "where": f"id > {i}"}
@@ -105,6 +110,7 @@ def test_checks_share_a_scan_whatever_their_where(project):
     assert plain(project.statements("shared")[-2]).count(f"{project.schema}.orders") == 3
 
 
+@pytest.mark.real_dbt
 def test_a_warning_lets_the_build_go_on_and_a_failure_stops_it(project):
     project.test_models(
         orders=[
@@ -141,6 +147,7 @@ def test_any_error_is_stored_intact(project):
     )
 
 
+@pytest.mark.real_dbt
 def test_the_hook_costs_the_same_in_a_large_project(project):
     counts = []
     project.models(m="select 1 as i")
@@ -152,6 +159,7 @@ def test_the_hook_costs_the_same_in_a_large_project(project):
     assert counts[0] == counts[1] > 0
 
 
+@pytest.mark.real_dbt
 def test_2000_results_are_stored_in_short_statements(project):
     project.write(
         "macros/replay.sql",
@@ -177,6 +185,7 @@ def test_2000_results_are_stored_in_short_statements(project):
     assert sum(sizes) > 2_000_000 and max(sizes) < 1_000_000
 
 
+@pytest.mark.real_dbt
 @pytest.mark.without("dbt2 on postgres", reason="it defers no test there, not even its own")
 def test_two_targets_share_a_store_and_ci_reads_it(project):
     store, prod = f"{project.schema}_store", f"{project.schema}_prod"
@@ -225,6 +234,7 @@ def test_a_store_from_a_newer_release_is_refused_and_left_alone(project):
     assert project.rows("select count(*) from {schema}.tidegauge_outcomes") == [(1,)]
 
 
+@pytest.mark.real_dbt
 @pytest.mark.only("duckdb", reason=ONCE)
 @pytest.mark.without("dbt2", reason="it ignores a profile's access_mode")
 def test_a_read_only_database_is_still_judged(project):

@@ -10,6 +10,7 @@ import yaml
 from harness import CLOCK, ONCE, Table
 from tidegauge.project.properties import CannotAdd, with_tests
 
+pytestmark = pytest.mark.stand_in
 once = pytest.mark.only("duckdb", reason=ONCE)
 WRITE = "suggest", "--write", "--select", "shop"
 COLUMNS = "id bigint, shop text, amount double, sold_at timestamp, updated_at timestamp, loaded_at timestamp"
@@ -35,6 +36,7 @@ def suggested(entry):
     }
 
 
+@pytest.mark.real_dbt
 def test_a_project_is_adopted_in_one_command(project):
     project.load(
         orders=orders(),
@@ -151,6 +153,7 @@ def test_holidays_are_set_only_where_a_calendar_explains_the_empty_days(project)
     assert flaky["volume"] == {"timestamp_column": "seen", "bucket": "week"}
 
 
+@pytest.mark.real_dbt
 @once
 @pytest.mark.without("dbt2", reason="the macro that breaks the parse here does not break its own")
 def test_nothing_is_written_unless_the_project_still_parses(project):
@@ -265,6 +268,7 @@ def test_tests_go_where_they_earn_their_place(project):
     assert set(run.statuses.values()) <= {"pass", "success", "no-op"} and "sparse" not in run.output
 
 
+@pytest.mark.real_dbt
 @once
 @pytest.mark.without("dbt2", reason="its parse is over before a signal can be sent")
 def test_files_are_put_back_when_the_command_is_ended(project):

@@ -7,6 +7,7 @@ import pytest
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, daily, declare
 from harness.engines import DBT_2
 
+pytestmark = pytest.mark.stand_in
 NOON = dt.datetime.combine(YESTERDAY, dt.time(12))
 DAYS = [NOON - dt.timedelta(i) for i in range(20)]
 HALVED = [50] + [100] * 19
@@ -138,6 +139,7 @@ def test_a_group_may_be_named_sql(result):
     assert result.findings("store", "observed") == [("A", 2)]
 
 
+@pytest.mark.real_dbt
 @pytest.mark.without("postgres", "redshift", reason="it has no structs")
 def test_a_structs_field_is_a_column(project):
     rows = project.engine.select(Table("t timestamp, s text", [(t, "a") for t in DAYS], HALVED))

@@ -8,6 +8,7 @@ import pytest
 from harness import Case, Table, case, cases
 from harness.engines import DBT_2
 
+pytestmark = pytest.mark.stand_in
 UTC = dt.timezone.utc
 WORKDAYS = ["mon", "tue", "wed", "thu", "fri"]
 

@@ -7,6 +7,7 @@ import pytest
 
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, daily
 
+pytestmark = pytest.mark.stand_in
 SATURDAY = dt.date(2024, 3, 9)
 
 
@@ -98,6 +99,7 @@ def two_weeks(back, share):
     return volume([*weekly(14, last), int(normal * share)], last), share < 1
 
 
+@pytest.mark.real_dbt
 @cases({f"{back} back, {share}": two_weeks(back, share) for back in range(7) for share in (1, 0.5)})
 def test_two_weeks_teach_the_weekdays(result, given, expected):
     assert result.status in (("warn", "fail") if expected else ("pass",))

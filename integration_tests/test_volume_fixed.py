@@ -6,6 +6,7 @@ import pytest
 
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, daily, declare
 
+pytestmark = pytest.mark.stand_in
 BOUNDS = ("fail_low", "warn_low", "warn_high", "fail_high")
 
 
@@ -87,6 +88,7 @@ def test_level(result, given, expected):
     assert level(result) == expected
 
 
+@pytest.mark.real_dbt
 @case(volume([100, 200]))
 def test_a_finding_has_its_numbers(result):
     assert result.findings("bucket_start", "observed", "expected", "score", *BOUNDS) == [
@@ -144,11 +146,13 @@ def test_the_sentence(result, given, expected):
     assert result.messages == [expected], result.error
 
 
+@pytest.mark.real_dbt
 @case(volume([0, 100, 80, 100, 50], judge_last=4, config={"limit": 1}))
 def test_limit_cannot_hide_a_failure(result):
     assert (result.status, result.findings("level", "observed")) == ("fail", [("fail", 50)])
 
 
+@pytest.mark.real_dbt
 @case(volume([50], config={"severity": "warn"}))
 def test_severity_warn_never_fails(result):
     assert (result.status, result.findings("level")) == ("warn", [("fail",)])

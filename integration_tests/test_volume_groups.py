@@ -4,9 +4,11 @@ import datetime as dt
 import random
 
 import numpy as np
+import pytest
 
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, declare
 
+pytestmark = pytest.mark.stand_in
 GROUPED = {"timestamp_column": "t", "count_column": "n", "group_by": "shop"}
 BIG = [1000] * 40
 
@@ -60,6 +62,7 @@ def test_a_group_too_small_to_judge_is_noted(result):
     assert result.said == [SPARSE.format("week")]
 
 
+@pytest.mark.real_dbt
 @case(
     Case(
         "volume",

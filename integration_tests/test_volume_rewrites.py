@@ -2,8 +2,11 @@
 
 import datetime as dt
 
+import pytest
+
 from harness import CLOCK, YESTERDAY, Table, declare
 
+pytestmark = pytest.mark.stand_in
 DAY = dt.timedelta(1)
 COUNTED = {"timestamp_column": "t", "count_column": "n"}
 ADVICE = " If that is meant, run `tidegauge accept`."
@@ -91,6 +94,7 @@ def test_it_stands_until_it_is_repaired_or_accepted(project):
     }
 
 
+@pytest.mark.real_dbt
 def test_a_group_that_vanishes_from_a_rebuilt_table_is_named(project):
     project.test_sources(
         orders=[

@@ -2,7 +2,11 @@
 
 import datetime as dt
 
+import pytest
+
 from harness import CLOCK, Table, declare
+
+pytestmark = pytest.mark.stand_in
 
 
 def sized(count):
@@ -21,6 +25,7 @@ def play(project, runs, hours, **arguments):
     return {name: " ".join(run.statuses[name] for run in done) for name in runs}, done
 
 
+@pytest.mark.real_dbt
 def test_the_baseline_is_the_last_run_that_did_not_fail(project):
     statuses, runs = play(
         project,

@@ -8,6 +8,7 @@ import pytest
 
 from harness import CLOCK, YESTERDAY, Case, Table, case, cases, declare, oracles
 
+pytestmark = pytest.mark.stand_in
 DAY, HOUR = dt.timedelta(1), dt.timedelta(hours=1)
 MIDNIGHT = dt.datetime.combine(YESTERDAY, dt.time())
 SPRING = dt.date(2024, 3, 10)  # New York's clocks skip 02:00

@@ -62,68 +62,35 @@ def _callable(macro):
     return call
 
 
-class _Current:
-    """One of dbt's names, which stands for whatever the running test has under it."""
-
-    now = {}  # noqa: RUF012
-
-    def __init__(self, name):
-        self.name_ = name
-
-    def __getattr__(self, attribute):
-        if attribute.startswith(("jinja_", "__")):
-            raise AttributeError(attribute)
-        value = self.now[self.name_]
-        if isinstance(value, dict) and attribute in value:
-            return value[attribute]
-        return getattr(value, attribute)
-
-    def __call__(self, *args, **options):
-        return self.now[self.name_](*args, **options)
-
-    def __contains__(self, key):
-        return key in self.now[self.name_]
-
-    def __getitem__(self, key):
-        return self.now[self.name_][key]
-
-    def __str__(self):
-        return self.now[self.name_]
+JINJA = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+# All that a macro can name. Each invocation adds its own, such as `graph`, and each node `model`.
+NAMES = JINJA.globals | {
+    "return": _return,
+    "execute": True,
+    "try_or_compiler_error": _try,
+    "zip": zip,
+    "tojson": json.dumps,
+    "fromjson": _from_json,
+    "local_md5": lambda text: hashlib.md5(text.encode()).hexdigest(),
+    "modules": SimpleNamespace(re=re, datetime=dt, pytz=pytz),
+    "exceptions": SimpleNamespace(raise_compiler_error=_refuse),
+    "dbt_version": "1.11.0",
+}
 
 
 @functools.cache
 def macros():
     """Every macro of the package by its name, and each test as test_NAME."""
-    extensions = ["jinja2.ext.do", "jinja2.ext.loopcontrols"]
-    environment = jinja2.Environment(extensions=extensions)
-    names = "adapter graph model target flags var log run_started_at invocation_id"
-    environment.globals |= {name: _Current(name) for name in names.split()} | {
-        "return": _return,
-        "execute": True,
-        "try_or_compiler_error": _try,
-        "zip": zip,
-        "tojson": json.dumps,
-        "fromjson": _from_json,
-        "local_md5": lambda text: hashlib.md5(text.encode()).hexdigest(),
-        "modules": SimpleNamespace(re=re, datetime=dt, pytz=pytz),
-        "exceptions": SimpleNamespace(raise_compiler_error=_refuse),
-        "api": SimpleNamespace(Relation=_Relation),
-        "builtins": {},
-        "env_var": lambda name, default: default,
-        "dbt_version": "1.11.0",
-        "project_name": "shop",
-        "invocation_args_dict": {},
-        "selected_resources": [],
-    }
-    return _Macros(environment)
+    NAMES["tidegauge"] = Macros(*ROOT.glob("macros/**/*.sql"), *ROOT.glob("tests/generic/*.sql"))
+    return NAMES["tidegauge"]
 
 
-class _Macros:
-    """Compiles a macro when it is first asked for."""
+class Macros:
+    """Those in some files. It compiles one when it is first asked for."""
 
-    def __init__(self, environment):
-        environment.globals["tidegauge"], self.environment, self.texts = self, environment, {}
-        for file in [*ROOT.glob("macros/**/*.sql"), *ROOT.glob("tests/generic/*.sql")]:
+    def __init__(self, *files):
+        self.texts = {}
+        for file in files:
             text = file.read_text().replace("{% test ", "{% macro test_")
             found = re.findall(r"{% macro (\w+)(.*?){% end(?:macro|test) %}", text, re.S)
             self.texts |= dict(found)
@@ -131,10 +98,9 @@ class _Macros:
     def __getattr__(self, name):
         if name not in self.texts:
             raise AttributeError(name)
-        text = "{% macro own" + self.texts[name] + "{% endmacro %}"
-        code = self.environment.compile(text, filename=name)
-        template = jinja2.Template.from_code(self.environment, code, self.environment.globals)
-        setattr(self, name, _callable(template.module.own))
+        code = JINJA.compile("{% macro own" + self.texts[name] + "{% endmacro %}", filename=name)
+        module = jinja2.Template.from_code(JINJA, code, {}).make_module(NAMES, shared=True)
+        setattr(self, name, _callable(module.own))
         return getattr(self, name)
 
 
@@ -154,9 +120,9 @@ class _Relation:
         return ".".join(filter(None, [self.schema, self.identifier]))
 
 
-class _Adapter:
-    def __init__(self):
-        self.connection, self.sent, self.tables = duckdb.connect(config={"threads": 1}), [], set()
+class Adapter:
+    def __init__(self, connection):
+        self.connection, self.sent, self.tables = connection, [], set()
 
     def type(self):
         return "duckdb"
@@ -202,7 +168,7 @@ class Warehouse:
     """Tables in the schema `raw`, tests on them, and a store."""
 
     def __init__(self):
-        self.adapter, self.tests = _Adapter(), {}
+        self.adapter, self.tests = Adapter(duckdb.connect(config={"threads": 1})), {}
         self.sql("create schema raw")
 
     def sql(self, query):
@@ -245,16 +211,24 @@ class Warehouse:
             for node in nodes.values()
             for id_ in node["depends_on"]["nodes"]
         }
-        _Current.now = {
-            "adapter": self.adapter,
-            "graph": {"nodes": {n["unique_id"]: n for n in nodes.values()}, "sources": sources},
-            "target": {"type": "duckdb", "schema": target, "database": "memory"},
-            "flags": {"WHICH": command},
-            "var": variables.get,
-            "log": lambda text, info: self.said.append(text),
-            "run_started_at": dt.datetime.now(dt.timezone.utc),
-            "invocation_id": uuid.uuid4().hex,
-        }
+        NAMES.update(
+            {
+                "api": SimpleNamespace(Relation=_Relation),
+                "builtins": {},
+                "env_var": lambda name, default: default,
+                "project_name": "shop",
+                "invocation_args_dict": {},
+                "selected_resources": [],
+                "adapter": self.adapter,
+                "graph": {"nodes": {n["unique_id"]: n for n in nodes.values()}, "sources": sources},
+                "target": {"type": "duckdb", "schema": target, "database": "memory"},
+                "flags": {"WHICH": command},
+                "var": variables.get,
+                "log": lambda text, info: self.said.append(text),
+                "run_started_at": dt.datetime.now(dt.timezone.utc),
+                "invocation_id": uuid.uuid4().hex,
+            }
+        )
         self.said = []
         return nodes
 
@@ -285,7 +259,7 @@ class Warehouse:
         kind, table, arguments = self.tests[name]
         if "to" in arguments:
             arguments = {**arguments, "to": _Relation("raw", arguments["to"])}
-        _Current.now["model"] = node
+        NAMES["model"] = node
         self.adapter.sent.clear()
         getattr(macros(), f"test_{kind}")(_Relation("raw", table), **arguments)
         left = macros()._memory()["outcomes"][node["unique_id"]]

@@ -8,7 +8,7 @@ import json
 from dataclasses import dataclass
 from unittest import mock
 
-from harness.inprocess import Warehouse, _Current, macros
+from harness.inprocess import NAMES, Warehouse, macros
 from harness.project import ROOT
 from tidegauge import cli
 from tidegauge.alerts import delivery
@@ -66,7 +66,7 @@ class Job(Warehouse):
     def build(self, at, seconds=0.1, full_refresh=False, **statuses):
         """An invocation in which those nodes had those statuses."""
         self._start(at)
-        _Current.now["flags"] |= {"WHICH": "build", "FULL_REFRESH": full_refresh}
+        NAMES["flags"] |= {"WHICH": "build", "FULL_REFRESH": full_refresh}
         started = dt.datetime.now(dt.timezone.utc).isoformat()
         results = [
             {
@@ -118,13 +118,13 @@ class Job(Warehouse):
         with mock.patch.object(self, "tests", {}):
             super().run(at)
         self.at = at
-        _Current.now["graph"]["nodes"] |= {one["unique_id"]: one for one in self.nodes.values()}
+        NAMES["graph"]["nodes"] |= {one["unique_id"]: one for one in self.nodes.values()}
 
     def _write_artifacts(self, results):
         def write(name, schema, **parts):
             about = {
                 "dbt_schema_version": f"dbt/{schema}/v6.json",
-                "invocation_id": _Current.now["invocation_id"],
+                "invocation_id": NAMES["invocation_id"],
                 "generated_at": dt.datetime.now(dt.timezone.utc).isoformat(),
             }
             document = {"metadata": about, **parts}

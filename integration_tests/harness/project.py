@@ -14,7 +14,7 @@ from pathlib import Path
 import yaml
 
 from harness import programs
-from harness.engines import DBT_2, engine_in
+from harness.engines import DBT_2, LIVE, engine_in
 
 ROOT = Path(__file__).resolve().parents[2]
 # dbt-duckdb sends the last once an invocation, under whichever node comes first.
@@ -54,11 +54,13 @@ class Run:
 
 class Project:
     made = []  # noqa: RUF012
+    stand_in = None  # conftest.py sets it to harness.standin for the tests that have it
 
     def __init__(self, folder, package=True):
-        self.made.append(self)
+        self.made.extend([self] if LIVE else [])
         self.folder = Path(folder)
-        self.engine = engine_in(self.folder)
+        self.stand_in = self.stand_in  # for all its life
+        self.engine = (self.stand_in.InMemory if self.stand_in else engine_in)(self.folder)
         self.schema = f"t_{uuid.uuid4().hex[:10]}"
         self.settings = {
             "name": "shop",
@@ -162,10 +164,13 @@ class Project:
         """Start `dbt` or `tidegauge` from a warm process, with its output in files."""
         files = self.folder / out, self.folder / (err or out)
         words = list(map(str, args))
+        if self.stand_in:
+            return self.stand_in.run(program, words, self.engine, self.environment(at), *files)
         return programs.start(program, words, self.folder, self.environment(at), *files, **options)
 
     def start(self, program, *args, at=None, **options):
         """Start `dbt` or `tidegauge` as a user's shell would."""
+        assert not self.stand_in, "mark the test `real_dbt`"
         return subprocess.Popen(
             [Path(sys.executable).with_name(program), *map(str, args)],
             cwd=self.folder,
@@ -209,10 +214,14 @@ class Project:
             }
             selected = ", ".join(changed.get(name, name) for name in columns)
             copies.append(f"select {selected} from {relation} where {where}")
-        self.engine.sql(f"insert into {relation} {' union all '.join(copies)}")
+        # Unsorted, a DuckDB with one thread would copy the rows that it has just inserted.
+        rows = f"select * from ({' union all '.join(copies)}) copies order by measured_at"
+        self.engine.sql(f"insert into {relation} {rows}")
 
     def statements(self, node):
         """The SQL that dbt's log shows for a node, or for `master`, less the adapter's own."""
+        if self.stand_in:
+            return self.engine.sent.get(node, [])
         log = (self.folder / "logs/dbt.log").read_text().rsplit("=" * 30 + " ", 1)[-1]
         found = re.findall(rf"On \S*\b{node}\b\S*: (.*?)(?=\n\S*\d\d:\d\d:\d\d\.\d+ \[)", log, re.S)
         if DBT_2:
