@@ -215,8 +215,7 @@ class Project:
             selected = ", ".join(changed.get(name, name) for name in columns)
             copies.append(f"select {selected} from {relation} where {where}")
         # Unsorted, a DuckDB with one thread would copy the rows that it has just inserted.
-        rows = f"select * from ({' union all '.join(copies)}) copies order by measured_at"
-        self.engine.sql(f"insert into {relation} {rows}")
+        self.engine.sql(f"insert into {relation} {' union all '.join(copies)} order by 1")
 
     def statements(self, node):
         """The SQL that dbt's log shows for a node, or for `master`, less the adapter's own."""
