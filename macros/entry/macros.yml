@@ -189,7 +189,7 @@ macros:
       - name: rewrites
         type: string
         description: >
-          The worst result for a change to past days: `fail` (the default), `warn` or `pass`.
+          How severely to report a change to past days: `fail` (the default), `warn` or `pass`.
       - name: new_values
         type: boolean
         description: Whether a new or respelt value of a segment column warns. Default true.
@@ -332,7 +332,7 @@ macros:
       - *stored_timezone
       - name: rewrites
         type: string
-        description: "The worst result for a change to past days: `fail` (the default), `warn` or `pass`."
+        description: "How severely to report a change to past days: `fail` (the default), `warn` or `pass`."
 
   - name: test_column_anomaly
     description: >
@@ -346,7 +346,7 @@ macros:
         description: When each row was made or loaded. Without it, the test judges the whole table.
       - name: columns
         type: list[column]
-        description: The columns to watch. Default all.
+        description: The columns to watch. By default, all but `timestamp_column`.
       - &exclude_columns
         name: exclude_columns
         type: list[column]
@@ -356,7 +356,7 @@ macros:
         description: "`warn` (the default) or `fail`."
       - name: rescan_last
         type: integer
-        description: How many of the newest buckets each run reads again. Default 3.
+        description: How many recent buckets each run rereads. Default 3. Setting it stops the weekly full read.
       - *long_bucket
       - *judge_last
       - *delay
@@ -379,7 +379,7 @@ macros:
         description: Metrics to ignore, such as `spread`.
       - name: rewrites
         type: string
-        description: "The worst result for a change to past days: `fail` (the default), `warn` or `pass`."
+        description: "`pass` ignores changes to past days. `fail` (the default) and `warn` both only warn."
 
   - name: test_reconcile
     description: >
@@ -436,7 +436,7 @@ macros:
       - *partition_filter_on
       - name: rewrites
         type: string
-        description: "The worst result for a change to past days: `fail` (the default), `warn` or `pass`."
+        description: "How severely to report a change to past days: `fail` (the default), `warn` or `pass`."
 
   - name: test_schema_changes
     description: >
