@@ -18,14 +18,16 @@
     {% for row in rows %}
         {% set cells = [] %}
         {% for value in row %}
-            {% set cell.text = value | lower if value is boolean else value | string %}
-            {% for plain, escaped in escapes if plain in cell.text %}
-                {% set cell.text = cell.text | replace(plain, escaped) %}
-            {% endfor %}
-            {% do cells.append(
-                "null" if value is none
-                    else (dialect.escape_prefix if "\\" in cell.text else "") ~ "'" ~ cell.text ~ "'"
-            ) %}
+            {% if value is none %} {% do cells.append("null") %}
+            {% elif value is boolean %} {% do cells.append("'true'" if value else "'false'") %}
+            {% elif value is number %} {% do cells.append("'" ~ value ~ "'") %}
+            {% else %}
+                {% set cell.text = value | string %}
+                {% for plain, escaped in escapes if plain in cell.text %}
+                    {% set cell.text = cell.text | replace(plain, escaped) %}
+                {% endfor %}
+                {% do cells.append((dialect.escape_prefix if "\\" in cell.text else "") ~ "'" ~ cell.text ~ "'") %}
+            {% endif %}
         {% endfor %}
         {% do tuples.append(cells) %}
     {% endfor %}

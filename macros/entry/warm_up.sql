@@ -16,16 +16,16 @@
         limits listed measure_volume memory migrations month_of monthly_factors monthly_tuning new_observations
         notes_sql now_whole number observation observations_sql observe observed one_series open other_dialect_entries
         outcome_of_run own_column parse_flag parse_moment parse_notes parse_tags partition_filter past place
-        placeholder_notices private progress punctual quantile query range ranges reading recent_spans records_of_run
-        relation revision_history revisions run_pipeline run_test schedule scope segments select_tuples series
-        series_estimates series_name setting settings shared_tuning skipped_notices slice_tuning slice_view
-        sliced_buckets slices_of_series slide slide_tuning snoozed_group_notices span sql_header stamp standard_dialect
-        store_contents store_database store_names store_relation stored stored_seconds target_database target_place
-        target_schema tested_node_id tested_table text time_between time_column time_literal time_ranges time_reading
-        timed_rows timestamp timing total_verdicts tuples type_family unbuilt unconverted_sql unreadable verdict
-        volume_advice volume_lists volume_notices volume_query volume_rule volume_sql volume_verdict waiting_notices
-        walked_estimates wall wall_column whole_times with_all_slices with_decisions with_present with_slices
-        within_span without working_day zone
+        placeholder_notices private progress punctual query range ranges reading recent_spans records_of_run relation
+        revision_history revisions run_pipeline run_test schedule scope segments select_tuples series series_estimates
+        series_name setting settings shared_tuning skipped_notices slice_tuning slice_view sliced_buckets
+        slices_of_series slide slide_tuning snoozed_group_notices span sql_header stamp standard_dialect store_contents
+        store_database store_names store_relation stored stored_seconds target_database target_place target_schema
+        tested_node_id tested_table text time_between time_column time_literal time_ranges time_reading timed_rows
+        timestamp timing total_verdicts tuples type_family unbuilt unconverted_sql unreadable verdict volume_advice
+        volume_lists volume_notices volume_query volume_rule volume_sql volume_verdict waiting_notices walked_estimates
+        wall wall_column whole_times with_all_slices with_decisions with_present with_slices within_span without
+        working_day zone
     {% endset %}
     {% do tidegauge._compile_ahead(names.split()) %}
 {% endmacro %}

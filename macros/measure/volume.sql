@@ -28,7 +28,7 @@
         {{ rows["from"] }}
     ),
     {% if what.groups or what.segments %}
-        {{ tidegauge._volume_of_many(dialect, span, bucket, amount, what) }}
+        {{ tidegauge._volume_of_many(dialect, span, bucket, amount, type, what) }}
     {% else %}
         counted as (
             select {{ bucket }} as bucket, slot, {{ amount }} as amount
@@ -56,7 +56,7 @@
 
    The long tail is cut by `what.floors`: the hours of a small group are added up, and a segment value goes if it never
    mattered. Before the judged buckets, so do its counts of under the `fewest` rows, unless it is listed as `exact`. #}
-{% macro _volume_of_many(dialect, span, bucket, amount, what) %}
+{% macro _volume_of_many(dialect, span, bucket, amount, type, what) %}
     {% set names, floors = tidegauge._grouping(what.groups).names, what.floors %}
     {% set series, sets = ["series"] if what.groups else [], ["(" ~ (names + ["bucket", "slot"]) | join(", ") ~ ")"] %}
     {% for _ in what.segments %}
@@ -106,7 +106,7 @@
         select
             series, segment, slice, hour_of_day, first_bucket
             {%- for place in range(14) %},
-                sum(case when coalesce(bucket - first_bucket, 0) = {{ place }} then amount else 0 end)
+                cast(sum(case when coalesce(bucket - first_bucket, 0) = {{ place }} then amount else 0 end) as {{ type }})
                     as bucket_{{ place }}
             {%- endfor %}
         from (
@@ -123,14 +123,17 @@
    `series` its `total`, its 24 `hours` if it has them, and for each of its `segments` a list by value. #}
 {% macro _volume_lists(rows, oldest, end, what) %}
     {% set number, size, found = "float" if what.summed else "int", end - oldest + 1, {} %}
-    {% if what.groups or what.segments %}
-        {% do return(tidegauge._lists_of_many(rows, oldest, size, number, what.segments | length)) %}
+    {# Converting each number is slow, and most drivers give whole numbers as they are. #}
+    {% set has_many = what.groups or what.segments %}
+    {% set is_whole = rows and rows[0][5 if has_many else 2] is integer and not what.summed %}
+    {% if has_many %}
+        {% do return(tidegauge._lists_of_many(rows, oldest, size, number, is_whole, what.segments | length)) %}
     {% endif %}
     {% set by_bucket = dict(zip(rows | map("first") | list, rows)) %}
     {% set empty = [0] * (27 if what.hours else 3) %}
     {% set listed = [] %}
     {% for _ in [0] * size %} {% do listed.append(by_bucket.get(oldest + loop.index0, empty)) %} {% endfor %}
-    {% set lists, is_whole = [], rows and rows[0][2] is integer and not what.summed %}
+    {% set lists = [] %}
     {% for column in (zip(*listed) | list)[2:] %}
         {% do lists.append((column if is_whole else column | map(number)) | list) %}
     {% endfor %}
@@ -141,7 +144,7 @@
 {% endmacro %}
 
 
-{% macro _lists_of_many(rows, oldest, size, number, segment_count) %}
+{% macro _lists_of_many(rows, oldest, size, number, is_whole, segment_count) %}
     {% set pages, placeholders, lists, found = {}, [], {}, {} %}
     {% for row in rows %}
         {% if row[4] is not none %}
@@ -156,8 +159,9 @@
     {% for key, own in pages.items() %}
         {% set amounts = [] %}
         {% for first in firsts %} {% do amounts.extend(own[first] if first in own else empty) %} {% endfor %}
+        {% set amounts = amounts[oldest % 14:oldest % 14 + size] %}
         {% do lists.setdefault(key[0], {}).setdefault(key[1], {}).update({
-            key[2] if key[1] else key[3]: amounts[oldest % 14:oldest % 14 + size] | map(number) | list
+            key[2] if key[1] else key[3]: (amounts if is_whole else amounts | map(number)) | list
         }) %}
     {% endfor %}
     {% for series, own in lists.items() %}

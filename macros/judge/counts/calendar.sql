@@ -57,7 +57,10 @@
    fall on different days, the peak may come on any of them, and is expected by the last. #}
 {% macro _monthly_factors(counts, days, date) %}
     {% set tuned, factors, earlier = tidegauge._monthly_tuning(), {}, {0: [], -1: [], 1: []} %}
-    {% for position in zip(range(counts | length + 4), days.dates) | selectattr("1", "eq", date) | map("first") %}
+    {% set dates, at = days.dates[:counts | length + 4] | list, namespace(position=-1) %}
+    {% for _ in range(dates.count(date)) %}
+        {% set position = at.position + 1 + (dates[at.position + 1:] | list).index(date) %}
+        {% set at.position = position %}
         {% set due, moved, is_day_off = {}, {}, tidegauge._working_day(days, position, 1) != position %}
         {% for step, seen in earlier.items() %}
             {% do moved.update({
@@ -80,11 +83,17 @@
                 {% do factors.update({day: factor}) %} {% break %}
             {% endif %}
         {% endfor %}
+        {% if loop.last %} {% break %} {% endif %}
         {% set own = tidegauge._against_its_weekday(counts, position, 2) %}
         {% for step, day in moved.items() %}
             {% set one = own if day == position else tidegauge._against_its_weekday(counts, day, 2) %}
             {% do earlier[step].extend([one] if one else []) %}
         {% endfor %}
+        {# One ordinary month rules a date out, and most have had one by now. #}
+        {% set least = tuned.least_at_an_end if date in [1, -1] else tuned.least_ratio %}
+        {% set may_dip = date in [1, -1] and (earlier[0] + [(0, 0)]) | map("first") | max < 1 / least %}
+        {% set lowest = earlier.values() | select | map("min") | map("first") | list %}
+        {% if not may_dip and lowest | length == 3 and lowest | max <= least %} {% break %} {% endif %}
     {% endfor %}
     {% do return(factors) %}
 {% endmacro %}
@@ -111,10 +120,12 @@
     {% endfor %}
     {% set has_rows = position >= 0 and position < counts | length and (counts[position] or 0) > 0 %}
     {% if around | length < fewest or not has_rows %} {% do return(none) %} {% endif %}
-    {% do around.append(around | min) %}
-    {% set usual = tidegauge._quantile(around) %}
+    {% set around = (around + [around | min]) | sort %}
+    {% set low, high = (around | length - 1) // 2, around | length // 2 %}
+    {% set usual = (around[low] + around[high]) / 2 %}
     {% for count in around %} {% do deviations.append((count / usual - 1) | abs) %} {% endfor %}
-    {% do return([counts[position] / usual, tidegauge._quantile(deviations)]) %}
+    {% set deviations = deviations | sort %}
+    {% do return((counts[position] / usual, (deviations[low] + deviations[high]) / 2)) %}
 {% endmacro %}
 
 
