@@ -61,7 +61,7 @@ def with_the_judged_day(step, deviations=3):
 
 
 PEERS = {
-    "Fixed 25% from a 30-day mean, refitted every 90 days (dqt)": fixed_limits,
+    "Fixed 25% from a 30-day mean, refitted every 90 days": fixed_limits,
     "3 deviations of all earlier days (Deequ OnlineNormal)": all_earlier,
     "Median of 8 same weekdays, 4 robust deviations": weekday_median,
     "The same at 7 deviations": lambda counts: weekday_median(counts, 7),

@@ -11,7 +11,7 @@ from harness import CLOCK, ONCE, ROOT, daily, declare
 
 pytestmark = pytest.mark.only("duckdb", reason=ONCE)
 
-SECTION = (ROOT / "docs/production.md").read_text().split("## One model an invocation")[1]
+SECTION = (ROOT / "docs/production.md").read_text().split("## One model per invocation")[1]
 SCRIPT, LAYOUT, SPLIT = re.findall(r"^```sh\n(.*?)^```", SECTION, re.M | re.S)[:3]
 TOMORROW = CLOCK + dt.timedelta(1)
 

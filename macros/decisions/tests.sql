@@ -34,7 +34,7 @@
             {% do found.update({test.id: dict(test, is_named=test.name in names)}) %}
         {% else %}
             {% do tidegauge._stop(
-                "tidegauge", name ~ " is a gap test, which takes no snooze or acceptance; give it `exclude`"
+                "tidegauge", name ~ " is a gap test, which takes no snooze or acceptance; give it `accepted_gaps`"
                     if name in declared | map(attribute="name") | list
                     else 'select: "' ~ name ~ '" is neither one of our tests nor a table with one that has a history'
             ) %}
