@@ -64,11 +64,13 @@ def test_results_that_a_later_invocation_did_not_replace_are_refused(project):
 
 
 @pytest.mark.without("dbt2", reason="a Python model sends the interrupt, and the preview runs none")
-def test_an_interrupted_build_fails(project):
+def test_an_interrupted_build_fails(project, monkeypatch):
+    # A shell hands its background jobs an interrupt that is ignored.
+    monkeypatch.setenv("RUN_FIRST", "from signal import *; signal(SIGINT, default_int_handler)")
     project.models(first="select 1 as i", third="select null as i from {{ ref('second') }}")
     project.write("models/second.py", STOP)
     project.test_models(third=[{"not_null": {"arguments": {"column_name": "i"}}}])
-    project.dbt("build", code=None, cold=True)
+    project.dbt("build", code=None)
     said = "FAIL invocation dbt build\n     it stopped early, and left"
     missing = 4 - len(json.loads(check(project, "--format", "json", code=1).stdout)["results"]) + 1
     assert missing >= 2 and f"{said} {missing} selected nodes" in check(project, code=1).stdout

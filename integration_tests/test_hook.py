@@ -212,6 +212,7 @@ def test_a_var_that_an_error_quotes_is_neither_stored_nor_printed(project):
 
 
 @pytest.mark.only("duckdb", reason="it sends no SQL")
+@pytest.mark.real_dbt
 def test_a_run_on_no_rows_is_not_ingested(project):
     project.models(m="select 1 as i")
     project.dbt("run", "--empty")

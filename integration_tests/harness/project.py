@@ -129,17 +129,12 @@ class Project:
             "DBT_PROFILES_DIR": str(self.folder),
         }
 
-    def dbt(self, *args, at=None, code=0, cold=False, **variables):
+    def dbt(self, *args, at=None, code=0, **variables):
         """Run dbt with the clock `at`, and assert its exit code unless `code` is None."""
         args = [*args, "--vars", json.dumps(variables)] if variables else list(args)
         output, results = self.folder / "output.txt", self.folder / "target/run_results.json"
         before = results.stat().st_mtime_ns if results.exists() else None
-        if cold:
-            process = self.start("dbt", *args, at=at)
-            output.write_text("".join(process.communicate()))
-            exit_code = process.returncode
-        else:
-            exit_code = self.fork("dbt", *args, at=at).wait()
+        exit_code = self.fork("dbt", *args, at=at).wait()
         run = Run(exit_code, output.read_text(), {})
         if results.exists() and results.stat().st_mtime_ns != before:
             nodes = (
@@ -220,7 +215,7 @@ class Project:
     def statements(self, node):
         """The SQL that dbt's log shows for a node, or for `master`, less the adapter's own."""
         if self.stand_in:
-            return self.engine.sent.get(node, [])
+            return self.engine.sent[node]
         log = (self.folder / "logs/dbt.log").read_text().rsplit("=" * 30 + " ", 1)[-1]
         found = re.findall(rf"On \S*\b{node}\b\S*: (.*?)(?=\n\S*\d\d:\d\d:\d\d\.\d+ \[)", log, re.S)
         if DBT_2:

@@ -3,12 +3,15 @@ node, a statement or a result. Benchmarks, and whatever starts from cold, go wit
 
 import copy
 import functools
+import operator
 import pickle
 import sys
 import time
+from logging.handlers import RotatingFileHandler
 from unittest import mock
 
 from dbt.clients.jinja import MacroGenerator
+from dbt.context.macros import MacroNamespace
 from dbt.contracts.graph.manifest import Manifest
 from dbt.flags import get_flags
 from dbt.parser import base, manifest
@@ -29,6 +32,7 @@ def replaces(owner, name):
 
 templates.keep_compiled()
 templates.shorten_lookups(MacroGenerator)
+RotatingFileHandler.shouldRollover = lambda self, record: False  # asked at each line of the log
 parsed_files, calls = {}, {}
 
 
@@ -89,3 +93,13 @@ def _(get, self):
     if "defined" not in vars(self):
         self.defined = get(self)
     return self.defined
+
+
+def look_up(self, name):
+    """Each node's context asks for every macro, and dbt would search five places each time."""
+    if "merged" not in vars(self):
+        self.merged = functools.reduce(operator.or_, reversed([*self._search_order()]))
+    return self.merged[name]
+
+
+MacroNamespace.__getitem__ = look_up

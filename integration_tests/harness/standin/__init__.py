@@ -24,7 +24,7 @@ class InMemory(DuckDB):
 
     def __init__(self, folder):
         super().__init__(folder)
-        self.database, self.sent = duckdb.connect(config={"threads": 1}), {}
+        self.database, self.sent = duckdb.connect(config={"threads": 1, "temp_directory": ""}), {}
         self.database.execute("attach ':memory:' as warehouse")
 
     def connect(self):

@@ -17,7 +17,7 @@ template = cache(JINJA.from_string)
 
 def require(known, given, what):
     if unknown := set(given) - set(known.split()):
-        raise NotImplementedError(f"the stand-in for dbt has no {what} {sorted(unknown)}")
+        raise NotImplementedError(f"mark the test `real_dbt`: no stand-in for {what} {unknown}")
 
 
 def read(file):
@@ -64,7 +64,11 @@ class Nodes(dict):
         defaults = {"materialized": "view"} | {k.lstrip("+"): v for k, v in defaults.items()}
         files = sorted(one.relative_to(folder) for one in folder.glob("models/**/*.*"))
         require(".sql .yml", {file.suffix for file in files}, "files of")
-        require("", [one for one in ("seeds", "snapshots", "tests") if (folder / one).exists()], "")
+        require(
+            "",
+            [one for one in ("seeds", "snapshots", "tests") if (folder / one).exists()],
+            "folder",
+        )
         # The command puts its own models in its copy of the package.
         added = folder.glob("dbt_packages/tidegauge/models/*.sql")
         added = [one for one in added if "_view_model" not in one.read_text()]
