@@ -37,6 +37,7 @@ def test_the_cause_is_named(fitted):
     assert "--from 2024-03-02 is after --to" in refusal(
         fitted, "refit", "--from", "2024-03-02", "--to", "2024-03-01"
     )
+    assert "option --formt; see `tidegauge check --help`" in refusal(fitted, "check", "--formt")
     assert "could be more than one day" in refusal(fitted, "snooze", "--from", "03/04/2024")
     assert "a share between 0 and 0.5" in refusal(fitted, "refit", "--false-alarms", "2")
     assert "tidegauge_as_of must be a real date" in refusal(

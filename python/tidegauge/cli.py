@@ -66,7 +66,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the locale
     words = sys.argv[1:] if argv is None else argv
     try:
-        args = _parser(words).parse_args(words)
+        args, unknown = _parser(words).parse_known_args(words)
+        if unknown:
+            Parser(prog=f"tidegauge {args.command}").error(f"unknown option {unknown[0]}")
         given = vars(args)
         if given.get("first") and given.get("last") and args.first > args.last:
             raise CannotRun(f"--from {args.first} is after --to {args.last}")

@@ -19,4 +19,4 @@ def without_stack(error: str) -> str:
 
 
 def notify(text: str) -> None:
-    print(f"tidegauge: {inert(text).rstrip('.')}.", file=sys.stderr)
+    print(f"tidegauge: {inert(text).rstrip('.!')}.", file=sys.stderr)
