@@ -3,7 +3,6 @@ node, a statement or a result. Benchmarks, and whatever starts from cold, go wit
 
 import copy
 import functools
-import operator
 import pickle
 import sys
 import time
@@ -11,7 +10,6 @@ from logging.handlers import RotatingFileHandler
 from unittest import mock
 
 from dbt.clients.jinja import MacroGenerator
-from dbt.context.macros import MacroNamespace
 from dbt.contracts.graph.manifest import Manifest
 from dbt.flags import get_flags
 from dbt.parser import base, manifest
@@ -93,13 +91,3 @@ def _(get, self):
     if "defined" not in vars(self):
         self.defined = get(self)
     return self.defined
-
-
-def look_up(self, name):
-    """Each node's context asks for every macro, and dbt would search five places each time."""
-    if "merged" not in vars(self):
-        self.merged = functools.reduce(operator.or_, reversed([*self._search_order()]))
-    return self.merged[name]
-
-
-MacroNamespace.__getitem__ = look_up
