@@ -108,8 +108,8 @@ def test_it_opens_on_the_worst_and_shows_numbers_on_hover(demo, visit):
     card.locator("output", has_text="holiday").wait_for()
     assert card.locator("output").first.text_content().startswith("Mon 2013-01-21: 272 · expected ")
     card.get_by_role("button").first.click()
-    command = "tidegauge snooze --select departures_volume --from 2013-02-08 --to 2013-02-08 "
-    assert page.evaluate("navigator.clipboard.readText()").startswith(command)
+    command = "tidegauge snooze --select departures_volume --from 2013-02-08 --to 2013-02-08"
+    assert page.evaluate("navigator.clipboard.readText()") == command
 
     # The metric fell under a `min`, which accepting would not move.
     offered = page.locator("code", has_text="accept").all_text_contents()
