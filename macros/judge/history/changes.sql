@@ -131,20 +131,23 @@
 
 {# Why a `change` that matters is no finding: it is a `repair`, `usual`, still `filling`, or `unwatched`. Otherwise the
    bucket is `restated`. Where the change `is_general`, only what was flagged can be a repair, no loss is usual, and
-   nothing is filling. `usual` keeps the series' usual steps, by side. #}
+   nothing is filling. `usual` keeps the series' usual steps and the largest of them, by side. #}
 {% macro _cause_of_change(series, change, known, is_general, usual) %}
     {% set tuned, history = tidegauge._history_tuning(), known.history %}
     {% set side = 0 if series.kind not in ["count", "ratio"] else 1 if change.now > change.then else -1 %}
-    {% if side not in usual %} {% do usual.update({side: tidegauge._usual_steps(series, history, side)}) %} {% endif %}
-    {% set is_more_rows = series.kind == "count" and side > 0 %}
-    {% set late_batch = (usual[side].values() | map("max") | list + [0]) | max if is_more_rows else 0 %}
+    {% if side not in usual %}
+        {% set steps = tidegauge._usual_steps(series, history, side) %}
+        {% do usual.update({side: [steps, (steps.values() | map("max") | list + [0]) | max]}) %}
+    {% endif %}
+    {% set steps, largest_step = usual[side] %}
+    {% set late_batch = largest_step if series.kind == "count" and side > 0 else 0 %}
     {% set may_be_repair = change.is_new and not change.is_standing and (change.was_flagged or not is_general) %}
     {% if may_be_repair and tidegauge._is_repair(series, change, known, late_batch) %}
         {% do return("repair") %}
     {% endif %}
 
     {% set may_lose = change.age < tidegauge._days_in_buckets(history.schedule, tuned.losing_days) and not is_general %}
-    {% if (side >= 0 or may_lose) and usual[side] and tidegauge._is_usual(series, change, history, usual[side]) %}
+    {% if (side >= 0 or may_lose) and steps and tidegauge._is_usual(series, change, history, steps) %}
         {% do return("usual") %}
     {% endif %}
 
