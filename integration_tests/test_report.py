@@ -61,7 +61,7 @@ def test_the_demo_tells_its_story_and_prints_no_line_twice(project):
     assert len(lines) == len(set(lines)) < 25
     assert [line for line in lines if line.startswith("tidegauge ")] == [
         "tidegauge WARN flights.dep_delay: NULL in 118 of 179 rows (66%) on Sat 2013-02-09, expected 1%. Also: NULL in 136 of 285 rows (48%) on Fri 2013-02-08.",
-        "tidegauge FAIL departures: 149 rows on Fri 2013-02-08, expected 285 (normal: 235 to 333); 48% low. None after 16:00, where 92 were expected. Also: 61 rows on Sat 2013-02-09.",
+        "tidegauge FAIL departures: 149 rows on Fri 2013-02-08, expected 284 (normal: 234 to 333); 48% low. None after 16:00, where 92 were expected. Also: 61 rows on Sat 2013-02-09.",
         "tidegauge FAIL planted_join: 168 rows on Sat 2013-02-09, where flights has 179; 6.1% fewer. 11 flight_id are missing; all have carrier = WN. Also: 168 different flight_id on Sat 2013-02-09.",
     ]  # fmt: skip
     assert (project.folder / "a demo/tidegauge-report.html").is_file()

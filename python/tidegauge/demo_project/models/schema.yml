@@ -16,7 +16,7 @@ models:
     data_tests:
       - tidegauge.volume:
           name: departures_volume
-          arguments: {timestamp_column: scheduled_at, holidays: [2013-01-01, 2013-01-21]}
+          arguments: {timestamp_column: scheduled_at}
       - tidegauge.freshness:
           name: departures_freshness
           arguments: {timestamp_column: scheduled_at}
