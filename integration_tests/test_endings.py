@@ -110,3 +110,16 @@ def test_no_incident_ends_as_repaired_unless_it_was(job, seed):
             flagged, ends = set(), ends + 1
         flagged |= {day} if job.status != "pass" and counts[day] != 500 else set()
     assert ends
+
+
+def test_an_ack_does_not_cover_what_is_flagged_after_an_acceptance(job):
+    morning(job, 250)
+    [incident] = job.incidents()
+    job.command("ack", incident["id"])
+    morning(job, 250, 250)
+    assert "is on it" in job.command("check", "--open")
+    job.decide("rows", "accept", job.at, since=(job.at - 2.5 * DAY).timestamp(), **{"from": ""})
+    assert "is on it" in job.command("check", "--open")
+    morning(job, 250, 250, 20)
+    printed = job.command("check", "--open")
+    assert "20 rows" in printed and "is on it" not in printed
