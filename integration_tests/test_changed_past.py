@@ -293,3 +293,18 @@ def test_a_change_to_old_days_alone_is_found_within_a_week():
         return orders(flat, today, price=f"case when not {lost} then 5.8 + i % 7 end")
 
     assert life.flagged(range(10), table) == {"columns": [7, 8, 9], "cheap": []}
+
+
+@pytest.mark.parametrize(
+    ("edited", "is_flagged"),
+    [
+        ("age = 20 and i = 0 then 'new'", False),
+        ("age = 20 then 'same'", True),
+        ("i < 100 then 'new'", True),
+    ],
+)
+def test_one_edited_row_restates_no_variety_but_a_lost_day_or_a_deploy_does(edited, is_flagged):
+    life = Life(columns=("column_anomaly", TIME))
+    life.on(0, orders(flat, 0, kind="'k' || i % 4"))
+    found = life.on(7, orders(flat, 7, kind=f"case when {edited} else 'k' || i % 4 end"))
+    assert found["columns"].reasons == ["rewritten"] * is_flagged

@@ -117,9 +117,11 @@
     {% set is_emptied = is_count and not series["name"] and not now %}
     {% set is_being_trimmed = bucket == known["trimmed"] and (step < 0 or not is_count) %}
     {% set follows_its_rows = kind in ["share", "value"] and moved and bucket not in rows["restated"] %}
+    {# One edited row can add or remove a distinct value. Only a fall from several to one shows that many changed. #}
+    {% set counts_values = series["measure"] == "variety" and now and not (now == 1 and then > 2) %}
     {% do return(dict(
         one, then=then, share=share, is_same=is_same, is_large=not is_same and share + 1e-9 >= least,
-        rows=size if is_count and not is_emptied
+        rows=size if is_count and not is_emptied or counts_values
             else 1e9 if kind != "ratio" or is_standing
             else size / (now | abs) * rows["amounts"][bucket - known["oldest"]] if now else 0 - moved,
         is_new=now != one["last"], is_news=now != one["last"] or is_standing, is_standing=is_standing,
