@@ -299,6 +299,7 @@ def test_a_change_to_old_days_alone_is_found_within_a_week():
     ("edited", "is_flagged"),
     [
         ("age = 20 and i = 0 then 'new'", False),
+        ("age = 20 then 'k' || i % 2", False),  # a planted fault that this rule lets through
         ("age = 20 then 'same'", True),
         ("i < 100 then 'new'", True),
     ],

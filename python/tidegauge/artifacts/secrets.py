@@ -1,6 +1,7 @@
 """Any value in dbt's --vars may be a password, and a warehouse's error may quote it.
 
-The hook masks the errors that it stores by the same rule, in macros/host/results.sql.
+The hook masks the same values in the errors that it stores (macros/host/results.sql), even inside a
+longer word.
 """
 
 import re
