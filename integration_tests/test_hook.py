@@ -204,11 +204,20 @@ def test_a_var_that_an_error_quotes_is_neither_stored_nor_printed(project):
     project.models(m="{{ exceptions.raise_compiler_error('no ' ~ var('db').login[0]) if execute }} select 1 as i")  # fmt: skip
     project.dbt("run", code=1, db={"login": ["hunter22"], "port": 5.5, "none": None})
     [(stored,)] = project.rows("select message from {schema}.tidegauge_runs")
-    given = ["--vars", "{db: {login: [hunter22]}}"] if DBT_2 else []
-    printed = project.tidegauge("check", *given, code=1).stdout
-    assert ["no *****" in text and "hunter22" not in text for text in (stored, printed)] == [
-        True
-    ] * 2
+    for text in stored, project.tidegauge("check", code=1).stdout:
+        assert "no *****" in text and "hunter22" not in text
+
+
+@pytest.mark.only("duckdb", reason="it is dbt's files that differ, and not the engines")
+@pytest.mark.real_dbt
+def test_an_ingested_run_is_as_the_hook_would_have_stored_it(project):
+    incremental = "{{ config(materialized='incremental') }} select 1 as i"
+    project.models(a=incremental, b="{{ exceptions.raise_compiler_error('no ' ~ var('key')) if execute }} select 1 as i")  # fmt: skip
+    project.dbt("run", "--full-refresh", code=1, key="hunter22", tidegauge_record=False)
+    project.tidegauge("ingest", project.folder / "target" / "run_results.json")
+    stored = "select full_refresh, message from {schema}.tidegauge_runs order by pipeline_name"
+    (is_refresh, _), (_, error) = project.rows(stored)
+    assert is_refresh and "no *****" in error and "hunter22" not in error
 
 
 @pytest.mark.only("duckdb", reason="it sends no SQL")

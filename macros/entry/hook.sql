@@ -14,11 +14,15 @@
     {% if not execute %} {% do return("") %} {% endif %}
     {% set invocation = tidegauge._invocation() %}
     {% if invocation.command in ["clone", "compile"] %} {% do return("") %} {% endif %}
+    {% set ran, settings = tidegauge._plain_results(results), tidegauge._settings() %}
+    {# dbt 2's results name none of its options, so python/tidegauge/artifacts/log.py reads these three lines. #}
+    {% if tidegauge._is_dbt_2() %}
+        {% if ran.masked %} {% do log("tidegauge masked these: " ~ tojson(ran.masked)) %} {% endif %}
+        {% if invocation.full_refresh %} {% do log("tidegauge saw --full-refresh.") %} {% endif %}
+    {% endif %}
     {% if invocation.partial_data %}
-        {# The command reads this from the log, since dbt 2's results do not tell. #}
         {% do log("tidegauge judged nothing, because of --empty or --sample.", info=true) %} {% do return("") %}
     {% endif %}
-    {% set ran, settings = tidegauge._plain_results(results), tidegauge._settings() %}
     {% set outcomes = tidegauge._memory().outcomes %}
     {% if ran.tests %} {% do tidegauge._print_closing(ran, outcomes) %} {% endif %}
     {% if ran.reused %}

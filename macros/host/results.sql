@@ -1,10 +1,10 @@
 {# The hook's `results` as plain values: the `builds` of models, seeds and snapshots, our `tests`, and the `others`,
-   with all that was skipped. It `has_trouble` if any did not pass.
+   with all that was skipped. It `has_trouble` if any did not pass. `masked` has, by id, each message that quoted a var.
 
    dbt may reuse a test's last result. If it compiled the test first, that judged the table, and its own findings stand.
    If not, the test is no pass: it is only named in `reused`. #}
 {% macro _plain_results(results) %}
-    {% set found = {"builds": [], "tests": [], "others": [], "reused": [], "has_trouble": false} %}
+    {% set found = {"builds": [], "tests": [], "others": [], "reused": [], "masked": {}, "has_trouble": false} %}
     {% set secrets = tidegauge._var_values(invocation_args_dict.get("vars") or {}) %}
     {% for result in results %}
         {% set node = result.node %}
@@ -14,7 +14,10 @@
             {% do found.reused.extend([node.name] if is_ours else []) %} {% continue %}
         {% endif %}
         {% set message = result.message | string if result.message else none %}
-        {% set message = tidegauge._masked(message, secrets) if message and secrets else message %}
+        {% for masked in ([tidegauge._masked(message, secrets)] if message and secrets else []) if masked != message %}
+            {% do found.masked.update({node.unique_id: masked}) %}
+        {% endfor %}
+        {% set message = found.masked.get(node.unique_id, message) %}
         {% set message = message and message | truncate(4000, true, leeway=0) %}
         {% set is_built = node.resource_type in ["model", "seed", "snapshot"] %}
         {% set is_aside = node.resource_type in ["operation", "exposure", "saved_query"]

@@ -48,6 +48,7 @@ class Invocation:
     args: dict[str, object]
     results: list[Result]
     is_partial: bool
+    full_refresh: bool
 
     @classmethod
     def read(cls, path: Path) -> "Invocation":
@@ -81,18 +82,13 @@ class Invocation:
             if result.get("message"):
                 result["message"] = masked(str(result["message"]))
         id_ = metadata.get("invocation_id") or str(finished)
-        return cls(
-            id_, which, finished, args, results, bool(args.get("empty") or args.get("sample"))
-        )
+        is_partial = bool(args.get("empty") or args.get("sample"))
+        return cls(id_, which, finished, args, results, is_partial, bool(args.get("full_refresh")))
 
     @property
     def described(self) -> str:
         ended = self.finished.astimezone(UTC)
         return f"the `dbt {self.command}` that ended {ended:%Y-%m-%d %H:%M:%S} UTC"
-
-    @property
-    def full_refresh(self) -> bool:
-        return bool(self.args.get("full_refresh"))
 
     def refreshes(self, node_id: str, node: Node | None) -> bool:
         """Whether it rebuilt an incremental model from nothing. An unknown model may be one."""

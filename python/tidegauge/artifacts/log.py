@@ -1,10 +1,11 @@
 """What dbt's log file says of its invocations, even of those that wrote no results."""
 
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tidegauge.artifacts.invocation import COMMANDS
+from tidegauge.artifacts.invocation import COMMANDS, Invocation
 
 OTHER_COMMANDS = ("compile", "docs", "ls", "list", "parse", "run-operation", "show", "source")
 
@@ -14,8 +15,10 @@ class Logged:
     """One invocation in the log.
 
     `selected` is how many nodes it meant to run, if it got that far. It `crashed` if dbt itself met
-    an error, as in a hook's Jinja, which the results do not show. It `is_partial` under --empty or
-    --sample, which the results of dbt 2 do not show.
+    an error, as in a hook's Jinja, which the results do not show.
+
+    The rest is from our hook, because the results of dbt 2 name no options. It `is_partial` under
+    --empty or --sample. `masked` has, by node, each error that quoted a var, without that value.
     """
 
     id: str
@@ -24,11 +27,24 @@ class Logged:
     selected: int | None
     crashed: bool
     is_partial: bool
+    full_refresh: bool
+    masked: dict[str, str]
 
     def has_id(self, invocation_id: str) -> bool:
         """dbt blanks out whatever looks like a secret, even part of an id."""
         pattern = ".+".join(map(re.escape, self.id.split("*****")))
         return bool(re.fullmatch(pattern, invocation_id))
+
+    def complete(self, invocation: Invocation) -> Invocation:
+        """The same invocation as its results give it, with what those leave out."""
+        for result in invocation.results:
+            if result["unique_id"] in self.masked:
+                result["message"] = self.masked[result["unique_id"]]
+        return replace(
+            invocation,
+            is_partial=invocation.is_partial or self.is_partial,
+            full_refresh=invocation.full_refresh or self.full_refresh,
+        )
 
 
 def read_log(path: Path) -> list[Logged]:
@@ -50,5 +66,17 @@ def read_log(path: Path) -> list[Logged]:
             crashed = "[MainThread]: Encountered an error" in lines and not was_interrupted
             is_partial = "tidegauge judged nothing, because of --empty or --sample." in lines
             selected = int(count[1]) if count else None
-            found.append(Logged(id_, command, target and target[1], selected, crashed, is_partial))
+            line = re.search(r"(?m)^\S+ \[debug\]: tidegauge masked these: (\{.*\})$", lines)
+            found.append(
+                Logged(
+                    id_,
+                    command,
+                    target and target[1],
+                    selected,
+                    crashed,
+                    is_partial,
+                    full_refresh="[debug]: tidegauge saw --full-refresh." in lines,
+                    masked=json.loads(line[1]) if line else {},
+                )
+            )
     return found

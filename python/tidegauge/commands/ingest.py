@@ -46,15 +46,14 @@ def run(project: Project, args: Namespace) -> int:
     project.require_package()
     runs: dict[tuple[str, str], RunRow] = {}
     files = 0
-    # dbt 2 says only in its log that it ran on part of the data.
-    partial = [one for one in read_log(project.log_file) if one.is_partial]
+    logged = read_log(project.log_file)
 
     @cache
     def own_nodes() -> dict[str, Node]:
         built = project.nodes("model", "seed", "snapshot", required=False, selected=False)
         return {node.unique_id: node for node in built}
 
-    for path, found in _files(args.paths, own_nodes, partial):
+    for path, found in _files(args.paths, own_nodes, logged):
         files += 1
         if files % FILES_PER_PROGRESS == 0:
             notify(f"read {files:,} files, with {len(runs):,} runs so far")
@@ -90,20 +89,20 @@ def run(project: Project, args: Namespace) -> int:
 
 
 def _files(
-    paths: list[Path], own_nodes: Nodes, partial: list[Logged]
+    paths: list[Path], own_nodes: Nodes, logged: list[Logged]
 ) -> Iterator[tuple[Path, list[RunRow]]]:
     """A file that is named must be readable. In a folder, what is not ours is skipped."""
     for given in paths:
         for path in files_in(given) if given.is_dir() else [given]:
             try:
-                yield path, _runs(path, own_nodes, partial)
+                yield path, _runs(path, own_nodes, logged)
             except NotOurs as error:
                 if path == given:
                     raise
                 notify(f"skipped: {error}")
 
 
-def _runs(path: Path, own_nodes: Nodes, partial: list[Logged]) -> list[RunRow]:
+def _runs(path: Path, own_nodes: Nodes, logged: list[Logged]) -> list[RunRow]:
     """The manifest beside the file says which models are incremental; else the project does."""
     text = read_text(path)
     if run_files.has_more_runs_than(text, MOST_RUNS):
@@ -112,7 +111,9 @@ def _runs(path: Path, own_nodes: Nodes, partial: list[Logged]) -> list[RunRow]:
     if not schema_name(values):
         return list(run_files.runs_in(path, values))
     invocation = Invocation.parse(path, values)
-    if invocation.is_partial or any(one.has_id(invocation.id) for one in partial):
+    if own := next((one for one in logged if one.has_id(invocation.id)), None):
+        invocation = own.complete(invocation)
+    if invocation.is_partial:
         notify(f"{path} is from a run with --empty or --sample, which is not history")
         return []
     try:

@@ -75,7 +75,7 @@ def load(project: Project, run_results: Path | None) -> Checking:
     if selected is not None:
         ran, sources = ([one for one in own if one.unique_id in selected] for own in (ran, sources))
         events = [event for event in events if event.result in selected]
-    masked = secrets.masker(secrets.values_of(project.given_vars))  # dbt 2's results name no vars
+    masked = secrets.masker(secrets.values_of(project.given_vars))  # in case dbt 2's log is gone
     for one in ran:
         one.node_id = manifest.table_of(one.unique_id)
         one.messages = one.messages if one.findings else list(map(masked, one.messages))

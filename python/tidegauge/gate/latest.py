@@ -1,6 +1,5 @@
 """Which results to check, and whether they are the whole of the latest invocation."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from tidegauge.artifacts.invocation import Invocation
@@ -40,9 +39,7 @@ def find(project: Project, named: Path | None) -> tuple[Path, Invocation, Logged
                 f"{path} is from {invocation.described}, and a later `dbt {latest.command}`"
                 f" left no results; see {project.log_file}"
             )
-    if own and own.is_partial:
-        invocation = replace(invocation, is_partial=True)
-    return path, invocation, own
+    return path, own.complete(invocation) if own else invocation, own
 
 
 def count_missing(invocation: Invocation, logged: Logged | None, manifest: Manifest) -> int:
