@@ -112,6 +112,21 @@ def test_no_incident_ends_as_repaired_unless_it_was(job, seed):
     assert ends
 
 
+def test_a_fault_right_after_an_acceptance_is_sent_once(job):
+    def sent(*counts):
+        job.load(orders=daily([*HEALTHY, *counts], YESTERDAY + DAY * len(counts)))
+        job.run(CLOCK + DAY * len(counts))
+        return [one.lines[:2] for one in job.notify()]
+
+    assert [len(sent(250)), len(sent(250, 250))] == [1, 0]
+    job.decide("rows", "accept", job.at, since=(job.at - 2.5 * DAY).timestamp(), **{"from": ""})
+    assert job.notify() == []
+    [[cause, status]] = sent(250, 250, 20)
+    assert ": 20 rows on Fri 2024-03-15" in cause
+    assert status == "It was accepted, and is flagged again."
+    assert sent(250, 250, 20, 20) == []
+
+
 def test_an_ack_does_not_cover_what_is_flagged_after_an_acceptance(job):
     morning(job, 250)
     [incident] = job.incidents()

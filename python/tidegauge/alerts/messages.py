@@ -104,6 +104,8 @@ def _open(news: News) -> tuple[str, list[str], list[str]]:
     incident, status = news.incident, []
     if news.change == STILL_OPEN:
         status = ["It is still open."]
+    elif incident.lead in news.new and news.notified.has(incident.lead):
+        status = ["It was accepted, and is flagged again."]
     elif news.change != OPENED and incident.lead in news.new:
         status = [
             "It now fails." if incident.lead.key in news.notified.levels else "This is new in it."
@@ -127,6 +129,8 @@ def _named(news: News, member: Streak) -> str:
         return f"No longer flagged: {member.last.sentence}"
     if news.change == OPENED or member not in news.new:
         return member.last.sentence
+    if news.notified.has(member):
+        return f"Flagged again: {member.last.sentence}"
     return f"{'Now fails' if member.key in news.notified.levels else 'New'}: {member.last.sentence}"
 
 

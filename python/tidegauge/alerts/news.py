@@ -12,7 +12,7 @@ from tidegauge.gate.streaks import Streak
 from tidegauge.gate.tracker import NewNote, Tracker
 
 OPENED, WORSENED, STILL_OPEN, ENDED = "opened", "worsened", "is still open", "ended"
-GREW = "has a new result"
+GREW, FLAGGED_AGAIN = "has a new result", "is flagged again"
 
 
 @dataclass
@@ -20,8 +20,8 @@ class News:
     """A `change` in an incident that a destination should be sent.
 
     `notified` is what it has been sent so far. `new` are the members that are routed to it and that
-    it has not been sent at their worst level. An incident whose runs are no longer in the store has
-    no members.
+    it has not been sent at their worst level, or since they were accepted. An incident whose runs
+    are no longer in the store has no members.
     """
 
     destination: Destination
@@ -43,6 +43,7 @@ class News:
             levels=self.notified.levels | {member.key: member.worst for member in self.new},
             has_ended=self.change == ENDED,
             at=now,
+            through=max((member.last.at for member in self.incident.members), default=0),
         )
 
 
@@ -66,7 +67,7 @@ def due(
             member
             for member in (incident.members if incident in wanted else [])
             if destination.key in routed[member]
-            and notified.levels.get(member.key) not in ("fail", member.worst)
+            and (not notified.has(member) or tracker.is_flagged_again(member, notified.through))
             and (member.is_open or member.onsets[-1].at > checkpoint)
         ]
         remind_before = target.remind_before if target else None
@@ -86,6 +87,8 @@ def _change(
         return ENDED if new or notified.awaits_ending else None
     if notified.at is None:
         return OPENED if new else None
+    if new and all(map(notified.has, new)):
+        return FLAGGED_AGAIN
     if new:
         return WORSENED if all(member.key in notified.levels for member in new) else GREW
     is_time = remind_before is not None and notified.at <= remind_before

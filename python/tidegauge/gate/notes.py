@@ -57,7 +57,7 @@ class Notified:
 
     `levels` has the level at which each member was sent, by its key. `at` is when, on the tests'
     clock, or None if nothing was sent yet. Each note has a new `token`, by which a concurrent
-    `notify` sees that it was replaced.
+    `notify` sees that it was replaced. `through` is the real time of the newest run behind it.
     """
 
     incident: str
@@ -68,10 +68,15 @@ class Notified:
     has_ended: bool = False
     at: float | None = None
     token: str | None = None
+    through: float = 0
 
     @property
     def note_id(self) -> str:
         return f"{self.incident}:{self.destination}"
+
+    def has(self, member: Streak) -> bool:
+        """Whether it was sent at its worst level."""
+        return self.levels.get(member.key) in ("fail", member.worst)
 
     @property
     def awaits_ending(self) -> bool:
@@ -148,6 +153,7 @@ class IncidentNotes:
         if level:
             sent = dict.fromkeys(levels, "warn") if level == "warn" else levels
             one = Notified(id_, body["destination"], node_id, old["message"], sent, at=body["at"])
+            one.through = note.recorded_at
             self.notified.setdefault(one.note_id, one)
 
     def _convert_ack(self, note: Note) -> None:

@@ -113,14 +113,16 @@ class Tracker:
         if incident.is_open:
             incident.is_snoozed = all(self.cleared_by(one) == "snoozed" for one in incident.flagged)
         ack = self.notes.acks.get(incident.id)
-        if ack and not any(self._is_new_since(one, ack.recorded_at) for one in incident.members):
+        if ack and not any(
+            one.began_to_fail_after(ack.recorded_at) or self.is_flagged_again(one, ack.recorded_at)
+            for one in incident.members
+        ):
             incident.ack = Ack(ack.values["by"], ack.values["reason"], ack.values["at"])
 
-    def _is_new_since(self, streak: Streak, moment: float) -> bool:
-        """Whether it has begun to fail since then, or was accepted and is flagged all the same."""
+    def is_flagged_again(self, streak: Streak, since: float) -> bool:
+        """Whether it was accepted `since` a real time, and a later run flagged it all the same."""
         acceptances = self.test(streak.first.result).acceptances if self.records.decisions else []
-        is_flagged_again = any(moment < one["made"] < streak.last.at for one in acceptances)
-        return is_flagged_again or streak.began_to_fail_after(moment)
+        return any(since < one["made"] < streak.last.at for one in acceptances)
 
     @cached_property
     def last_runs(self) -> dict[str, Event]:
