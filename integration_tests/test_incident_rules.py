@@ -89,6 +89,21 @@ def test_a_result_that_begins_to_fail_leaves_the_incident_of_a_warning(job):
     ]
 
 
+def test_prune_removes_only_the_notes_on_incidents_that_were_replaced(job):
+    for day, test in enumerate(["stg_test", "a_test", "b_test"]):
+        job.build(CLOCK + day * HOUR, **{test: "fail"})
+        job.notify()
+    job.command("ack", job.incidents()[0]["id"], "--by", "Ana")
+    before = job.incidents("--open")
+    job.sql("update store.tidegauge_notes set recorded_at = recorded_at - interval 50 year")
+    notes = "from store.tidegauge_notes group by all order by all"
+    newest = job.sql(f"select kind, note_id, max(recorded_at), 1 {notes}")
+    assert job.command("prune", "--keep", "10 years").endswith(": 8 from tidegauge_notes.\n")
+    assert job.sql(f"select kind, note_id, max(recorded_at), count(*) {notes}") == newest
+    assert [one["results"] for one in job.incidents("--open")] == [before[0]["results"]]
+    assert job.notify() == []
+
+
 def test_id_owner_and_ack_last_until_all_has_passed_or_gone(job):
     job.build(CLOCK, stg_test="fail", a_test="fail", b_test="fail")
     id_ = job.notify()[0].id

@@ -1,7 +1,9 @@
 {# For each table, the condition on what `prune` removes: history from `before` an instant, of the given `nodes` or all.
-   Notes stay, and so do each partition's newest state, the observations that a test may still read, and the columns
-   that it last knew. So does a value that a test is still failing against: without it, the fault would become the
-   baseline. No condition is correlated, since few engines allow that in a delete. #}
+   Notes stay, except those on incidents that newer ones have replaced. So do each partition's newest state, the
+   observations that a test may still read, and the columns that it last knew. So does a value that a test is still
+   failing against: without it, the fault would become the baseline.
+
+   No condition is correlated, since few engines allow that in a delete. #}
 {% macro _expired(dialect, schema, before, nodes) %}
     {% set cutoff = tidegauge._timestamp(dialect, before) %}
     {% set tables = {} %}
@@ -54,16 +56,20 @@
             where runs.start_time < {{ cutoff }} and measures.run_id is null
         )
     {% endset %}
+    {% set keys = ["history_key", "source_schema", "layout", "partition_value"] %}
     {% do conditions.update(
-        runs=unmeasured, states=tidegauge._superseded(dialect, tables.states, cutoff),
+        runs=unmeasured, states=tidegauge._superseded(dialect, tables.states, keys, cutoff),
         buckets="expires_at < " ~ cutoff, observations="expires_at < " ~ cutoff, judgements="measured_at < " ~ cutoff
     ) %}
 
     {% if not nodes %}
         {% set unused = "invocation_id not in (select invocation_id from " ~ tables.runs
             ~ " where invocation_id is not null and recorded_at < " ~ cutoff ~ ")" %}
-        {% set old = "recorded_at < " ~ cutoff %}
-        {% do return(dict(conditions, clocks=old ~ " and " ~ unused, results="measured_at < " ~ cutoff)) %}
+        {% set keys = ["history_key", "source_schema", "kind", "note_id"] %}
+        {% do return(dict(
+            conditions, clocks="recorded_at < " ~ cutoff ~ " and " ~ unused, results="measured_at < " ~ cutoff,
+            notes="history_key = 'incidents' and " ~ tidegauge._superseded(dialect, tables.notes, keys, cutoff)
+        )) %}
     {% endif %}
     {% set selected = {} %}
     {% for table, condition in conditions.items() %}
@@ -76,16 +82,15 @@
 {% endmacro %}
 
 
-{# The condition on the old rows of a `table` of states whose partition has been stored again since. #}
-{% macro _superseded(dialect, table, cutoff) %}
-    {% set keys = ["history_key", "source_schema", "layout", "partition_value"] %}
+{# The condition on the old rows of a `table` that have been stored again since, under the same `keys`. #}
+{% macro _superseded(dialect, table, keys, cutoff) %}
     recorded_at < {{ cutoff }}
     and {{ tidegauge._row_id(dialect, keys, "recorded_at") }} in (
         select {{ tidegauge._row_id(dialect, keys, "recorded_at") }}
         from (
             select *, max(recorded_at) over (partition by {{ keys | join(", ") }}) as newest
             from {{ table }}
-        ) states
+        ) versions
         where recorded_at < newest
     )
 {% endmacro %}
