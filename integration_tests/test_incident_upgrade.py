@@ -42,6 +42,11 @@ def test_open_incidents_outlast_an_upgrade(project, hook, commit, tmp_path_facto
     old = summary(old_command("check", "--format", "json", code=1))
     [acked] = [id_ for id_, (results, _) in old.items() if "single" in str(results)]
     old_command("ack", acked, "--by", "Ana")
+    install(project, ROOT)
+    read_only = "--vars", "{tidegauge_record: false}"
+    unsent = project.tidegauge("check", "--format", "json", *read_only, code=1).stdout
+    assert summary(unsent)[acked] == (old[acked][0], "Ana")
+    install(project, release)
     old_command("notify", "--to", hook.url("a"))
     assert len(hook.take()) == len(old)
 
