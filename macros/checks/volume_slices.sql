@@ -78,7 +78,7 @@
     {% for series, own in by_series.items() %}
         {% set slices = tidegauge._slices_of_series(test, plan, calendar, counted, series, own, due) %}
         {% for verdict in own if verdict["bucket"] in slices %}
-            {% do sliced.update({verdict.bucket ~ series: tidegauge._reported_slices(
+            {% do sliced.update({verdict.bucket ~ series: tidegauge._slices_of_verdict(
                 test, plan.rule, slices[verdict.bucket], verdict, groups[verdict.bucket]
             )}) %}
         {% endfor %}
@@ -93,7 +93,7 @@
 
 {# Of the lists of `slices` of a `verdict`'s bucket, those that are reported. The more `groups` that bucket has, the
    further off one must be. A value that is new or respelt is not reported as too small or too large as well. #}
-{% macro _reported_slices(test, rule, slices, verdict, groups) %}
+{% macro _slices_of_verdict(test, rule, slices, verdict, groups) %}
     {% set calibration, reported = tidegauge._calibration(test, rule), [] %}
     {% set is_calibrated = calibration and verdict.bucket > calibration.through %}
     {% set needed = tidegauge._crowding(groups) * ([calibration.scale, 1] | max if is_calibrated else 1) %}

@@ -1,4 +1,4 @@
-"""The store's rows, as the macro _read_records gives them (macros/store/exports.sql).
+"""The store's rows, as the macro _read_records gives them (macros/command/incidents.sql).
 
 Times are seconds since 1970. A row's `place` is the schema, or database and schema, of the target
 that it belongs to.

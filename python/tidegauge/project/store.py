@@ -20,7 +20,8 @@ def operate(project: Project, operation: str, **payload: Any) -> Json:
     """Run one of the package's operations (macros/command) and give its answer."""
     together = ON_INCIDENTS if operation in ON_INCIDENTS else (operation,)
     if together not in project.scratches:
-        project.scratches[together] = _scratch(project, together, {name: name for name in together})
+        models = {name: _model(name) for name in together}
+        project.scratches[together] = _scratch(project, together, models)
     folder = project.scratches[together]
     _compile(project, folder, payload, operation, "--no-write-json")
     [answer] = answers.read(folder / "target")
@@ -38,7 +39,8 @@ def operate_on_each(
     found: dict[int, Json | str] = {}
     numbered = [{**part, "progress": f"{at}/{len(parts)}"} for at, part in enumerate(parts, 1)]
     while left := [at for at in range(len(parts)) if at not in found]:
-        folder = _scratch(project, [operation], {f"part_{at}": f"{operation}, {at}" for at in left})
+        models = {f"part_{at}": _model(operation, at) for at in left}
+        folder = _scratch(project, [operation], models)
         try:
             _compile(project, folder, numbered, operation)
         except process.DbtFailed as failure:
@@ -57,16 +59,15 @@ def operate_on_each(
     return [found[at] for at in range(len(parts))]
 
 
-def _scratch(project: Project, operations: Sequence[str], calls: Mapping[str, str]) -> Path:
-    """A model for each of the `calls`, which are an operation and perhaps the number of a part."""
-    models = {
-        f"dbt_packages/tidegauge/models/tidegauge_{name}.sql": (
-            f"{{{{ config(materialized='view', tags=['{call.split(',')[0]}']) }}}}"
-            f"{{{{ tidegauge._operate(tidegauge._{call}) }}}}"
-        )
-        for name, call in calls.items()
-    }
-    return scratch.create(project, models, [f"_{name}" for name in ("operate", *operations)])
+def _model(operation: str, part: int | None = None) -> str:
+    """A model that runs an operation, or one `part` of it, and has its name for a tag."""
+    config = f"config(materialized='view', tags=['{operation}'])"
+    return f"{{{{ {config} }}}}{{{{ tidegauge._operate(tidegauge._{operation}, {part}) }}}}"
+
+
+def _scratch(project: Project, operations: Sequence[str], models: Mapping[str, str]) -> Path:
+    files = {f"dbt_packages/tidegauge/models/tidegauge_{name}.sql": models[name] for name in models}
+    return scratch.create(project, files, [f"_{name}" for name in ("operate", *operations)])
 
 
 def _compile(project: Project, folder: Path, payload: object, operation: str, *flags: str) -> None:
