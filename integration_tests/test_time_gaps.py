@@ -164,7 +164,7 @@ def test_a_group_keeps_its_type(result):
 
 
 def oracle(instants, bucket, zone, weekdays):
-    """Walk the calendar in quarter hours and list the runs of buckets without a row."""
+    """Walk the calendar in small steps and list the runs of buckets without a row."""
 
     def start_of(instant):
         local = instant.astimezone(ZoneInfo(zone))
@@ -176,8 +176,9 @@ def oracle(instants, bucket, zone, weekdays):
         return start[bucket], start[bucket]
 
     present = {start_of(instant) for instant in instants}
-    quarters = (max(instants) - min(instants)) // dt.timedelta(minutes=15)
-    walk = (min(instants) + dt.timedelta(minutes=15 * i) for i in range(quarters + 1))
+    step = dt.timedelta(minutes=15 if bucket == "hour" else 360)
+    steps = (max(instants) - min(instants)) // step
+    walk = [*(min(instants) + step * i for i in range(steps + 1)), max(instants)]
     gaps = []
     for has_rows, run in itertools.groupby(
         dict.fromkeys(map(start_of, walk)), present.__contains__

@@ -18,20 +18,13 @@ import duckdb
 import jinja2
 import pytz
 
+from harness import direct
 from harness.engines.local import DuckDB
 from harness.project import ROOT
 
 
-class Returned(BaseException):
-    pass
-
-
 class Refused(Exception):
     """What dbt reports as a compilation error."""
-
-
-def _return(value):
-    raise Returned(value)
 
 
 def _refuse(message):
@@ -52,20 +45,9 @@ def _from_json(text):
         return None
 
 
-def _callable(macro):
-    def call(*args, **options):
-        try:
-            return macro(*args, **options)
-        except Returned as returned:
-            return returned.args[0]
-
-    return call
-
-
-JINJA = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+JINJA = direct.Environment()
 # All that a macro can name. Each invocation adds its own, such as `graph`, and each node `model`.
 NAMES = JINJA.globals | {
-    "return": _return,
     "execute": True,
     "try_or_compiler_error": _try,
     "zip": zip,
@@ -100,7 +82,7 @@ class Macros:
             raise AttributeError(name)
         code = JINJA.compile("{% macro own" + self.texts[name] + "{% endmacro %}", filename=name)
         module = jinja2.Template.from_code(JINJA, code, {}).make_module(NAMES, shared=True)
-        setattr(self, name, _callable(module.own))
+        setattr(self, name, direct.plain_function(module.own))
         return getattr(self, name)
 
 

@@ -3,6 +3,7 @@ node, a statement or a result. Benchmarks, and whatever starts from cold, go wit
 
 import copy
 import functools
+import os
 import pickle
 import sys
 import time
@@ -10,10 +11,12 @@ from logging.handlers import RotatingFileHandler
 from unittest import mock
 
 from dbt.clients.jinja import MacroGenerator
+from dbt.context import macros as context
 from dbt.contracts.graph.manifest import Manifest
 from dbt.flags import get_flags
 from dbt.parser import base, manifest
 from dbt.parser.macros import MacroParser
+from dbt_common.events import functions as events
 
 from harness import templates
 
@@ -31,7 +34,7 @@ def replaces(owner, name):
 templates.keep_compiled()
 templates.shorten_lookups(MacroGenerator)
 RotatingFileHandler.shouldRollover = lambda self, record: False  # asked at each line of the log
-parsed_files, calls = {}, {}
+parsed_files, calls, secrets = {}, {}, {}
 
 
 @replaces(Manifest, "write")
@@ -91,3 +94,27 @@ def _(get, self):
     if "defined" not in vars(self):
         self.defined = get(self)
     return self.defined
+
+
+@replaces(events, "env_secrets")
+def _(find):
+    """dbt would search the environment again for each line of its log."""
+    if os.getpid() not in secrets:
+        secrets[os.getpid()] = find()
+    return secrets[os.getpid()]
+
+
+if hasattr(context, "MacroNamespaceBuilder"):  # dbt 1.12 offers macros lazily by itself
+
+    @replaces(context.MacroNamespaceBuilder, "add_macros")
+    def _(add, self, macros, names):
+        """Each node is offered each macro of a package. Do that for ours in one pass."""
+        macros, offered = list(macros), {}
+        if not macros or macros[0].package_name != "tidegauge":
+            add(self, macros, names)
+            return
+        for macro in macros:
+            one = offered[macro.name] = object.__new__(MacroGenerator)
+            one.context, one.macro, one.node, one.stack = names, macro, self.node, self.thread_ctx
+        self.packages["tidegauge"] = offered
+        self.locals.update(offered if self.search_package == "tidegauge" else {})

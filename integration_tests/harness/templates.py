@@ -15,6 +15,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 FOLDER = Path(__file__).with_name("__pycache__") / "jinja"
 VERSIONS = sys.version, sys.prefix, metadata.version("jinja2"), metadata.version("dbt-core")
+VERSIONS += (hashlib.sha1(Path(__file__).with_name("direct.py").read_bytes()).hexdigest(),)
 DICT_NAMES = frozenset(dir(dict))
 
 
