@@ -79,7 +79,7 @@
 {% macro _differing_value_clauses(rows, segments, after_keys) %}
     {% set found = [] %}
     {% for segment in segments %}
-        {% set own, shares, names = rows | selectattr("0", "eq", loop.index) | selectattr("3") | list, [], [] %}
+        {% set own, shares = rows | selectattr("0", "eq", loop.index) | selectattr("3") | list, [] %}
         {% for row in own %}
             {% do shares.append([
                 0 - (row[2] / row[3]) | float | abs, row[4] | float, row[1][1:] if row[1] else "NULL"

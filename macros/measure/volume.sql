@@ -122,7 +122,7 @@
 {# That query's `rows` as lists from the bucket `oldest` to `end`. It gives the `placeholders`, and for each of the
    `series` its `total`, its 24 `hours` if it has them, and for each of its `segments` a list by value. #}
 {% macro _volume_lists(rows, oldest, end, what) %}
-    {% set number, size, found = "float" if what.summed else "int", end - oldest + 1, {} %}
+    {% set number, size = "float" if what.summed else "int", end - oldest + 1 %}
     {# Converting each number is slow, and most drivers give whole numbers as they are. #}
     {% set has_many = what.groups or what.segments %}
     {% set is_whole = rows and rows[0][5 if has_many else 2] is integer and not what.summed %}

@@ -129,7 +129,7 @@
 {# The bounds of the look-back of the first few series that are newly `flagged`, so that a chart has its band from the
    first run. A first run that passes gives the amounts of its first series. #}
 {% macro _look_back(test, plan, run, flagged) %}
-    {% set span, previous, buckets_of, found = run.span, run.past.previous, {"": {"buckets": [], "shares": {}}}, [] %}
+    {% set span, buckets_of, found = run.span, {"": {"buckets": [], "shares": {}}}, [] %}
     {% set most = tidegauge._history_tuning().charted_series %}
     {% set names = (flagged | map(attribute="series.name") | unique(case_sensitive=true) | list)[:most] | list %}
     {% set first = [span.oldest, span.last - 168] | max if span.hourly else span.oldest %}
