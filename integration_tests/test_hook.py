@@ -1,6 +1,7 @@
 """The hook never fails a build that it could have foreseen failing, and dbt's configs hold."""
 
 import contextlib
+import json
 
 import pytest
 
@@ -206,6 +207,18 @@ def test_a_var_that_an_error_quotes_is_neither_stored_nor_printed(project):
     [(stored,)] = project.rows("select message from {schema}.tidegauge_runs")
     for text in stored, project.tidegauge("check", code=1).stdout:
         assert "no *****" in text and "hunter22" not in text
+
+
+@pytest.mark.real_dbt
+def test_a_var_in_a_findings_query_is_not_stored(project):
+    project.load(orders=daily([100] * 20 + [50]))
+    where = {"where": "'{{ var('salt') }}' <> ''"}
+    project.test_sources(orders=[declare("volume", "days", where, **STAMP)])
+    project.dbt("test", at=CLOCK, code=1, salt="x-hunter22", place=project.schema)
+    [(stored,)] = project.rows("select findings from {schema}.tidegauge_outcomes")
+    assert "hunter22" not in stored
+    query = json.loads(stored)[0]["tidegauge_query"]
+    assert "'*****' <> ''" in query and len(project.engine.sql(query)) == 50
 
 
 @pytest.mark.only("duckdb", reason="it is dbt's files that differ, and not the engines")

@@ -120,11 +120,22 @@
             and tidegauge._rows_query(test, about, finding) %}
         {% do typed[-1].update({tidegauge._free_name("query", columns): query} if query else {}) %}
         {% do stored[-1].update(
-            {"tidegauge_query": query} if query and query | length <= (8000 if loop.index <= 3 else 1200) else {}
+            {"tidegauge_query": tidegauge._without_secrets(query)}
+                if query and query | length <= (8000 if loop.index <= 3 else 1200) else {}
         ) %}
         {% do stored[-1].update({"tidegauge_ends": finding.ends} if finding.get("ends") else {}) %}
     {% endfor %}
     {% do return({"stored": stored, "typed": typed}) %}
+{% endmacro %}
+
+
+{# A `query` with any value from `--vars` masked in its quoted texts. Tables keep their names, so it still runs. #}
+{% macro _without_secrets(query) %}
+    {% set secrets, tokens = tidegauge._secrets() | select("in", query) | list, [] %}
+    {% for token in (tidegauge._sql_tokens(query) if secrets else [query]) %}
+        {% do tokens.append(tidegauge._masked(token, secrets) if token[0] == "'" else token) %}
+    {% endfor %}
+    {% do return(tokens | join) %}
 {% endmacro %}
 
 

@@ -5,7 +5,7 @@
    If not, the test is no pass: it is only named in `reused`. #}
 {% macro _plain_results(results) %}
     {% set found = {"builds": [], "tests": [], "others": [], "reused": [], "masked": {}, "has_trouble": false} %}
-    {% set secrets = tidegauge._var_values(invocation_args_dict.get("vars") or {}) %}
+    {% set secrets = tidegauge._secrets() %}
     {% for result in results %}
         {% set node = result.node %}
         {% set is_ours = node.test_metadata and node.test_metadata.namespace == "tidegauge" %}
@@ -98,6 +98,11 @@
         {% do found.extend(tidegauge._var_values(value[one] if value is mapping else one)) %}
     {% endfor %}
     {% do return(found) %}
+{% endmacro %}
+
+
+{% macro _secrets() %}
+    {% do return(tidegauge._var_values(invocation_args_dict.get("vars") or {})) %}
 {% endmacro %}
 
 
