@@ -109,4 +109,4 @@ def test_links_lead_somewhere(page):
         assert file.is_file(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [one.lower().replace("`", "").replace(" ", "-") for one in headings]
