@@ -224,6 +224,12 @@ def test_a_wrong_option_is_named(project):
     assert "days: not compared, because none of its rows meets --where." in empty
 
 
+def test_a_missing_state_is_not_taken_for_the_folder_above_it(project):
+    built(project, {"orders": ("select 1 as id", "select 2 as id")}, {})
+    refusal = project.tidegauge("diff", "--state", "target/prod", code=2).stderr
+    assert "target/prod holds no manifest.json" in refusal
+
+
 def test_no_value_is_shown_unless_it_is_asked_for(project):
     people = "id integer, email text, spent double"
     rows = [(i, f"p{i % 30}@example.com", 10) for i in range(600)]

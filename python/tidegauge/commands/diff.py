@@ -66,7 +66,7 @@ def _tolerance(text: str) -> Tolerance | None:
 def run(project: Project, args: Namespace) -> int:
     state = args.state / "manifest.json" if args.state.is_dir() else args.state
     production = Manifest(read_beside(state, "manifest"))
-    if not production.document:
+    if not (state.is_file() and production.document):
         raise CannotRun(
             f"--state: {args.state} holds no manifest.json; give production's target folder"
         )
