@@ -97,3 +97,9 @@ def test_the_docs_name_every_option(project):
             "--help"
         }
         assert [word for word in [f"tidegauge {command}", *options] if word not in manual] == []
+
+
+def test_a_var_may_have_dates_for_keys(project):
+    project.configure(vars={"closures": {CLOCK.date(): "stocktaking"}})
+    project.dbt("parse")
+    assert project.tidegauge("prune", "--keep", "1 day").stdout.startswith("Removed 0 rows")

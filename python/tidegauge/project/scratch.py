@@ -62,8 +62,9 @@ def _copy_macros(source: Path, settings: Json, folder: Path) -> None:
 
 
 def _write_settings(folder: Path, settings: Json) -> None:
+    """As JSON, which is quick to write. It leaves out the entries of a var whose keys are dates."""
     folder.mkdir(parents=True, exist_ok=True)
-    text = json.dumps(settings, default=str, ensure_ascii=False)
+    text = json.dumps(settings, default=str, ensure_ascii=False, skipkeys=True)
     (folder / "dbt_project.yml").write_text(text, encoding="utf-8")
 
 
