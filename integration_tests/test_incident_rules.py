@@ -10,6 +10,7 @@ import pytest
 
 from harness import CLOCK, ONCE, daily
 from harness.job import Job
+from tidegauge.project.project import Project
 
 pytestmark = [
     pytest.mark.only("duckdb", reason=ONCE),
@@ -316,3 +317,20 @@ def test_findings_that_differ_only_in_their_day_share_a_line(tmp_path):
         " Also: 2 rows on Thu 2024-03-07; 3 rows on Fri 2024-03-08; 4 rows on Sat 2024-03-09; and 2 more.",
         "tidegauge WARN raw.orders: 85 rows on Tue 2024-03-12, expected 100 (normal: 91 to 109); 15% low.",
     ]
+
+
+def test_a_selection_is_reminded_only_of_its_own_incidents(job, monkeypatch):
+    job.build(CLOCK, a_test="fail", b_test="fail")
+    job.notify()
+    job.build(CLOCK + 2 * DAY, a_test="fail")
+    monkeypatch.setattr(Project, "selected_ids", lambda *_: [job.nodes["a_test"]["unique_id"]])
+    assert [one.to for one in job.notify("--remind", "1 day", "--select", "a")] == ["bo"]
+    monkeypatch.undo()
+    assert [one.to for one in job.notify("--remind", "1 day")] == ["cy"]
+
+
+def test_a_url_that_is_listed_twice_matches_both_owners(job):
+    (job.folder / "to.txt").write_text("bo=json://127.0.0.1:9/both\ncy=json://127.0.0.1:9/both")
+    job.build(CLOCK, a_test="fail", b_test="fail")
+    assert [one.to for one in job.notify()] == ["both", "both"]
+    assert "matches the owner" not in job.printed

@@ -70,7 +70,7 @@ def due(
             and (not notified.has(member) or tracker.is_flagged_again(member, notified.through))
             and (member.is_open or member.onsets[-1].at > checkpoint)
         ]
-        remind_before = target.remind_before if target else None
+        remind_before = target.remind_before if target and incident in wanted else None
         if change := _change(incident, notified, new, remind_before):
             yield News(destination, incident, change, notified, new)
     for notified in notes.values():

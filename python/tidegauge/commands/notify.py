@@ -65,8 +65,8 @@ def run(project: Project, args: Namespace) -> int:
         for incident in _untaken(incidents, routed, destinations)
     ]
     keys = [one.key for one in destinations]  # a URL may be listed twice, with different tags
-    destinations = [destinations[keys.index(key)] for key in distinct(keys)]
-    due = [item for one in destinations for item in news.due(tracker, one, incidents, routed)]
+    recipients = [destinations[keys.index(key)] for key in distinct(keys)]
+    due = [item for one in recipients for item in news.due(tracker, one, incidents, routed)]
     results = (member.first.result for item in due for member in item.new)
     owners = (owner for result in results for owner in tracker.manifest.owners(result))
     for owner in unmatched(owners, destinations):
@@ -82,7 +82,7 @@ def run(project: Project, args: Namespace) -> int:
         if stored.target and (messages or stored.target.is_recording):
             notes = list(_notified_notes(messages, stored.target.now))
             if is_whole:
-                notes += news.checkpoints(tracker, destinations, _unsent(due, messages))
+                notes += news.checkpoints(tracker, recipients, _unsent(due, messages))
             try:
                 tracker.save(project, notes)
             except CannotRun as error:
