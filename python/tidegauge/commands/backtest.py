@@ -36,7 +36,7 @@ def run(project: Project, args: Namespace) -> int:
     if args.csv and not args.csv.parent.is_dir():
         raise CannotRun(f"--csv: the folder {args.csv.parent} does not exist")
     task = {"first": args.first, "last": args.last, "all": args.all, "progress": True}
-    answers = ask(project, REPLAYED_KINDS, required=True, buckets=of_each_rule(BUCKETS), **task)
+    answers = ask(project, REPLAYED_KINDS, buckets=of_each_rule(BUCKETS), **task)
     broken = [test for test in answers if test.broken]
     tests = [test for test in answers if test.key and (test.grid or test.kind == "volume")]
     if not tests:

@@ -34,9 +34,10 @@ def add_options(parser: ArgumentParser) -> None:
 def run(_: Project, args: Namespace) -> int:
     folder = args.dir.resolve()
     os.environ["DO_NOT_TRACK"] = "1"
-    for name in [name for name in os.environ if name.startswith("DBT_")]:
-        del os.environ[name]  # they are meant for the user's own project
-    process.find_dbt()
+    for name in list(os.environ):
+        if name.startswith("DBT_"):  # they are meant for the user's own project
+            del os.environ[name]
+    dbt = process.find_dbt()
     create(folder)
 
     print("This dbt project holds LaGuardia's real flights of 2013. No test in it has a threshold.")
@@ -56,10 +57,9 @@ def run(_: Project, args: Namespace) -> int:
     with Project(folder, folder) as project:
         report.run(project, Namespace(output=folder / "tidegauge-report.html", backtest=False))
 
-    programs = Path(process.find_dbt()).parent
-    on_path = shutil.which("dbt") == process.find_dbt()
     print(f"\nThe project is in {folder}, and its tests are in models/schema.yml. Try next:")
-    print("" if on_path else f'  export PATH={shlex.quote(str(programs))}:"$PATH"\n', end="")
+    if shutil.which("dbt") != dbt:
+        print(f'  export PATH={shlex.quote(os.path.dirname(dbt))}:"$PATH"')
     print(f"  cd {shlex.quote(str(folder))}")
     print("  tidegauge backtest --select departures")
     print("  tidegauge snooze --from 2013-02-08 --to 2013-02-09 --reason blizzard")

@@ -1,6 +1,5 @@
 """tidegauge diff: what a pull request does to the data. The macros do the comparing."""
 
-import datetime as dt
 import json
 import math
 import re
@@ -18,7 +17,7 @@ from tidegauge.comparing.records import Answer, Model, Tolerance, not_compared
 from tidegauge.project import store
 from tidegauge.project.project import Project
 from tidegauge.text import Json
-from tidegauge.text.display import markdown_text, plural
+from tidegauge.text.display import markdown_text, minute, plural
 from tidegauge.text.errors import CannotRun, inert, notify
 from tidegauge.text.times import parse_time
 
@@ -90,7 +89,7 @@ def run(project: Project, args: Namespace) -> int:
     may_have_moved = any(map(_has_newer_rows, answers)) or models.read_a_source(
         manifest, [model["node_id"] for model in asked if model["before"] and model["after"]]
     )
-    caveats = _caveats(args, built if may_have_moved else None)
+    caveats = _caveats(args, built.timestamp() if may_have_moved else None)
     if args.format == "json":
         public = [{key: value for key, value in one.items() if key in PUBLIC} for one in answers]
         document = {"production_built_at": f"{built:%Y-%m-%dT%H:%M:%SZ}", "models": public}
@@ -124,9 +123,9 @@ def _compare(project: Project, asked: Sequence[Model]) -> list[Answer]:
     for model, result in zip(tried, results, strict=True):
         if isinstance(result, str):
             errors.append(f"{model['name']}: {result}")
-        found[model["node_id"]] = (
-            _refused(model, result) if isinstance(result, str) else cast(Answer, result)
-        )
+            found[model["node_id"]] = _refused(model, result)
+        else:
+            found[model["node_id"]] = cast(Answer, result)
     answers = [found[model["node_id"]] for model in asked]
 
     if errors and len(errors) == len(answers):
@@ -157,14 +156,11 @@ def _has_newer_rows(answer: Answer) -> bool:
     return left_out is not None and left_out["after"] > left_out["before"]
 
 
-def _caveats(args: Namespace, built: dt.datetime | None) -> list[str]:
+def _caveats(args: Namespace, built: float | None) -> list[str]:
     """A reviewer reads the comment without the command that made it."""
     lines = []
     if built:
-        lines.append(
-            f"Production was built on {built:%a %Y-%m-%d %H:%M} UTC,"
-            " and sources may have moved since."
-        )
+        lines.append(f"Production was built on {minute(built)}, and sources may have moved since.")
     if args.where:
         lines.append(f"Only rows where {args.where} were compared, in the models that allow it.")
     if args.tolerance:

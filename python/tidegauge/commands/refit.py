@@ -96,7 +96,8 @@ def run(project: Project, args: Namespace) -> int:
         store.write_notes(project, notes)
     if rows:
         print_table(["table", "group", "what", "old", "new", "from"], rows[:MOST_SHOWN])
-        print(f"... and {len(rows) - MOST_SHOWN:,} more\n" * (len(rows) > MOST_SHOWN), end="")
+        if rows[MOST_SHOWN:]:
+            print(f"... and {len(rows) - MOST_SHOWN:,} more")
         print("\nNothing was stored (--dry-run)." if args.dry_run else "\nStored.")
     elif not remarks:
         print("Nothing to fit: no selected test has `baseline: fitted` or a country's holidays.")

@@ -1,6 +1,7 @@
 """tidegauge suggest: a few quiet tests for a project, printed or written into its YAML."""
 
 import difflib
+import itertools
 import json
 import os
 import re
@@ -154,7 +155,7 @@ def _named(project: Project, trials: list[Trial]) -> Tests:
         short = (
             short[-LONGEST_NAME:].partition("_")[2].lstrip("_") if short[LONGEST_NAME:] else short
         )
-        names = (f"{short}_{n}" if n > 1 else short for n in range(1, len(taken) + 2))
+        names = (f"{short}_{n}" if n > 1 else short for n in itertools.count(1))
         taken.add(name := next(name for name in names if name not in taken))
         tests[node.unique_id][name] = trial
     return tests

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from tidegauge.gate.decisions import Test
 from tidegauge.gate.rows import Point
 from tidegauge.gate.streaks import Event, Streak
-from tidegauge.project import scratch
 from tidegauge.project.findings import Finding, outlasts_snooze
 from tidegauge.project.project import Project
 from tidegauge.report.charts import is_of_group
@@ -23,14 +22,14 @@ SUBJECT = (
 def options_of(project: Project) -> list[str]:
     """The options that take a command to the same project and target. The page may be published,
     so of the vars only ours are shown."""
-    given = json.loads(scratch.with_vars(project, {}))
-    shown = {name: value for name, value in given.items() if name.startswith("tidegauge_")}
+    given = project.given_vars
+    shown = {name: value for name, value in given.items() if str(name).startswith("tidegauge_")}
     options = {
         "--project-dir": project.project_dir,
         "--profiles-dir": project.profiles_dir,
         "--profile": project.profile,
         "--target": project.target,
-        "--vars": shown and json.dumps(shown),
+        "--vars": shown and json.dumps(shown, default=str),
     }
     return [word for name, value in options.items() if value for word in (name, str(value))]
 
