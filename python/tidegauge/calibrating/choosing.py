@@ -53,7 +53,9 @@ class Chooser:
                 why_none[node.unique_id] = "empty or not built"
                 continue
             own = list(self._for_table(node, profile, profiles))
-            trials += [Trial(node, one, self._partition(one, profile, profiles)) for one in own]
+            for one in own:
+                theirs = profiles[one.to.unique_id].partition if one.to else None
+                trials.append(Trial(node, one, profile.partition or theirs))
             if not own:
                 why_none[node.unique_id] = "static" if profile.is_static else "too little to go by"
         return trials, why_none
@@ -81,12 +83,6 @@ class Chooser:
         return not profile.times or any(
             c.days >= UNIQUE_SHARE * profile.rows for c in profile.columns
         )
-
-    @staticmethod
-    def _partition(
-        one: Suggestion, profile: Profile, profiles: Mapping[str, Profile]
-    ) -> str | None:
-        return profile.partition or (profiles[one.to.unique_id].partition if one.to else None)
 
     def _for_table(
         self, node: Node, profile: Profile, profiles: Mapping[str, Profile]
@@ -140,8 +136,7 @@ class Chooser:
             return
         if models.only_passes_rows(node) and not self._is_selected:
             return
-        is_incremental = node.is_incremental
-        is_worth_counting = is_incremental or self._is_selected or self._why_read(node)
+        is_worth_counting = node.is_incremental or self._is_selected or self._why_read(node)
         last = suggestions.volume(profile, {}) if is_worth_counting else None
         # A snapshot gains a row at each change, so nothing keeps agreeing with it.
         parents = [

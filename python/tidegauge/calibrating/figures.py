@@ -41,7 +41,8 @@ def for_readers(
         for timing, rule in reversed(rules):
             judged = [check | {"anomaly": rule, "level": "warn"} for check in checks]
             best = Suggestion("metrics", timing | {"checks": judged}, reason, otherwise=best)
-    yield from filter(None, [best])
+    if best:
+        yield best
 
 
 def for_snapshot(node: Node) -> Suggestion:

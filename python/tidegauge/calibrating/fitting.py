@@ -46,24 +46,21 @@ def _fit_buckets(test: Declared, window: Sequence[Verdict]) -> Fit:
     assert test.grid
     unit, result = test.grid["name"], Fit()
     usable = [v for v in window if v.has_rows and v.level != "excluded" and not v.on_holiday]
-    most, everything = (
-        0,
-        by_series(v for v in test.verdicts if v.level != "excluded" and v.is_known),
-    )
+    everything = by_series(v for v in test.verdicts if v.level != "excluded" and v.is_known)
+    most = 0
     for series, verdicts in by_series(usable).items():
         most = max(most, len(verdicts))
-        middle = median(v.observed for v in verdicts)
         if len(verdicts) < FEWEST:
-            problem = (
-                f"has only {plural(len(verdicts), unit)} of the {FEWEST} needed, so is not fitted"
+            result.remarks.append(
+                f"{_name(test, series)} has only {plural(len(verdicts), unit)} of the {FEWEST}"
+                " needed, so is not fitted"
             )
-            result.remarks.append(f"{_name(test, series)} {problem}")
         elif not any(v.observed for v in verdicts):
             result.remarks.append(
                 f"{_name(test, series)} has no rows in the window, so is not fitted"
             )
         else:
-            result.medians[series] = middle
+            result.medians[series] = median(v.observed for v in verdicts)
             result.basis[series] = (
                 f"{plural(len(verdicts), unit)},"
                 f" {test.label(verdicts[0])} to {test.label(verdicts[-1])}"

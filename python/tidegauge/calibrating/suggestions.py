@@ -184,8 +184,8 @@ def _identifying_columns(profile: Profile, key: Column | None) -> list[str]:
     ids = [c for c in profile.columns if profile.seems_unique(c) and c not in profile.money]
     foreign_keys = [c for c in ids[1:] if c.is_called(r"_id$") and c is not key]
     new = [profile.load_time, *profile.update_times, *(c for c in ids if c not in foreign_keys)]
-    own = [c for c in profile.columns if c.family != "other" and c.filled and c not in new]
-    own = [c for c in own if c.distinct != 1]
+    varied = [c for c in profile.columns if c.filled and c.distinct != 1]
+    own = [c for c in varied if c.family != "other" and c not in new]
     return [c.name for c in sorted(own, key=lambda c: (not c.hours, -c.distinct))[:MOST_COMPARED]]
 
 

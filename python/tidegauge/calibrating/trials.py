@@ -57,9 +57,10 @@ def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
     waiting, kept = [t for t in trials if not t.suggestion.stands_in_for_volume], []
     while waiting:
         quiet, waiting = _backtested(project, waiting, stand_ins)
-        for trial, passes in zip(quiet, _passing(project, quiet), strict=True):
-            kept += [trial] * passes
-            waiting += [] if passes else trial.instead("it would not pass today")
+        kept += _passing(project, quiet)
+        for trial in quiet:
+            if trial not in kept:
+                waiting += trial.instead("it would not pass today")
     return sorted(kept, key=lambda trial: trial.node.unique_id)
 
 
@@ -79,15 +80,15 @@ def _backtested(
         if not waiting:
             break
         notify(f"backtesting {len(waiting):,} of the suggestions")
-        with _tried(project, waiting) as (own, names):
+        with _tried(project, waiting) as (own, named):
             found = declared(
                 own, REPLAYED_KINDS, required=False, buckets=of_each_rule(BUCKETS), progress=True
             )
-        tests, tried, waiting = {test.name: test for test in found}, waiting, []
-        for trial, name in zip(tried, names, strict=True):
+        tests, waiting = {test.name: test for test in found}, []
+        for name, trial in named.items():
             if name in tests and (code := holidays_of(tests[name])):
                 countries.setdefault(trial.node.unique_id, code)
-        for trial, name in zip(tried, names, strict=True):
+        for name, trial in named.items():
             one, code = trial.suggestion, countries.get(trial.node.unique_id)
             lacks_holidays = one.test in WITH_HOLIDAYS and "holidays" not in one.arguments
             if code and lacks_holidays and rounds_left:
@@ -99,16 +100,16 @@ def _backtested(
                 kept.remove(trial)
                 others += trial.instead("it could not be backtested")
                 continue
-            share, is_sparse = alarm_share(test), test.is_sparse
+            share = alarm_share(test)
             is_blind = share > MOST_ALARMS or "bucket" in one.arguments or misses_doubling(test)
             needs_stand_in = test.kind == "volume" and is_blind
             if needs_stand_in and (other := stand_ins.pop(trial.node.unique_id, None)):
                 others.append(other)
-            if share <= most_alarms(one.arguments) and not is_sparse:
+            if share <= most_alarms(one.arguments) and not test.is_sparse:
                 continue
             why = (
                 "its buckets are often empty or small"
-                if is_sparse
+                if test.is_sparse
                 else f"it would have alarmed on {share:.0%} of days"
             )
             if rounds_left and (wider := widened(test, one.arguments)):
@@ -121,27 +122,27 @@ def _backtested(
     return kept, others
 
 
-def _passing(project: Project, trials: list[Trial]) -> list[bool]:
+def _passing(project: Project, trials: list[Trial]) -> list[Trial]:
     if not trials:
         return []
     notify(f"running {len(trials):,} of the suggestions")
-    with _tried(project, trials) as (own, names):
+    with _tried(project, trials) as (own, named):
         env = {"DBT_FAIL_FAST": "false", "DBT_STORE_FAILURES": "false"}
         process.run(["test", *own.in_project()], env, (0, 1))
         results = Invocation.read(own.private / "target/run_results.json").results
     statuses = {name_of(result["unique_id"]): status_of(result) for result in results}
-    return [statuses.get(name) == "pass" for name in names]
+    return [trial for name, trial in named.items() if statuses.get(name) == "pass"]
 
 
 @contextmanager
-def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, list[str]]]:
-    """A project with those tests, and their names in it. Each table is an ephemeral model, which
-    can read any relation; or a source, where a partition filter must reach the table itself."""
+def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, dict[str, Trial]]]:
+    """A project with those tests, and each trial by its name there. Each table is an ephemeral
+    model, which can read any relation; or a source, where a partition filter must reach it."""
     nodes = {node.unique_id: node for t in trials for node in (t.node, t.suggestion.to) if node}
     files: dict[str, str] = {}
     declared_as: Json = {"models": [], "sources": []}
     entries: dict[str, Json] = {}
-    references, names = {}, []
+    references = {}
     for id_, node in nodes.items():
         name = re.sub(r"\W", "_", name_of(id_))[-40:] + f"_{len(entries)}"
         entry: Json = {"name": name, "data_tests": []}
@@ -157,12 +158,12 @@ def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, lis
             references[id_] = f"ref('{name}')"
         entries[id_] = entry
 
-    for at, trial in enumerate(trials):
+    named = {f"{trial.suggestion.test}_{at}": trial for at, trial in enumerate(trials)}
+    for name, trial in named.items():
         one = trial.suggestion
         to = {"to": references[one.to.unique_id]} if one.to else {}
-        names.append(f"{one.test}_{at}")
         entries[trial.node.unique_id]["data_tests"].append(
-            {one.full_name: {"name": names[-1], "arguments": trial.arguments | to}}
+            {one.full_name: {"name": name, "arguments": trial.arguments | to}}
         )
     files["models/schema.yml"] = json.dumps(declared_as, ensure_ascii=False)
     variables = scratch.with_vars(project, {"record": False, "read_schema": None})
@@ -170,4 +171,4 @@ def _tried(project: Project, trials: list[Trial]) -> Iterator[tuple[Project, lis
     with Project(
         folder, project.profiles_dir, project.target, variables, profile=project.profile
     ) as own:
-        yield own, names
+        yield own, named

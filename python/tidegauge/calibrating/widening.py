@@ -127,10 +127,11 @@ def _fewer_slices(
     causes = [(name, v) for v in flagged if v not in totals for name in dict(v.segments)]
     noisy = _noisiest(test, causes, totals)
     quieter = {name: value for name, value in arguments.items() if name != "segments"}
-    quieter |= (
-        {"segments": kept} if (kept := [name for name in segments if name not in noisy]) else {}
-    )
-    return quieter | ({"judge_hours": False} if "" in noisy else {})
+    if kept := [name for name in segments if name not in noisy]:
+        quieter["segments"] = kept
+    if "" in noisy:
+        quieter["judge_hours"] = False
+    return quieter
 
 
 def _noisiest(
