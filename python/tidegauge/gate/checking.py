@@ -80,7 +80,8 @@ def load(project: Project, run_results: Path | None) -> Checking:
         one.node_id = manifest.table_of(one.unique_id)
         one.messages = one.messages if one.findings else list(map(masked, one.messages))
 
-    missing, crashed = latest.count_missing(invocation, logged, manifest), logged and logged.crashed
+    missing = latest.count_missing(invocation, logged, manifest)
+    crashed = bool(logged and logged.crashed)
     stopped = []
     if missing or crashed:
         left = f"early, and left {plural(missing, 'selected node')} with no result"
@@ -89,7 +90,7 @@ def load(project: Project, run_results: Path | None) -> Checking:
         stopped = [
             Checked(_name(invocation), name, "invocation", "stopped", "fail", None, [message])
         ]
-    return Checking(invocation, manifest, ran, sources, stopped, events, selected, bool(crashed))
+    return Checking(invocation, manifest, ran, sources, stopped, events, selected, crashed)
 
 
 def selected_ids(project: Project) -> set[str] | None:

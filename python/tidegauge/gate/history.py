@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from tidegauge.artifacts.files import NotOurs, files_in
@@ -73,10 +74,9 @@ class Timing:
         events = self._events.setdefault((node, fewest, before), [])
         if events:
             return events
-        end = next(
-            (at for at, run in enumerate(runs) if before and run.invocation_id == before), None
-        )
-        for count, (at, run) in enumerate(reversed(list(enumerate(runs[:end]))), 1):
+        if before:
+            runs = list(takewhile(lambda run: run.invocation_id != before, runs))
+        for at, run in reversed(list(enumerate(runs))):
             level, message = "pass" if run.is_success else "fail", ""
             is_kept, is_accepted = test.kept_and_accepted(run) if test else (True, False)
             if run.is_success and self.is_snoozed(node, run.measured_at):
@@ -99,7 +99,7 @@ class Timing:
                 place=run.place,
             )
             events.append(event)
-            if count >= fewest and not message:
+            if len(events) >= fewest and not message:
                 break
         return events
 

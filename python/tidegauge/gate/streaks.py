@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from tidegauge.artifacts.invocation import BUILT, name_of
 from tidegauge.artifacts.manifest import Manifest
@@ -129,7 +130,7 @@ class Streak:
         """The ranges of days that it has been about. The store gives only the ends of a run of
         equal levels, so the days between those count too."""
         ranges = list(self.first.days)
-        for earlier, event in zip(self.events, self.events[1:], strict=False):
+        for earlier, event in pairwise(self.events):
             if earlier.at < until and ranges and event.days:
                 ranges += [*event.days, sorted([ranges[-1][1], event.days[0][0]])]
         return ranges

@@ -15,7 +15,7 @@ from tidegauge.text.errors import CannotRun
 
 def file_of(project: Project, node: Node, declared: Declarations) -> Path | None:
     """The YAML file that has a node's entry, or is to get one; None if it is a package's."""
-    owner, _, patch = (node.patch_path).rpartition("://")
+    owner, _, patch = node.patch_path.rpartition("://")
     own = project.root / node.original_file_path
     if own.suffix not in (".yml", ".yaml") and not patch:
         own = own.with_name(_usual_name(node, declared.described_files(node.resource_type)))
