@@ -108,7 +108,7 @@ def _run_trials(project: Project) -> tuple[list[list[str]], str]:
     files["models/trial.yml"] = json.dumps({"models": [{"name": "trial", "data_tests": tests}]})
     own = {"as_of": str(CLOCK), "record": False, "stored_timezone": "UTC", "read_schema": None}
     overridden = replace(project, vars=scratch.with_vars(project, own))
-    folder = scratch.create(overridden, files)
+    folder = scratch.create(project, files)
     env = {"DBT_STORE_FAILURES": "false", "DBT_FAIL_FAST": "false"}
     log = process.run(["test", *overridden.options(folder, folder / "target")], env, (0, 1))
 

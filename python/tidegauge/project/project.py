@@ -4,13 +4,13 @@ import json
 import os
 import re
 import shutil
-import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import yaml
 
@@ -28,7 +28,8 @@ def from_environment(name: str) -> str | None:
 
 @dataclass
 class Project:
-    """The options mean what dbt's own do. dbt's artifacts and logs go to a private folder."""
+    """The options mean what dbt's own do. dbt's artifacts and logs go to a `private` folder, which
+    lasts as long as the `with` block."""
 
     project_dir: str | Path | None = None
     profiles_dir: str | Path | None = None
@@ -37,26 +38,17 @@ class Project:
     select: Sequence[str] = ()
     profile: str | None = None
     target_path: str | Path | None = None
-    _private: tempfile.TemporaryDirectory[str] = field(
-        default_factory=lambda: tempfile.TemporaryDirectory(prefix="tidegauge-"), repr=False
-    )
 
     def __enter__(self) -> "Project":
-        self._open.callback(self._private.cleanup)
+        self._open = ExitStack()
+        self.private = Path(self._open.enter_context(TemporaryDirectory(prefix="tidegauge-")))
+        # The scratch projects that have been made for it, by the operations that each runs.
+        self.scratches: dict[Sequence[str], Path] = {}
         self._open.enter_context(process.started_once())
         return self
 
     def __exit__(self, *_: object) -> None:
         self._open.close()
-
-    @cached_property
-    def _open(self) -> ExitStack:
-        return ExitStack()
-
-    @cached_property
-    def scratches(self) -> dict[Sequence[str], Path]:
-        """The scratch projects that have been made for it, by the operations that each runs."""
-        return {}
 
     @cached_property
     def folder(self) -> Path | None:
@@ -107,10 +99,6 @@ class Project:
         """None if only dbt can render the path; it will then say what is missing."""
         path: str = self.settings.get("packages-install-path", "dbt_packages")
         return None if "{{" in path else self.root / path
-
-    @property
-    def private(self) -> Path:
-        return Path(self._private.name)
 
     @property
     def selectors(self) -> list[str]:
