@@ -1,7 +1,7 @@
 """What `snooze` and `accept` share. The macros decide (macros/entry/decisions.sql)."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from typing import TypedDict, cast
+from typing import TypedDict
 
 from tidegauge.artifacts.files import read_beside
 from tidegauge.artifacts.manifest import Manifest
@@ -47,7 +47,7 @@ def _group(text: str) -> str:
 
 def run(project: Project, args: Namespace) -> int:
     days = {"from": args.first, "to": vars(args).get("last")}
-    answer = store.operate(
+    answer: Answer = store.operate(
         project,
         "decide",
         kind=args.command,
@@ -59,15 +59,14 @@ def run(project: Project, args: Namespace) -> int:
         undo=args.undo,
         **_tests(project),
     )
-    done = cast(Answer, answer)
-    for notice in done["notices"]:
+    for notice in answer["notices"]:
         notify(notice)
-    if done["rows"]:
-        print_table(done["rows"][0], done["rows"][1:])
-    for line in done["said"]:
+    if answer["rows"]:
+        print_table(answer["rows"][0], answer["rows"][1:])
+    for line in answer["said"]:
         print(inert(line))
-    if done["id"]:
-        print(f"To undo it: tidegauge {args.command} --undo {done['id']}")
+    if answer["id"]:
+        print(f"To undo it: tidegauge {args.command} --undo {answer['id']}")
     return 0
 
 

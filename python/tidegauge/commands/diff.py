@@ -16,7 +16,6 @@ from tidegauge.comparing import models, rows
 from tidegauge.comparing.records import Answer, Model, Tolerance, not_compared
 from tidegauge.project import store
 from tidegauge.project.project import Project
-from tidegauge.text import Json
 from tidegauge.text.display import markdown_text, minute, plural
 from tidegauge.text.errors import CannotRun, inert, notify
 from tidegauge.text.times import parse_time
@@ -119,7 +118,7 @@ def _compare(project: Project, asked: Sequence[Model]) -> list[Answer]:
             raise CannotRun(f"{name} could not be compared under --where: {error}")
 
     errors = []
-    results = store.operate_on_each(project, "diff_model", cast(list[Json], tried), stop_if_fatal)
+    results = store.operate_on_each(project, "diff_model", tried, stop_if_fatal)
     for model, result in zip(tried, results, strict=True):
         if isinstance(result, str):
             errors.append(f"{model['name']}: {result}")

@@ -5,7 +5,7 @@ import platform
 import re
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from typing import TypedDict, cast
+from typing import TypedDict
 
 from tidegauge import __version__
 from tidegauge.artifacts.files import read_beside
@@ -67,7 +67,7 @@ def run(project: Project, args: Namespace) -> int:
 
 def _examine_store(project: Project) -> list[str]:
     try:
-        found = cast(StoreHealth, store.operate(project, "examine_store"))
+        found: StoreHealth = store.operate(project, "examine_store")
     except process.DbtFailed as failure:
         if "tidegauge_answer" not in failure.error or "no dialect" in failure.error:
             raise

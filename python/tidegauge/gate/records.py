@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import cast
 
 from tidegauge.artifacts.files import from_json
 from tidegauge.artifacts.invocation import BUILT
@@ -94,13 +93,13 @@ def _ask(project: Project, manifest: Manifest, remind: str | None, points: int) 
     )
     texts = manifest.templates()
     try:
-        answer = ask(texts=texts)
+        answer: Answer = ask(texts=texts)
     except CannotRun as error:
         if not texts:
             raise
         answer = ask(texts=[])
         notify(f"the tests' arguments could not be rendered: {error}")
-    return cast(Answer, answer)
+    return answer
 
 
 def read_points(

@@ -16,8 +16,9 @@ from tidegauge.text import Json
 ON_INCIDENTS = ("read_records", "read_verdicts", "claim_news", "store_incidents")
 
 
-def operate(project: Project, operation: str, **payload: Any) -> Json:
-    """Run one of the package's operations (macros/command) and give its answer."""
+def operate(project: Project, operation: str, **payload: Any) -> Any:
+    """Run one of the package's operations (macros/command) and give its answer, whose type the
+    caller declares."""
     together = ON_INCIDENTS if operation in ON_INCIDENTS else (operation,)
     if together not in project.scratches:
         models = {name: _model(name) for name in together}
@@ -31,7 +32,7 @@ def operate(project: Project, operation: str, **payload: Any) -> Json:
 def operate_on_each(
     project: Project,
     operation: str,
-    parts: Sequence[Json],
+    parts: Sequence[Mapping[str, Any]],
     on_error: Callable[[str, str], None] | None = None,
 ) -> list[Json | str]:
     """Its answer for each of the parts, which have names; or the error, for one that failed. Each
