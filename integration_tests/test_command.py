@@ -102,4 +102,5 @@ def test_the_docs_name_every_option(project):
 def test_a_var_may_have_dates_for_keys(project):
     project.configure(vars={"closures": {CLOCK.date(): "stocktaking"}})
     project.dbt("parse")
-    assert project.tidegauge("prune", "--keep", "1 day").stdout.startswith("Removed 0 rows")
+    prune = "prune", "--keep", "1 day", "--vars", "{sales: {2024-12-26: true}}"
+    assert project.tidegauge(*prune).stdout.startswith("Removed 0 rows")

@@ -168,14 +168,14 @@ def test_a_change_in_a_macro_is_named_and_the_project_is_not_parsed(project):
 
 @once
 def test_a_folder_of_results_gives_ids_too(project):
+    """The first success is on no rows, so it ends nothing."""
     ids = []
-    for number, status in enumerate(["error", "error", "success", "error"]):
+    for number, status in enumerate(["error", "success", "error", "success", "error"]):
         about = {"dbt_schema_version": "x/run-results/v6.json", "invocation_id": str(number)}
         about["generated_at"] = str(CLOCK + dt.timedelta(number))
         results = [{"unique_id": "model.shop.m", "status": status}]
-        file = project.write(
-            f"old/{number}.json", json.dumps({"metadata": about, "results": results})
-        )
+        document = {"metadata": about, "results": results, "args": {"empty": number == 1}}
+        file = project.write(f"old/{number}.json", json.dumps(document))
         found = checked(project, file, "--history", "old", code=int(status == "error"))
         ids += [incident["id"] for incident in found["incidents"]]
     assert ids[0] == ids[1] != ids[2]

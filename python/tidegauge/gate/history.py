@@ -121,6 +121,8 @@ def from_folder(
             levels = {
                 sys.intern(r["unique_id"]): LEVELS.get(status_of(r), "warn") for r in one.results
             }
+            if one.is_partial:  # what passes on no rows, or on a sample, has not recovered
+                levels = {result: level for result, level in levels.items() if level in FLAGGED}
             earlier[one.id] = (one.finished.timestamp(), one.full_refresh, one.durations(), levels)
 
     histories: dict[str, History] = defaultdict(History)

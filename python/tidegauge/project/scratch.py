@@ -71,4 +71,4 @@ def _write_settings(folder: Path, settings: Json) -> None:
 def with_vars(project: Project, ours: Json) -> str:
     """The text of --vars with some of our vars replaced, which there outrank all others."""
     own = {f"tidegauge_{name}": value for name, value in ours.items()}
-    return json.dumps(project.given_vars | own, default=str)
+    return json.dumps(project.given_vars | own, default=str, skipkeys=True)
