@@ -82,6 +82,32 @@ def test_a_whole_table_that_is_back_within_its_bounds_was_repaired(job, check, s
     assert [one.lines[1] for one in sent if one.lines[0].startswith("Ended")] == [REPAIRED]
 
 
+NEWER_LOADS = "raw.orders: newer loads pass, but the load that was flagged was not seen to change."
+
+
+def load_whole(job, days, **rows):
+    for name, count in rows.items():
+        job.declare(name, "volume", name)
+        job.load(**{name: f"from range({100_000 + count})"})
+    job.run(CLOCK + days * DAY, *rows)
+
+
+@pytest.mark.parametrize(("days", "rows", "said"), [(5.1, 5000, REPAIRED), (6, 5400, NEWER_LOADS)])
+def test_a_short_load_of_a_whole_table_is_repaired_only_if_its_rows_come(job, days, rows, said):
+    for day, count in enumerate([0, 1000, 2000, 3000, 4000, 4400]):
+        load_whole(job, day, orders=count)
+    assert "400 added" in job.notify()[0].lines[0]
+    load_whole(job, days, orders=rows)
+    assert [one.lines[1] for one in job.notify()] == [said]
+
+
+@pytest.mark.parametrize(("added", "incidents"), [(400, 1), (2000, 2)])
+def test_short_loads_of_one_source_are_one_incident(job, added, incidents):
+    for day, count in enumerate([0, 1000, 2000, 3000, 4000, 4000 + added]):
+        load_whole(job, day, orders=count, items=count)
+    assert len(job.incidents()) == incidents
+
+
 def test_rows_that_are_learnt_to_come_late_were_not_repaired(job):
     job.declare("rows", "freshness", timestamp_column="created_at")
     ends = []

@@ -46,6 +46,12 @@ def ending(streak: Streak, test: Test, points: Sequence[Point], runs: Sequence[R
     if is_restated or is_learnt or _runs_stayed(streak, runs):
         return Ending(NORMAL, f"{table}: the values did not go back; this is now taken for normal.")
 
+    # The next load is judged by itself, so it passes whether or not this one was put right.
+    is_of_a_load = any(one["tidegauge_reason"] == "odd_load" for one in streak.last.findings)
+    newest = {point.series: point.observed for point in own}
+    if is_of_a_load and not (bad and bad[-1].allows(newest[bad[-1].series])):
+        text = "newer loads pass, but the load that was flagged was not seen to change"
+        return Ending(PAST, f"{table}: {text}.")
     if streak.days() and test.kind in SERIES_KINDS:
         if bad:
             state = "empty" if all(point.observed == 0 for point in bad) else "as flagged"

@@ -15,6 +15,7 @@ class Finding(TypedDict, total=False):
     tidegauge_query: str
     bucket_start: str
     observed: str | float | None
+    expected: str | float | None
     value: str | None
     score: str | None
     metric: str
@@ -50,6 +51,8 @@ def public(finding: Finding) -> dict[str, object]:
 def is_short(finding: Finding) -> bool:
     """Whether its table is stale, or has too few rows."""
     short = ("too_few", "empty_table", "min_rows", "no_load", "too_old", "overdue", "no_timestamp")
+    if finding["tidegauge_reason"] == "odd_load":
+        return float(finding.get("observed") or 0) < float(finding.get("expected") or 0)
     return finding["tidegauge_reason"] in short
 
 
