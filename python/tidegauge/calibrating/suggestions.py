@@ -76,12 +76,7 @@ def where_data_enters(profile: Profile, key: Column | None) -> Iterator[Suggesti
     if arrival := next(
         filter(None, [profile.load_time, *profile.update_times, profile.event_time]), None
     ):
-        arguments = {"timestamp_column": arrival.name}
-        if late := _days_late(profile, arrival):
-            limit = {"warn_after": f"{late + 1} days"}
-            yield Suggestion("freshness", arguments | limit, f"its newest rows are {late} days old")
-        else:
-            yield Suggestion("freshness", arguments, "learns how long it usually pauses")
+        yield _freshness(profile, arrival)
     if profile.columns[1:]:
         yield columns(profile, None, "NULLs, blanks, signs, units and variety")
     if profile.bucket_times and (compared := _identifying_columns(profile, key)):
@@ -102,6 +97,19 @@ def where_data_enters(profile: Profile, key: Column | None) -> Iterator[Suggesti
         )
         if not is_foreign_key:
             yield Suggestion("has_no_sequence_gaps", {"column_name": column.name}, "it counts up")
+
+
+def _freshness(profile: Profile, time: Column) -> Suggestion:
+    """Rows that come all day and are loaded at night look overdue to a test with no history, so a
+    daily table falls back on a fixed limit."""
+    arguments, late = {"timestamp_column": time.name}, _days_late(profile, time)
+    reason = f"its newest rows are {late} days old" if late else "it has rows every day"
+    fixed = Suggestion("freshness", arguments | {"warn_after": f"{max(late, 1) + 1} days"}, reason)
+    if late:
+        return fixed
+    is_daily = time.days / _span(profile, time) >= EVERY_DAY
+    reason = "learns how long it usually pauses"
+    return Suggestion("freshness", arguments, reason, otherwise=fixed if is_daily else None)
 
 
 def volume(profile: Profile, segments: Json) -> Suggestion:

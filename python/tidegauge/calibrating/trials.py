@@ -15,6 +15,7 @@ from tidegauge.calibrating.widening import (
     holidays_of,
     misses_doubling,
     most_alarms,
+    unsettled_columns,
     widened,
 )
 from tidegauge.project import process, scratch
@@ -25,7 +26,7 @@ from tidegauge.text.errors import notify
 
 # A suggestion is backtested over this many buckets, and at most this many times as it is widened.
 BUCKETS, ROUNDS = 90, 5
-WIDENED = "; widened, since "
+WIDENED, NOT_TODAY = "; widened, since ", "it would not pass today"
 WITH_HOLIDAYS = "volume", "freshness", "column_anomaly"
 
 
@@ -60,7 +61,7 @@ def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
         kept += _passing(project, quiet)
         for trial in quiet:
             if trial not in kept:
-                waiting += trial.instead("it would not pass today")
+                waiting += trial.instead(NOT_TODAY)
     return sorted(kept, key=lambda trial: trial.node.unique_id)
 
 
@@ -105,14 +106,17 @@ def _backtested(
             needs_stand_in = test.kind == "volume" and is_blind
             if needs_stand_in and (other := stand_ins.pop(trial.node.unique_id, None)):
                 others.append(other)
-            if share <= most_alarms(one.arguments) and not test.is_sparse:
+            if test.is_sparse:
+                why = "its buckets are often empty or small"
+            elif share > most_alarms(one.arguments):
+                why = f"it would have alarmed on {share:.0%} of days"
+            elif unsettled_columns(test):
+                why = NOT_TODAY
+            else:
                 continue
-            why = (
-                "its buckets are often empty or small"
-                if test.is_sparse
-                else f"it would have alarmed on {share:.0%} of days"
-            )
             if rounds_left and (wider := widened(test, one.arguments)):
+                before, after = one.arguments.get("segments", []), wider.get("segments", [])
+                why += f" with the segments {', '.join(before)}" if before != after else ""
                 one.arguments = wider
                 one.reason = f"{one.reason.partition(WIDENED)[0]}{WIDENED}{why}"
                 waiting.append(trial)
