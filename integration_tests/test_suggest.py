@@ -137,18 +137,13 @@ def test_what_would_have_alarmed_is_widened_and_a_noisy_count_gets_a_check_for_r
 
 @once
 def test_orders_that_come_all_day_and_are_loaded_at_night(project):
-    """The newest are hours old, and most of yesterday's have not been shipped."""
     midnight = CLOCK.replace(hour=0)
     times = [midnight - dt.timedelta(minutes=10 * back) for back in range(1, 144 * 60)]
-    shipped = [at + dt.timedelta(hours=20) for at in times]
-    rows = [(at, 5.0, by if by < midnight else None) for at, by in zip(times, shipped, strict=True)]
-    project.load(orders=Table("sold_at timestamp, price double, shipped_at timestamp", rows))
+    project.load(orders=Table("sold_at timestamp", times))
     project.test_sources(orders=[])
     answer = json.loads(project.tidegauge("suggest", "--format", "json", at=CLOCK).stdout)
     found = {one["name"]: one["arguments"] for one in answer["tests"]}
-    time = {"timestamp_column": "sold_at"}
-    assert found["orders_freshness"] == time | {"warn_after": "2 days"}
-    assert found["orders_columns"] == time | {"exclude_columns": ["shipped_at"]}
+    assert found["orders_freshness"] == {"timestamp_column": "sold_at", "warn_after": "2 days"}
 
 
 @once

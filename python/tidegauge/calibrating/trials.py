@@ -15,7 +15,6 @@ from tidegauge.calibrating.widening import (
     holidays_of,
     misses_doubling,
     most_alarms,
-    unsettled_columns,
     widened,
 )
 from tidegauge.project import process, scratch
@@ -26,7 +25,7 @@ from tidegauge.text.errors import notify
 
 # A suggestion is backtested over this many buckets, and at most this many times as it is widened.
 BUCKETS, ROUNDS = 90, 5
-WIDENED, NOT_TODAY = "; widened, since ", "it would not pass today"
+WIDENED = "; widened, since "
 WITH_HOLIDAYS = "volume", "freshness", "column_anomaly"
 
 
@@ -61,7 +60,7 @@ def quiet_ones(project: Project, trials: list[Trial]) -> list[Trial]:
         kept += _passing(project, quiet)
         for trial in quiet:
             if trial not in kept:
-                waiting += trial.instead(NOT_TODAY)
+                waiting += trial.instead("it would not pass today")
     return sorted(kept, key=lambda trial: trial.node.unique_id)
 
 
@@ -110,8 +109,6 @@ def _backtested(
                 why = "its buckets are often empty or small"
             elif share > most_alarms(one.arguments):
                 why = f"it would have alarmed on {share:.0%} of days"
-            elif unsettled_columns(test):
-                why = NOT_TODAY
             else:
                 continue
             if rounds_left and (wider := widened(test, one.arguments)):

@@ -8,7 +8,6 @@ from tidegauge.judging import calendars
 from tidegauge.judging.verdicts import Verdict, group_name
 from tidegauge.project.declared import Declared
 from tidegauge.text import Json
-from tidegauge.text.display import distinct
 from tidegauge.text.times import HOUR
 
 # A test may alarm on this share of days. One on a mart's numbers may alarm less, since with wider
@@ -35,13 +34,6 @@ def alarm_share(test: Declared, verdicts: Iterable[Verdict] | None = None) -> fl
         v.start.date() for v in (test.verdicts if verdicts is None else verdicts) if v.flagged
     }
     return len(flagged) / len(days) if days else 0
-
-
-def unsettled_columns(test: Declared) -> list[str]:
-    """Those that a `column_anomaly` flags in its newest bucket, as it does a `shipped_at`."""
-    newest = max((v.bucket for v in test.verdicts), default=None)
-    flagged = [v for v in test.verdicts if v.bucket == newest and v.flagged]
-    return [group_name(v.series) for v in flagged] if test.kind == "column_anomaly" else []
 
 
 def misses_doubling(test: Declared) -> bool:
@@ -88,10 +80,9 @@ def _longer_pause(test: Declared, arguments: Json, _: list[Verdict]) -> Json | N
 
 def _fewer_columns(test: Declared, arguments: Json, flagged: list[Verdict]) -> Json | None:
     totals = [v for v in flagged if not v.segments]
-    if alarm_share(test, totals) <= MOST_ALARMS < alarm_share(test):
+    if alarm_share(test, totals) <= MOST_ALARMS:
         return _fewer_slices(test, arguments, flagged, totals)
-    causes = [(group_name(v.series), v) for v in flagged]
-    noisy = distinct(_noisiest(test, causes, []) + unsettled_columns(test))
+    noisy = _noisiest(test, [(group_name(v.series), v) for v in flagged], [])
     quiet = {group_name(v.series) for v in test.verdicts} - set(noisy)
     if not quiet:
         return None
