@@ -46,7 +46,12 @@ def run(project: Project, args: Namespace) -> int:
     project.require_package()
     runs: dict[tuple[str, str], RunRow] = {}
     files = 0
-    logged = read_log(project.log_file)
+    # Each file is looked for among these, so keep only those that would change it.
+    logged = [
+        one
+        for one in read_log(project.log_file)
+        if one.is_partial or one.full_refresh or one.masked
+    ]
 
     @cache
     def own_nodes() -> dict[str, Node]:
