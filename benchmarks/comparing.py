@@ -15,7 +15,7 @@ import pandas as pd
 from benchmarks import events
 from benchmarks.measure import query_times, ratio, scratch, show
 from benchmarks.wide import ROWS, TIME
-from harness import CLOCK, declare
+from harness import CLOCK, ROOT, declare
 
 COLUMNS = [f"c{n}" for n in range(29)]
 KINDS = [
@@ -63,6 +63,10 @@ def diff():
     }
     seconds = {}
     with scratch() as project:
+        # A user's dbt does not load macros/command, so this package is told to.
+        (project.folder / "dbt_packages/tidegauge").unlink()
+        project.write("dbt_packages/tidegauge/dbt_project.yml", {"name": "tidegauge"})
+        (project.folder / "dbt_packages/tidegauge/macros").symlink_to(ROOT / "macros")
         project.engine.sql(
             "create schema prod",
             f"create table prod.big as select i as id, {made} from range({ROWS}) numbers(i)",
