@@ -14,11 +14,9 @@
             {% do found.reused.extend([node.name] if is_ours else []) %} {% continue %}
         {% endif %}
         {% set message = result.message | string if result.message else none %}
-        {% for masked in ([tidegauge._masked(message, secrets)] if message and secrets else []) if masked != message %}
-            {% do found.masked.update({node.unique_id: masked}) %}
-        {% endfor %}
-        {% set message = found.masked.get(node.unique_id, message) %}
-        {% set message = message and message | truncate(4000, true, leeway=0) %}
+        {% set masked = tidegauge._masked(message, secrets) if message and secrets else message %}
+        {% if masked != message %} {% do found.masked.update({node.unique_id: masked}) %} {% endif %}
+        {% set message = masked and masked | truncate(4000, true, leeway=0) %}
         {% set is_built = node.resource_type in ["model", "seed", "snapshot"] %}
         {% set is_aside = node.resource_type in ["operation", "exposure", "saved_query"]
             or is_built and (node.config.materialized == "ephemeral" or node.package_name == "tidegauge") %}
