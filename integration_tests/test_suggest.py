@@ -7,7 +7,7 @@ import time
 import pytest
 import yaml
 
-from harness import CLOCK, ONCE, Table
+from harness import CLOCK, ONCE, Table, declare
 from tidegauge.project.properties import CannotAdd, with_tests
 
 pytestmark = pytest.mark.stand_in
@@ -144,6 +144,13 @@ def test_orders_that_come_all_day_and_are_loaded_at_night(project):
     answer = json.loads(project.tidegauge("suggest", "--format", "json", at=CLOCK).stdout)
     found = {one["name"]: one["arguments"] for one in answer["tests"]}
     assert found["orders_freshness"] == {"timestamp_column": "sold_at", "warn_after": "2 days"}
+
+    # That limit lets one missed night through, which `volume` catches.
+    kinds = "freshness", "volume"
+    project.test_sources(orders=[declare(kind, kind, **found[f"orders_{kind}"]) for kind in kinds])
+    for nights, status in (1, "pass"), (2, "warn"):
+        run = project.dbt("test", at=CLOCK + dt.timedelta(nights), code=1)
+        assert run.statuses == {"freshness": status, "volume": "fail"}
 
 
 @once
