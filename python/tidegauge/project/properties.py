@@ -63,6 +63,10 @@ def _load(text: str) -> Any:
     return yaml.load(text, yaml.CSafeLoader)
 
 
+def _tokens(text: str, *kinds: type) -> list[Any]:
+    return [token for token in yaml.scan(text, yaml.CSafeLoader) if isinstance(token, kinds)]
+
+
 def _with_test(text: str, steps: list[Step], test: str, strict: bool) -> str:
     try:
         expected = _unshared(_load(text) or {})
@@ -153,11 +157,8 @@ def _inserted(text: str, path: Path, block: str) -> str:
     if node is None or not (path or node.value):
         return f"{text}{block}\n"
     start, stop = node.start_mark.index, node.end_mark.index
-    end = max(
-        token.end_mark.index
-        for token in yaml.scan(text, yaml.CSafeLoader)
-        if isinstance(token, LEAVES) and token.start_mark.index < stop
-    )
+    leaves = _tokens(text, *LEAVES)
+    end = max(leaf.end_mark.index for leaf in leaves if leaf.start_mark.index < stop)
     is_empty = isinstance(node, yaml.ScalarNode) or not node.value
     if is_empty and parent and parent.flow_style:
         return f"{text[:start]} {flow(_load(block))}{text[stop:]}"
@@ -171,9 +172,7 @@ def _inserted(text: str, path: Path, block: str) -> str:
     elif isinstance(node, yaml.MappingNode):
         column = node.value[0][0].start_mark.column
     else:
-        dashes = (
-            t for t in yaml.scan(text, yaml.CSafeLoader) if isinstance(t, yaml.BlockEntryToken)
-        )
+        dashes = _tokens(text, yaml.BlockEntryToken)
         column = next(dash.start_mark.column for dash in dashes if dash.start_mark.index >= start)
     line_end = text.index("\n", end - 1) + 1
     return f"{text[:line_end]}{indent(block, ' ' * column)}\n{text[line_end:]}"
@@ -189,9 +188,8 @@ def _spellings(text: str) -> Iterator[str]:
     """`text`; then with one alias written out, which may take over the anchor; then with all of
     them. So an entry can stop sharing its tests, and the other entries go on sharing theirs."""
     yield text
-    tokens = list(yaml.scan(text, yaml.CSafeLoader))
-    aliases = [token for token in tokens if isinstance(token, yaml.AliasToken)]
-    anchors = {token.value: token for token in tokens if isinstance(token, yaml.AnchorToken)}
+    aliases = _tokens(text, yaml.AliasToken)
+    anchors = {token.value: token for token in _tokens(text, yaml.AnchorToken)}
     nodes = list(_nodes(yaml.compose(text, yaml.CSafeLoader)))
 
     def value_of(alias: Any) -> Any:
