@@ -1,6 +1,7 @@
 """Which results are one incident, who hears of each, and what changed before it."""
 
 import datetime as dt
+import json
 import random
 import re
 from unittest.mock import ANY
@@ -319,6 +320,21 @@ def test_findings_that_differ_only_in_their_day_share_a_line(tmp_path):
     ]
 
 
+def test_a_line_that_two_tests_share_is_printed_once(tmp_path):
+    job = Job(tmp_path)
+    job.load(orders=daily([100] * 30))
+    for name, direction in ("few", "drop"), ("many", "spike"):
+        job.declare(
+            name,
+            "volume",
+            timestamp_column="created_at",
+            direction=direction,
+            exclude=["2024-03-12"],
+        )
+    assert set(job.run(CLOCK)) == {"few", "many"}
+    assert job.said == ["tidegauge NOTE raw.orders: excluded or snoozed, so not judged."]
+
+
 def test_a_selection_is_reminded_only_of_its_own_incidents(job, monkeypatch):
     job.build(CLOCK, a_test="fail", b_test="fail")
     job.notify()
@@ -334,3 +350,24 @@ def test_a_url_that_is_listed_twice_matches_both_owners(job):
     job.build(CLOCK, a_test="fail", b_test="fail")
     assert [one.to for one in job.notify()] == ["both", "both"]
     assert "matches the owner" not in job.printed
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_an_ingested_pipelines_failure_and_its_end_are_sent(job, is_listed):
+    def ingest(day, status):
+        run = {"run_id": day, "pipeline_name": "etl", "status": status, "duration_seconds": 60}
+        (job.folder / "run.json").write_text(json.dumps([run | {"start_time": f"{day} 01:00"}]))
+        job.command("ingest", job.folder / "run.json")
+        if is_listed:
+            job.incidents("--open")
+        job.build(dt.datetime.fromisoformat(f"{day} 06:00"), a_test="pass")
+        assert job.incidents() == []
+        return [one.lines[0] for one in job.notify()]
+
+    job.route()
+    job.build(CLOCK, a_test="pass")
+    assert ingest("2024-03-14", "success") == []
+    assert ingest("2024-03-15", "failed") == ["etl: its status is fail."]
+    assert ingest("2024-03-16", "failed") == []
+    assert ingest("2024-03-17", "success") == ["Ended: etl: its status is fail."]
+    assert ingest("2024-03-18", "success") == []

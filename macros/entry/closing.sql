@@ -26,7 +26,8 @@
             "NOTE " ~ learning | length ~ " tests are still learning; `tidegauge check` says what each needs."
         ) %}
     {% endif %}
-    {% for line in lines %} {% do log("tidegauge " ~ line, info=true) %} {% endfor %}
+    {# Two tests of one table may have the same to say. #}
+    {% for line in lines | unique(case_sensitive=true) %} {% do log("tidegauge " ~ line, info=true) %} {% endfor %}
 {% endmacro %}
 
 

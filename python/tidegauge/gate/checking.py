@@ -136,9 +136,8 @@ def track(
         found.notices.append(f"No execution_time to judge for {plural(untimed, 'model')}.")
     if not found.checked:
         found.notices.append("The invocation ran nothing, so there was nothing to check.")
-    for node, runs in timing.runs.items():
-        if runs[-1].invocation_id:
-            earlier += timing.events(node, 1, before=invocation.id)
+    for node in timing.runs:
+        earlier += timing.events(node, 1, before=invocation.id)
     tracker = Tracker(found.manifest, stored, [*found.events, *earlier])
     for incident in [] if stored.target or folder else tracker.incidents:
         # Nothing is known of earlier invocations, so only its table can keep its id the same.

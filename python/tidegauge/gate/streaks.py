@@ -60,9 +60,7 @@ class Event:
     def sentence(self) -> str:
         """Its message, with its table's name first. Ours have that already, and dbt's do not."""
         table = name_of(self.table)
-        text = " ".join((self.message or f"dbt gave it the status {self.level}").split())[
-            :LONGEST_MESSAGE
-        ]
+        text = " ".join(self.message.split())[:LONGEST_MESSAGE] or f"its status is {self.level}"
         if self.findings or text.startswith((f"{table}:", f"{table}.", f"{table} (", "tidegauge.")):
             return text
         subject = table if self.result == self.table else f"{table}: {name_of(self.result)}"
