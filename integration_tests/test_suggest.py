@@ -286,6 +286,31 @@ def test_tests_go_where_they_earn_their_place(project):
     assert set(run.statuses.values()) <= {"pass", "success", "no-op"} and "sparse" not in run.output
 
 
+@once
+def test_a_mart_with_one_row_a_day_is_watched_for_a_missing_day(project):
+    def mart(where):
+        return f"select cast(sold_at as date) as day, max(amount) as top from {{{{ source('raw', 'orders') }}}} where {where} group by 1"
+
+    project.load(
+        orders=f"select sold_at, amount from ({project.engine.select(orders(120))}), range(10)"
+    )
+    project.test_sources(orders=[])
+    project.models(daily=mart("true"), mondays=mart("dayofweek(sold_at) = 1"))
+    project.dbt("run")
+    project.tidegauge("suggest", "--write", "--select", "daily", "mondays", at=CLOCK)
+    entries = yaml.safe_load((project.folder / "models/schema.yml").read_text())["models"]
+    daily, mondays = map(suggested, entries)
+    assert daily["has_no_time_gaps"] == {"column_name": "day", "trailing": True}
+    assert (set(daily) - set(mondays), set(mondays) - set(daily)) == (
+        {"has_no_time_gaps"},
+        {"volume"},
+    )
+
+    project.models(daily=mart("sold_at < '2024-03-12'"))
+    run = project.dbt("build", "--select", "daily", at=CLOCK)
+    assert "WARN daily.day: no rows on Tue 2024-03-12." in run.said
+
+
 @pytest.mark.real_dbt
 @once
 @pytest.mark.without("dbt2", reason="its parse is over before a signal can be sent")

@@ -50,9 +50,8 @@ class Suggestion:
     def config(self) -> Json:
         """A test that was only seen to pass today just warns. `column_anomaly` does so by default,
         and each check of `metrics` has its own level."""
-        is_of_today = self.test in ("unique", "reconcile", "has_no_sequence_gaps") or (
-            self.test == "volume" and "timestamp_column" not in self.arguments
-        )
+        is_whole_count = self.test == "volume" and "timestamp_column" not in self.arguments
+        is_of_today = is_whole_count or self.test in ("unique", "reconcile") or "gaps" in self.test
         return {"severity": "warn"} if is_of_today else {}
 
     @property
@@ -121,6 +120,18 @@ def volume(profile: Profile, segments: Json) -> Suggestion:
     return Suggestion(
         "volume", timing(profile, time, ROWS_A_BUCKET) | segments, reason, otherwise=whole
     )
+
+
+def rows_of_model(profile: Profile) -> Suggestion:
+    """With one row a day, `volume` would judge months. A gap test sees a missing day at once."""
+    counted = volume(profile, {})
+    if counted.arguments.get("bucket") != "month":
+        return counted
+    time = profile.bucket_times[0]
+    late = _days_late(profile, time)
+    arguments = {"column_name": time.name, "trailing": True}
+    arguments |= {"delay": f"{late} days"} if late else {}
+    return Suggestion("has_no_time_gaps", arguments, "it has a row every day", otherwise=counted)
 
 
 def columns(profile: Profile, names: Sequence[str] | None, reason: str) -> Suggestion:

@@ -27,7 +27,12 @@ Tests = dict[str, dict[str, Trial]]
 LONGEST_NAME = 55
 # Longer arguments are written one to a line.
 LONGEST_INLINE = 70
-SHORT = {"column_anomaly": "columns", "schema_changes": "schema", "has_no_sequence_gaps": "gaps"}
+SHORT = {
+    "column_anomaly": "columns",
+    "schema_changes": "schema",
+    "has_no_sequence_gaps": "gaps",
+    "has_no_time_gaps": "gaps",
+}
 
 
 def add_options(parser: ArgumentParser) -> None:
