@@ -136,6 +136,11 @@ HASHES = [hashlib.md5(bytes([i])).hexdigest()[:-1] + str(i) for i in range(9)]
             ["NOTE orders: created_at has rows in only one day, so nothing was compared."],
         ),
         "two days": (days([NOON, NOON - DAY]), []),
+        "days that reach today": (days([CLOCK, CLOCK - DAY], trailing=True), []),
+        "only today": (
+            days([CLOCK], trailing=True),
+            ["NOTE orders: created_at has no rows before the last finished day, so nothing was compared."],
+        ),
     }
 )  # fmt: skip
 def test_what_is_said(result, given, expected):

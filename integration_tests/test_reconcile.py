@@ -313,7 +313,7 @@ def test_a_wrong_argument_is_named(project):
     assert "with `rows: false` it needs sums or a key" in said["a"][0]
     assert "`baseline: auto` needs a timestamp_column" in said["b"][0]
     assert (
-        "(to_columns renames a column there): each of sums must be one of its columns (n)"
+        "(if a column has another name there, give that in to_columns): each of sums must be one of its columns (n)"
         in said["c"][0]
     )
     assert (

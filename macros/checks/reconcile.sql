@@ -106,8 +106,8 @@
     {% set source = "(select * from " ~ other.source ~ " where " ~ condition ~ ") other_rows" if condition
         else other.source %}
     {% set table = dict(
-        test, name=other.table, who=test.who ~ ", in " ~ other.table ~ " (to_columns renames a column there)",
-        source=source,
+        test, name=other.table, source=source,
+        who=test.who ~ ", in " ~ other.table ~ " (if a column has another name there, give that in to_columns)",
         columns=tidegauge._inspect(source, none).columns if test.live else none
     ) %}
     {% set is_partitioned = table.columns is none or tidegauge._own_column(table.columns, given.partition_filter_on) %}

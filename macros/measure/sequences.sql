@@ -173,7 +173,7 @@
             {% elif last is none %} next_value
             {% else %} case when next_value > {{ last }} then {{ last + 1 }} else next_value end
             {% endif %} as after_gap,
-            {{ "n <= " ~ last if trailing else "busy_buckets > 1 and next_value is null" }}
+            {{ "first_n <= " ~ last if trailing else "busy_buckets > 1 and next_value is null" }}
             as is_run,
             case when {{ is_origin }} then cast(amount as bigint) else placeholders end as placeholders
         from next_values
