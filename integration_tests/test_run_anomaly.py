@@ -93,10 +93,10 @@ def test_data_faults_fail_until_repaired(project):
 
 @pytest.mark.core
 def test_an_optional_column_hides_no_other_and_an_undone_acceptance_holds_no_more(project):
-    def build(nulls, code, noisy=500):
+    def build(nulls, code, noisy=500, more=""):
         project.models(
             m=f"select case when i > 900 then 1 end as optional, case when i > {nulls} then 1 end as price,"
-            f" case when i > {noisy} then 1 end as noisy from {project.engine.integers(1000)}"
+            f" case when i > {noisy} then 1 end as noisy{more} from {project.engine.integers(1000)}"
         )
         return [line for line in project.dbt("build", code=code).said if "learning" not in line]
 
@@ -110,6 +110,13 @@ def test_an_optional_column_hides_no_other_and_an_undone_acceptance_holds_no_mor
     project.tidegauge("accept", "--undo", note)
     assert build(800, 1) == failure
     assert build(0, 0) == []
+
+    added = ", case when i > {} then 1 end as added".format
+    assert (
+        build(0, 0, more=added(1000)) == []
+    )  # all NULL: a planted fault that a new column lets through
+    assert build(0, 0, more=added(0)) == []
+    assert build(0, 1, more=added(800)) == [failure[0].replace("price", "added")]
 
 
 def test_a_slow_run_warns_and_the_command_agrees(project):

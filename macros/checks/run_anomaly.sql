@@ -101,10 +101,11 @@
     {% for column, filled in zip(columns, (rows | map(attribute="2") | select | join).split(",")[1:]) if size %}
         {% do nulls.update({column.name: (size - filled | int) / size}) %}
     {% endfor %}
-    {% set most = nulls.values() | max if nulls else none %}
+    {% set emptiest, most = tidegauge._emptiest(nulls) if nulls else [none, none] %}
     {% do return([dict(
         run, rows=size, rejected=none if rejected is none else rejected | int, nulls=nulls, null_rate=most,
-        emptiest=(nulls.items() | selectattr("1", "eq", most) | first)[0] if nulls else none, set_aside=set_aside
+        emptiest=emptiest, listed_nulls=tidegauge._as_many_as_fit(nulls.items() | map("list") | list, 3),
+        set_aside=set_aside
     ), earlier]) %}
 {% endmacro %}
 
@@ -116,6 +117,6 @@
     {% for one in run.set_aside[:1] + [run.previous] if one %}
         {% do kept.append([one.run_id, one.nulls]) %}
     {% endfor %}
-    {% do kept.append([run.run_id, tidegauge._as_many_as_fit(run.nulls.items() | map("list") | list, 3)]) %}
+    {% do kept.append([run.run_id, run.listed_nulls]) %}
     {% do return({"nulls": kept}) %}
 {% endmacro %}

@@ -48,11 +48,15 @@
 
 {# The `column` whose share of NULLs has risen most since the `previous` run, with that share `now` and `before`; or
    none. The largest share of each run is always compared. Any other column must also have risen by more than chance
-   gives on so many rows, since each is another chance of a false alarm. #}
+   gives on so many rows, since each is another chance of a false alarm. A new column has nothing to rise from. #}
 {% macro _largest_null_rise(run, previous, tuned) %}
     {% if run.null_rate is none or previous.get("null_rate") is none %} {% do return(none) %} {% endif %}
-    {% set rises, shares = [{"column": run.emptiest, "now": run.null_rate, "before": previous.null_rate}], run.nulls %}
-    {% for column, before in previous.get("nulls", []) if column in shares %}
+    {% set earlier, shares = dict(previous.get("nulls", [])), dict(run.nulls) %}
+    {% for column, _ in run.listed_nulls if earlier and column not in earlier %} {% do shares.pop(column) %} {% endfor %}
+    {% if not shares %} {% do return(none) %} {% endif %}
+    {% set emptiest, most = tidegauge._emptiest(shares) %}
+    {% set rises = [{"column": emptiest, "now": most, "before": previous.null_rate}] %}
+    {% for column, before in earlier.items() if column in shares %}
         {% set mean = (shares[column] + before) / 2 %}
         {% set chance = (mean * (1 - mean) * (1 / run.rows + 1 / previous.rows)) ** 0.5 %}
         {% set rise = shares[column] - before %}
@@ -61,6 +65,12 @@
         {% endif %}
     {% endfor %}
     {% do return(rises[-1]) %}
+{% endmacro %}
+
+
+{# The first column with the largest of these `shares` of NULLs, and its share. #}
+{% macro _emptiest(shares) %}
+    {% do return(shares.items() | selectattr("1", "eq", shares.values() | max) | first) %}
 {% endmacro %}
 
 
