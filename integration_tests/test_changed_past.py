@@ -309,3 +309,21 @@ def test_one_edited_row_restates_no_variety_but_a_lost_day_or_a_deploy_does(edit
     life.on(0, orders(flat, 0, kind="'k' || i % 4"))
     found = life.on(7, orders(flat, 7, kind=f"case when {edited} else 'k' || i % 4 end"))
     assert found["columns"].reasons == ["rewritten"] * is_flagged
+
+
+@pytest.mark.parametrize(
+    ("seats", "is_flagged"),
+    [
+        ("age in (20, 30) and i = 0 then 6", False),
+        ("age = 20 and i = 0 then null", False),
+        ("age = 20 then null", False),  # a planted fault that this rule lets through
+        ("age = 20 then 200", True),
+        ("i = 0 then 6", True),
+        ("i = 0 then null", True),
+    ],
+)
+def test_a_few_edited_rows_restate_no_small_day_but_a_deploy_does(seats, is_flagged):
+    life = Life(columns=("column_anomaly", TIME))
+    life.on(0, orders(lambda _: 7, 0, seats="2"))
+    found = life.on(7, orders(lambda _: 7, 7, seats=f"case when {seats} else 2 end"))
+    assert ("rewritten" in found["columns"].reasons) == is_flagged

@@ -91,7 +91,7 @@
    run (`last`), and its reference (`then`). This adds:
 
    share, rows   the difference from the reference, as a share and as about so many rows. Where rows make no sense, as for
-                 an average, that is a number too large for any floor to stop it
+                 a check of `metrics`, that is a number too large for any floor to stop it
    is_same       there is no difference; or it `is_large` enough to matter for its kind
    is_new        it has changed since the previous run
    is_standing   it was restated before, and that has not been accepted; `is_news` is either of those two
@@ -119,10 +119,13 @@
     {% set follows_its_rows = kind in ["share", "value"] and moved and bucket not in rows["restated"] %}
     {# One edited row can add or remove a distinct value. Only a fall from several to one shows that many changed. #}
     {% set counts_values = series["measure"] == "variety" and now and not (now == 1 and then > 2) %}
+    {# In a small bucket, a few edited rows move any of a column's measures. #}
+    {% set edited = [share * rows["amounts"][bucket - known["oldest"]], 1] | max if series["field"] and not is_count
+        else 1e9 %}
     {% do return(dict(
         one, then=then, share=share, is_same=is_same, is_large=not is_same and share + 1e-9 >= least,
         rows=size if is_count and not is_emptied or counts_values
-            else 1e9 if kind != "ratio" or is_standing
+            else edited if kind != "ratio" or is_standing
             else size / (now | abs) * rows["amounts"][bucket - known["oldest"]] if now else 0 - moved,
         is_new=now != one["last"], is_news=now != one["last"] or is_standing, is_standing=is_standing,
         is_emptied=is_emptied, is_explained=not is_standing and (is_being_trimmed or follows_its_rows),
