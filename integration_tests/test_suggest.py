@@ -139,11 +139,20 @@ def test_what_would_have_alarmed_is_widened_and_a_noisy_count_gets_a_check_for_r
 def test_orders_that_come_all_day_and_are_loaded_at_night(project):
     midnight = CLOCK.replace(hour=0)
     times = [midnight - dt.timedelta(minutes=10 * back) for back in range(1, 144 * 60)]
-    project.load(orders=Table("sold_at timestamp", times))
+    rows = []
+    for n, at in enumerate(times):
+        shipped = at + dt.timedelta(hours=20)
+        progress = ("shipped", shipped) if shipped < midnight else ("open", None)
+        rows.append((at, 5.0, "ab"[n % 2], *progress))
+    names = "sold_at timestamp, price double, shop text, status text, shipped_at timestamp"
+    project.load(orders=Table(names, rows))
     project.test_sources(orders=[])
     answer = json.loads(project.tidegauge("suggest", "--format", "json", at=CLOCK).stdout)
     found = {one["name"]: one["arguments"] for one in answer["tests"]}
     assert found["orders_freshness"] == {"timestamp_column": "sold_at", "warn_after": "2 days"}
+    daily = {"timestamp_column": "sold_at", "segments": ["shop"]}
+    assert found["orders_volume"] == daily
+    assert found["orders_columns"] == daily | {"exclude_columns": ["status", "shipped_at"]}
 
     # That limit lets one missed night through, which `volume` catches.
     kinds = "freshness", "volume"

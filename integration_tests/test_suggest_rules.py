@@ -307,3 +307,16 @@ def test_bigquery_says_which_filter_it_wants(named, column):
 def test_an_id_that_points_to_another_table_gets_no_gap_test():
     found = Shop(sales=sales("sale_id + 7 as visit_id")).suggest()
     assert found["sales_has_no_sequence_gaps"].column == "sale_id"
+
+
+def test_a_batch_is_reconciled_before_its_calendar_day_ends():
+    def batches(until):
+        loaded_at = "date_trunc('day', sold_at) + interval 20 hour"
+        return f"select sale_id, {loaded_at} as loaded_at from ({sales(until=until)})"
+
+    copy = "select sale_id, loaded_at from raw.sales join (select 1) on true"
+    shop = Shop(sales=batches("2024-03-13"), copied=copy)
+    assert shop.suggest()["copied_reconcile"].arguments["day_ends"] == "23:00"
+    stuck = f"{copy} where loaded_at < '2024-03-13'"
+    said = shop.said_on(TODAY + dt.timedelta(hours=23), sales=batches("2024-03-14"), copied=stuck)
+    assert list(said) == ["copied_reconcile"]

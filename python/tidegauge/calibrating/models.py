@@ -103,6 +103,7 @@ def _comparisons(node: Node, own: Profile, theirs: Profile, parent: Node) -> Ite
         renamed = {c.name: other.name for c, other in pairs if not c.has_name_of(other)}
         arguments = {
             "timestamp_column": time and time[0].name,
+            "day_ends": time and suggestions.timing(own, time[0]).get("day_ends"),
             "key": rows and "baseline" not in more and key,
             "sums": [c.name for c, _ in summed[:MOST_SUMS]],
             "to_columns": renamed,

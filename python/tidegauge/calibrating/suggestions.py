@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tidegauge.artifacts.nodes import Node
 from tidegauge.calibrating.profiles import BATCH_HOURS, NEARLY_ALL, Column, Profile
@@ -28,6 +28,7 @@ CATEGORY_WORDS = (
     rf"{UNIT_WORDS}|(status|state|type|kind|category|channel|source|medium|method|country|region"
     r"|area|market|segment|tier|plan|platform|brand|shop|store|department|reason)(_code|_name)?$"
 )
+STATUS_WORDS = r"status|(^|_)(state|stage)($|_)"
 PERSON_WORDS = (
     r"name|mail|phone|mobile|address|login|user|customer|client|person|patient|member|contact"
     r"|owner|author|agent|assign|manager|employee|driver|(^|_)(rep|by|ip|ssn)($|_)"
@@ -71,7 +72,7 @@ def whole_table_check(profile: Profile) -> Suggestion:
 
 
 def where_data_enters(profile: Profile, key: Column | None) -> Iterator[Suggestion]:
-    yield volume(profile, _segments(profile, with_units=True))
+    yield volume(profile, with_segments=True)
     if arrival := next(
         filter(None, [profile.load_time, *profile.update_times, profile.event_time]), None
     ):
@@ -111,20 +112,23 @@ def _freshness(profile: Profile, time: Column) -> Suggestion:
     return Suggestion("freshness", arguments, reason, otherwise=fixed if is_daily else None)
 
 
-def volume(profile: Profile, segments: Json) -> Suggestion:
-    whole = Suggestion("volume", {}, "no time at which enough rows arrive, so it is counted whole")
+def volume(profile: Profile, with_segments: bool = False) -> Suggestion:
     if not profile.bucket_times:
-        return whole
+        return Suggestion("volume", {}, "no time at which rows arrive, so it is counted whole")
     time = profile.bucket_times[0]
     reason = f"{time.name} looks like the {'load' if time is profile.load_time else 'event'} time"
-    return Suggestion(
-        "volume", timing(profile, time, ROWS_A_BUCKET) | segments, reason, otherwise=whole
-    )
+    tries = [
+        timing(profile, time, ROWS_A_BUCKET)
+        | (_segments(one, with_units=True) if with_segments else {})
+        for one in (profile, _settled(profile))
+    ]
+    whole = Suggestion("volume", {}, f"it is counted whole, since by {time.name} it was not quiet")
+    return _in_turn(tries, reason, whole)
 
 
 def rows_of_model(profile: Profile) -> Suggestion:
     """With one row a day, `volume` would judge months. A gap test sees a missing day at once."""
-    counted = volume(profile, {})
+    counted = volume(profile)
     if counted.arguments.get("bucket") != "month":
         return counted
     time = profile.bucket_times[0]
@@ -139,8 +143,29 @@ def columns(profile: Profile, names: Sequence[str] | None, reason: str) -> Sugge
     whole = Suggestion("column_anomaly", named, reason)
     if not profile.bucket_times:
         return whole
-    arguments = timing(profile, profile.bucket_times[-1]) | named | _segments(profile)
-    return Suggestion("column_anomaly", arguments, reason, otherwise=whole)
+    time, settled = timing(profile, profile.bucket_times[-1]), _settled(profile)
+    tries = [time | named | _segments(profile)]
+    unsettled = [c.name for c in profile.columns if c not in settled.columns]
+    if set(names or (c.name for c in profile.columns if not c.hours)) - set(unsettled):
+        excluded = {"exclude_columns": unsettled} if unsettled else {}
+        kept = {"columns": [one for one in names if one not in unsettled]} if names else excluded
+        tries.append(time | kept | _segments(settled))
+    return _in_turn(tries, reason, whole)
+
+
+def _settled(profile: Profile) -> Profile:
+    """Without the columns that may be filled in or moved on later, as `shipped_at` and `status`
+    are. In those, the newest day never looks like the others."""
+    kept = [c for c in profile.columns if c.filled == profile.rows]
+    return replace(profile, columns=[c for c in kept if not c.is_called(STATUS_WORDS)])
+
+
+def _in_turn(tries: Sequence[Json], reason: str, last: Suggestion) -> Suggestion:
+    """The same test with each of those arguments that differ, and then the `last`."""
+    for arguments in reversed(tries):
+        if arguments != last.arguments:
+            last = Suggestion(last.test, arguments, reason, otherwise=last)
+    return last
 
 
 def timing(profile: Profile, column: Column, fewest_rows: int = 0) -> Json:
