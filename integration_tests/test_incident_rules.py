@@ -371,3 +371,52 @@ def test_an_ingested_pipelines_failure_and_its_end_are_sent(job, is_listed):
     assert ingest("2024-03-16", "failed") == []
     assert ingest("2024-03-17", "success") == ["Ended: etl: its status is fail."]
     assert ingest("2024-03-18", "success") == []
+
+
+@pytest.mark.parametrize("is_deployed", [False, True])
+def test_an_older_incident_does_not_take_the_blame_for_new_sql(job, is_deployed):
+    job.build(CLOCK - DAY, stg="success", a="success", stg_test="pass", a_test="pass")
+    job.build(CLOCK, stg="success", a="success", stg_test="warn", a_test="pass")
+    job.command("ack", job.notify()[0].id, "--by", "Ana")
+    if is_deployed:
+        job.table("a", "stg", owner="bo", sql="with tax")
+    job.build(CLOCK + DAY, stg="success", a="success", stg_test="warn", a_test="warn")
+    [message] = job.notify()
+    text = " ".join(message.lines)
+    assert message.title.startswith("a: warn" if is_deployed else "stg: warn")
+    assert ("The SQL of a changed" in text, "Ana is on it" in text) == (
+        is_deployed,
+        not is_deployed,
+    )
+
+
+def test_a_flagged_test_hides_no_finding_on_something_else(tmp_path):
+    job = Job(tmp_path)
+    checks = [{"metric": "minimum", "column": name, "min": 1} for name in ("a", "b")]
+    job.declare("least", "metrics", checks=checks)
+    hours = iter(range(9))
+
+    def sent(a, b):
+        job.load(orders=f"select {a} as a, {b} as b")
+        job.run(CLOCK + next(hours) * HOUR)
+        return [one.lines[:2] for one in job.notify()]
+
+    of_b = [
+        "raw.orders: minimum of b is 0, under min (1).",
+        "This is new, in a test that was already flagged.",
+    ]
+    assert sent(0, 1)[0][0] == "raw.orders: minimum of a is 0, under min (1)."
+    assert sent(-1, 1) == []
+    assert sent(0, 0) == [of_b]
+    assert sent(0, 0) == sent(0, 1) == []
+    assert sent(0, 0) == [of_b]
+    assert sent(1, 0) == []
+
+
+def test_an_old_gap_hides_no_new_one(tmp_path):
+    job = Job(tmp_path)
+    job.declare("gaps", "has_no_sequence_gaps", column_name="i")
+    for hour, (ids, named) in enumerate([("1, 3", [2]), ("1, 3, 4", []), ("1, 3, 4, 6", [5])]):
+        job.load(orders=f"select unnest([{ids}]) as i")
+        job.run(CLOCK + hour * HOUR)
+        assert [int(re.search(r"\d+", one.lines[0])[0]) for one in job.notify()] == named

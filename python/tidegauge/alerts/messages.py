@@ -104,6 +104,8 @@ def _open(news: News) -> tuple[str, list[str], list[str]]:
     incident, status = news.incident, []
     if news.change == STILL_OPEN:
         status = ["It is still open."]
+    elif news.notified.has(incident.lead) and (gained := news.gained(incident.lead)):
+        return gained[0], ["This is new, in a test that was already flagged."], incident.facts
     elif incident.lead in news.new and news.notified.has(incident.lead):
         status = ["It was accepted, and is flagged again."]
     elif news.change != OPENED and incident.lead in news.new:
@@ -130,7 +132,8 @@ def _named(news: News, member: Streak) -> str:
     if news.change == OPENED or member not in news.new:
         return member.last.sentence
     if news.notified.has(member):
-        return f"Flagged again: {member.last.sentence}"
+        gained = news.gained(member)
+        return f"New: {gained[0]}" if gained else f"Flagged again: {member.last.sentence}"
     return f"{'Now fails' if member.key in news.notified.levels else 'New'}: {member.last.sentence}"
 
 

@@ -83,6 +83,7 @@ def run(project: Project, args: Namespace) -> int:
             notes = list(_notified_notes(messages, stored.target.now))
             if is_whole:
                 notes += news.checkpoints(tracker, recipients, _unsent(due, messages))
+                notes += news.without_ended_subjects(tracker, due)
             try:
                 tracker.save(project, notes)
             except CannotRun as error:

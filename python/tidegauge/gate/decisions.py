@@ -10,11 +10,13 @@ from tidegauge.artifacts.invocation import name_of
 from tidegauge.artifacts.manifest import Manifest
 from tidegauge.gate.records import Records
 from tidegauge.gate.rows import Decision, Note, Run
-from tidegauge.gate.streaks import Event
+from tidegauge.gate.streaks import Event, digest
 from tidegauge.judging.verdicts import values_of
 from tidegauge.project.findings import Finding, is_judged_by_history, is_lasting, outlasts_snooze
 
 SERIES_KINDS = ("volume", "column_anomaly", "metrics", "reconcile")
+# The columns that tell a test's findings apart, besides their group and day.
+SUBJECTS = ("column_name", "instance", "feature", "gap_start")
 
 
 @dataclass
@@ -86,6 +88,11 @@ class Test:
         if str(column).lower() in map(str.lower, self.segments):
             pairs.append([str(column), "NULL" if value is None else value])
         return pairs
+
+    def subject_of(self, finding: Finding) -> str:
+        """A digest of what a finding is about, which stays the same from one day to the next."""
+        named = [str(finding.get(name)) for name in SUBJECTS]
+        return digest(str([self.group_of(finding), named, is_lasting(finding)]))
 
     def is_snoozed_on(self, day: dt.date, group: list[list[str]]) -> bool:
         own = (note for note in self.snoozes if _covers(note, group))

@@ -5,11 +5,12 @@ same one. An incident's stored note overrides the replay, since lineage changes 
 pruned.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from tidegauge.artifacts.manifest import Manifest
+from tidegauge.gate.changes import Change
 from tidegauge.gate.incidents import Incident
 from tidegauge.gate.streaks import Event, Streak, digest
 from tidegauge.text.times import DAY
@@ -33,16 +34,20 @@ class Cause:
     onsets: list[Event] = field(default_factory=list)
     days: set[int] = field(default_factory=set)
 
-    def explains(self, onset: Event, days: set[int]) -> bool:
+    def explains(self, onset: Event, days: set[int], deployed: float) -> bool:
         """Whether it is as severe as another result's `onset`, and is about the same `days` or
-        began within a day of it."""
-        severe_enough = [one for one in self.onsets if one.level in ("fail", onset.level)]
+        began within a day of it. New SQL that was `deployed` since is the likelier cause."""
+        recent = (one for one in self.onsets if one.at >= deployed)
+        severe_enough = [one for one in recent if one.level in ("fail", onset.level)]
         is_close = any(abs(onset.clock - one.clock) <= DAY for one in severe_enough)
         return is_close or bool(severe_enough and self.days & days)
 
 
 def gather(
-    streaks: Iterable[Streak], manifest: Manifest, stored_ids: Mapping[tuple[str, str], str]
+    streaks: Iterable[Streak],
+    manifest: Manifest,
+    stored_ids: Mapping[tuple[str, str], str],
+    changes_before: Callable[[Streak], list[Change]],
 ) -> list[Incident]:
     """Oldest first. `stored_ids` has some streaks' incident ids, by their key and a level."""
     incidents: dict[str, Incident] = {}
@@ -64,7 +69,9 @@ def gather(
                     continue
                 current.members.remove(streak)
                 causes.pop((current, onset.table), None)
-            id_ = id_ or _joined(streak, onset, causes.values(), manifest) or incident_id(onset)
+            if causes and not id_:
+                id_ = _joined(streak, onset, causes.values(), manifest, changes_before(streak))
+            id_ = id_ or incident_id(onset)
             current = incidents.setdefault(id_, Incident(id_, onset.table, onset.at, onset.clock))
             current.members.append(streak)
             incident_of[streak], still_open[current] = current, None
@@ -108,17 +115,18 @@ def _may_fail_in(incident: Incident, streak: Streak, onset: Event) -> bool:
 
 
 def _joined(
-    streak: Streak, onset: Event, causes: Iterable[Cause], manifest: Manifest
+    streak: Streak, onset: Event, causes: Iterable[Cause], manifest: Manifest, changes: list[Change]
 ) -> str | None:
     """The id of the open incident that explains it. One upstream is preferred, then a failure."""
     upstream, days = manifest.upstream_of(onset.result, onset.table), _each_day(onset.days)
     may_be_peer = streak.is_short
+    deployed = max((one.started for one in changes if one.kind == "sql"), default=0)
     fitting: list[tuple[bool, bool, int, str]] = []
     for cause in [] if _is_isolated(onset) else causes:
         is_peer = cause.table == onset.table or (may_be_peer and cause.incident.is_cause(streak))
         is_about_other_days = days and cause.days and days.isdisjoint(cause.days)
         is_related = is_peer or (not is_about_other_days and cause.table in upstream)
-        if is_related and cause.explains(onset, days):
+        if is_related and cause.explains(onset, days, deployed):
             is_warning = all(one.level != "fail" for one in cause.onsets)
             fitting.append((is_peer, is_warning, len(fitting), cause.incident.id))
     return min(fitting)[-1] if fitting else None

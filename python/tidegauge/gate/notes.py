@@ -55,9 +55,10 @@ class IncidentNote:
 class Notified:
     """The body of a NOTIFIED note: what one destination has been sent about one incident.
 
-    `levels` has the level at which each member was sent, by its key. `at` is when, on the tests'
-    clock, or None if nothing was sent yet. Each note has a new `token`, by which a concurrent
-    `notify` sees that it was replaced. `through` is the real time of the newest run behind it.
+    `levels` has the level at which each member was sent, by its key, and `subjects` what its
+    findings were about. `at` is when, on the tests' clock, or None if nothing was sent yet. Each
+    note has a new `token`, by which a concurrent `notify` sees that it was replaced. `through` is
+    the real time of the newest run behind it.
     """
 
     incident: str
@@ -69,6 +70,7 @@ class Notified:
     at: float | None = None
     token: str | None = None
     through: float = 0
+    subjects: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def note_id(self) -> str:
@@ -77,6 +79,11 @@ class Notified:
     def has(self, member: Streak) -> bool:
         """Whether it was sent at its worst level."""
         return self.levels.get(member.key) in ("fail", member.worst)
+
+    def lacks(self, member: Streak, subjects: Iterable[str]) -> list[str]:
+        """Those that it has gained since it was sent."""
+        sent = self.subjects.get(member.key)
+        return [one for one in subjects if sent and one not in sent]
 
     @property
     def awaits_ending(self) -> bool:

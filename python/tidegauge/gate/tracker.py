@@ -38,7 +38,7 @@ class Tracker:
         self.streaks = {id_: streaks_in(own, manifest) for id_, own in self.timelines.items()}
         streaks = [streak for own in self.streaks.values() for streak in own]
         self.notes = IncidentNotes(records.notes, streaks)
-        found = gather(streaks, manifest, self.notes.incident_ids)
+        found = gather(streaks, manifest, self.notes.incident_ids, self._changes_before)
         self.incidents = sorted(
             found, key=lambda i: (i.level, manifest.depth(i.node_id), i.node_id)
         )
@@ -80,6 +80,11 @@ class Tracker:
         upstream = self.manifest.upstream_of(result, table)
         return [change for node, own in self.changes.items() if node in upstream for change in own]
 
+    def _changes_before(self, streak: Streak) -> list[Change]:
+        result, table = streak.first.result, streak.first.table
+        has_passes = self.manifest.kind_of(result) != "other"
+        return just_before(streak, self.changes_upstream(result, table), has_passes)
+
     def cleared_by(self, streak: Streak) -> str | None:
         """`snoozed` or `accepted`, if that has been done to all of its last findings."""
         if not self.records.decisions:
@@ -102,9 +107,7 @@ class Tracker:
         if not all(map(manifest.is_gone, causes)):
             incident.owners = distinct(name for id_ in causes for name in manifest.owners(id_))
         if not (incident.changes or cause.is_pruned):
-            has_passes = manifest.kind_of(cause.first.result) != "other"
-            upstream = self.changes_upstream(cause.first.result, cause.first.table)
-            newest = {one.node_id: one for one in just_before(cause, upstream, has_passes)}
+            newest = {one.node_id: one for one in self._changes_before(cause)}
             incident.changes = sorted(newest.values(), key=lambda c: (c.kind != "sql", c.started))
         incident.exposures = manifest.exposures(incident.node_id)
         incident.description = manifest.description(incident.lead.first.result)[
@@ -123,6 +126,13 @@ class Tracker:
         """Whether it was accepted `since` a real time, and a later run flagged it all the same."""
         acceptances = self.test(streak.first.result).acceptances if self.records.decisions else []
         return any(since < one["made"] < streak.last.at for one in acceptances)
+
+    def subjects(self, streak: Streak) -> dict[str, str]:
+        """What its last findings are about, each with its first message."""
+        test, found = self.test(streak.first.result), dict[str, str]()
+        for finding in streak.last.findings:
+            found.setdefault(test.subject_of(finding), finding["message"])
+        return found
 
     @cached_property
     def last_runs(self) -> dict[str, Event]:
