@@ -52,7 +52,9 @@
 {% macro _largest_null_rise(run, previous, tuned) %}
     {% if run.null_rate is none or previous.get("null_rate") is none %} {% do return(none) %} {% endif %}
     {% set earlier, shares = dict(previous.get("nulls", [])), dict(run.nulls) %}
-    {% for column, _ in run.listed_nulls if earlier and column not in earlier %} {% do shares.pop(column) %} {% endfor %}
+    {% for column, _ in run.listed_nulls if earlier and column not in earlier %}
+        {% do shares.pop(column) %}
+    {% endfor %}
     {% if not shares %} {% do return(none) %} {% endif %}
     {% set emptiest, most = tidegauge._emptiest(shares) %}
     {% set rises = [{"column": emptiest, "now": most, "before": previous.null_rate}] %}

@@ -90,8 +90,8 @@
 {# Describe how `one` bucket has changed. It comes with three amounts: what it holds `now`, what it held at the previous
    run (`last`), and its reference (`then`). This adds:
 
-   share, rows   the difference from the reference, as a share and as about so many rows. Where rows make no sense, as for
-                 a check of `metrics`, that is a number too large for any floor to stop it
+   share, rows   the difference from the reference, as a share and as about so many rows. For a check of `metrics`, rows
+                 make no sense, and that is a number too large for any floor to stop it
    is_same       there is no difference; or it `is_large` enough to matter for its kind
    is_new        it has changed since the previous run
    is_standing   it was restated before, and that has not been accepted; `is_news` is either of those two
