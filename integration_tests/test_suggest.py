@@ -284,12 +284,13 @@ def test_tests_go_where_they_earn_their_place(project):
         "rows": False,
     }
     assert entry("taxed") == {
+        "reconcile": {"to": "ref('daily')", "timestamp_column": "day"},
         "metrics": {
             "timestamp_column": "day",
             "checks": [
                 {"metric": "mean", "column": "gross_revenue", "anomaly": "auto", "level": "warn"}
             ],
-        }
+        },
     }
     run = project.dbt("build", at=CLOCK)
     assert set(run.statuses.values()) <= {"pass", "success", "no-op"} and "sparse" not in run.output

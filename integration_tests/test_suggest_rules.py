@@ -320,3 +320,10 @@ def test_a_batch_is_reconciled_before_its_calendar_day_ends():
     stuck = f"{copy} where loaded_at < '2024-03-13'"
     said = shop.said_on(TODAY + dt.timedelta(hours=23), sales=batches("2024-03-14"), copied=stuck)
     assert list(said) == ["copied_reconcile"]
+
+
+def test_a_mart_that_only_passes_rows_on_is_kept_from_dropping_them():
+    shop = Shop(sales=sales(), mart="select * from raw.sales")
+    shop.suggest()
+    filtered = "select * from raw.sales where sold_at < '2024-03-13 06:00'"
+    assert list(shop.said_on(sales=sales(until="2024-03-14"), mart=filtered)) == ["mart_reconcile"]

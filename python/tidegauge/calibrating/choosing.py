@@ -134,8 +134,6 @@ class Chooser:
             if self._is_selected and not read:
                 yield suggestions.whole_table_check(profile)
             return
-        if models.only_passes_rows(node) and not self._is_selected:
-            return
         is_worth_counting = node.is_incremental or self._is_selected or self._why_read(node)
         last = suggestions.rows_of_model(profile) if is_worth_counting else None
         # A snapshot gains a row at each change, so nothing keeps agreeing with it.
