@@ -11,6 +11,9 @@ import pytest
 
 from harness import CLOCK, ONCE, daily
 from harness.job import Job
+from tidegauge.artifacts.manifest import Manifest
+from tidegauge.gate.gathering import gather
+from tidegauge.gate.streaks import Event, Streak
 from tidegauge.project.project import Project
 
 pytestmark = [
@@ -402,21 +405,45 @@ def test_a_flagged_test_hides_no_finding_on_something_else(tmp_path):
         return [one.lines[:2] for one in job.notify()]
 
     of_b = [
-        "raw.orders: minimum of b is 0, under min (1).",
-        "This is new, in a test that was already flagged.",
+        "raw.orders: minimum of a is 0, under min (1).",
+        "New: raw.orders: minimum of b is 0, under min (1).",
     ]
     assert sent(0, 1)[0][0] == "raw.orders: minimum of a is 0, under min (1)."
-    assert sent(-1, 1) == []
-    assert sent(0, 0) == [of_b]
+    job.command("ack", job.incidents()[0]["id"], "--by", "Ana")
+    assert sent(-1, 1) == [] and job.incidents()[0]["ack"]
+    assert sent(0, 0) == [of_b] and not job.incidents()[0]["ack"]
     assert sent(0, 0) == sent(0, 1) == []
     assert sent(0, 0) == [of_b]
     assert sent(1, 0) == []
+    assert sent(0, 0) == [[of_b[0], "This is new in it."]]
+
+
+def test_of_two_causes_the_one_about_the_same_days_is_taken(tmp_path):
+    job = Job(tmp_path)
+    job.table("ids", kind="source")
+    job.table("orders", kind="source")
+    job.table("mart", "ids", "orders")
+    job.test("gap", "ids")
+    job.test("rows", "orders")
+    job.test("total", "mart")
+    manifest, monday = (
+        Manifest({"nodes": {n["unique_id"]: n for n in job.nodes.values()}}),
+        [[9, 9]],
+    )
+    streaks = [
+        Streak([Event(id_, manifest.table_of(id_), "run", "warn", 1, 1, days=days)])
+        for name, days in {"gap": [], "rows": monday, "total": monday}.items()
+        for id_ in [job.nodes[name]["unique_id"]]
+    ]
+    found = gather(streaks, manifest, {}, lambda _: [])
+    assert [one.members for one in found] == [streaks[:1], streaks[1:]]
 
 
 def test_an_old_gap_hides_no_new_one(tmp_path):
     job = Job(tmp_path)
     job.declare("gaps", "has_no_sequence_gaps", column_name="i")
-    for hour, (ids, named) in enumerate([("1, 3", [2]), ("1, 3, 4", []), ("1, 3, 4, 6", [5])]):
+    for hour, (ids, named) in enumerate([("1, 3", "2"), ("1, 3, 4", ""), ("1, 3, 4, 6", "25")]):
         job.load(orders=f"select unnest([{ids}]) as i")
         job.run(CLOCK + hour * HOUR)
-        assert [int(re.search(r"\d+", one.lines[0])[0]) for one in job.notify()] == named
+        text = " ".join(line for one in job.notify() for line in one.lines)
+        assert re.findall(r"(\d) is missing", text) == list(named)

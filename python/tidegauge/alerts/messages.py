@@ -10,7 +10,7 @@ from tidegauge.gate.endings import KINDS, REPAIRED
 from tidegauge.gate.streaks import Streak
 from tidegauge.text.display import distinct, minute, plural, printable, shortened
 
-MOST_NAMED = 10
+MOST_NAMED, MOST_GAINED = 10, 3
 SHORTEST_LINE, LONGEST_LINE = 80, 300
 LONGEST_TITLE = 150
 GAP = "\N{ZERO WIDTH SPACE}"
@@ -105,7 +105,10 @@ def _open(news: News) -> tuple[str, list[str], list[str]]:
     if news.change == STILL_OPEN:
         status = ["It is still open."]
     elif news.notified.has(incident.lead) and (gained := news.gained(incident.lead)):
-        return gained[0], ["This is new, in a test that was already flagged."], incident.facts
+        status = [
+            "This is new in it." if one == incident.lead.last.message else f"New: {one}"
+            for one in gained[:MOST_GAINED]
+        ]
     elif incident.lead in news.new and news.notified.has(incident.lead):
         status = ["It was accepted, and is flagged again."]
     elif news.change != OPENED and incident.lead in news.new:

@@ -10,6 +10,7 @@ from tidegauge.gate.incidents import Incident
 from tidegauge.gate.notes import CHECKPOINT, NOTIFIED, Notified
 from tidegauge.gate.streaks import Streak
 from tidegauge.gate.tracker import NewNote, Tracker
+from tidegauge.project.findings import Finding
 
 OPENED, WORSENED, STILL_OPEN, ENDED = "opened", "worsened", "is still open", "ended"
 GREW, FLAGGED_AGAIN, NEW_FINDING = "has a new result", "is flagged again", "has a new finding"
@@ -29,7 +30,7 @@ class News:
     change: str
     notified: Notified
     new: list[Streak] = field(default_factory=list)
-    subjects: dict[Streak, dict[str, str]] = field(default_factory=dict)
+    subjects: dict[Streak, dict[str, Finding]] = field(default_factory=dict)
     endings: list[Ending] = field(default_factory=list)
 
     @property
@@ -39,7 +40,7 @@ class News:
     def gained(self, member: Streak) -> list[str]:
         """The messages of its findings on what it was not about when it was sent."""
         subjects = self.subjects.get(member, {})
-        return [subjects[one] for one in self.notified.lacks(member, subjects)]
+        return [subjects[one]["message"] for one in self.notified.lacks(member, subjects)]
 
     def once_sent(self, now: float) -> Notified:
         subjects = {one.key: list(self.subjects[one]) for one in self.new if one in self.subjects}

@@ -27,7 +27,8 @@ def run(project: Project, args: Namespace) -> int:
         )
     by = options.author(args)
     ack = Ack(by, args.reason, tracker.records.target.now)
-    tracker.save(project, [(ACK, wanted, {"id": wanted, **asdict(ack)})])
+    body = {"id": wanted, **asdict(ack), "subjects": sorted(tracker.failing_subjects(incident))}
+    tracker.save(project, [(ACK, wanted, body)])
     print(inert(f"{by} is on incident {wanted}, of {name_of(incident.node_id)}."))
     print("Its verdicts stay. Reminders stop, unless a new failure joins it.")
     return 0

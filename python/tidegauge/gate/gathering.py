@@ -117,16 +117,18 @@ def _may_fail_in(incident: Incident, streak: Streak, onset: Event) -> bool:
 def _joined(
     streak: Streak, onset: Event, causes: Iterable[Cause], manifest: Manifest, changes: list[Change]
 ) -> str | None:
-    """The id of the open incident that explains it. One upstream is preferred, then a failure."""
+    """The id of the open incident that explains it. One upstream is preferred, then a failure, then
+    one about the same days."""
     upstream, days = manifest.upstream_of(onset.result, onset.table), _each_day(onset.days)
     may_be_peer = streak.is_short
     deployed = max((one.started for one in changes if one.kind == "sql"), default=0)
-    fitting: list[tuple[bool, bool, int, str]] = []
+    fitting: list[tuple[bool, bool, bool, int, str]] = []
     for cause in [] if _is_isolated(onset) else causes:
         is_peer = cause.table == onset.table or (may_be_peer and cause.incident.is_cause(streak))
         is_about_other_days = days and cause.days and days.isdisjoint(cause.days)
         is_related = is_peer or (not is_about_other_days and cause.table in upstream)
         if is_related and cause.explains(onset, days, deployed):
             is_warning = all(one.level != "fail" for one in cause.onsets)
-            fitting.append((is_peer, is_warning, len(fitting), cause.incident.id))
+            is_apart = days.isdisjoint(cause.days)
+            fitting.append((is_peer, is_warning, is_apart, len(fitting), cause.incident.id))
     return min(fitting)[-1] if fitting else None

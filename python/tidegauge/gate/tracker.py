@@ -14,8 +14,10 @@ from tidegauge.gate.gathering import gather
 from tidegauge.gate.incidents import Ack, Incident
 from tidegauge.gate.notes import CLAIM, INCIDENT, IncidentNotes
 from tidegauge.gate.records import INCIDENTS, Records
+from tidegauge.gate.rows import Note
 from tidegauge.gate.streaks import Event, Streak, streaks_in, timelines
 from tidegauge.project import store
+from tidegauge.project.findings import Finding
 from tidegauge.project.project import Project
 from tidegauge.text.display import distinct
 from tidegauge.text.times import from_seconds
@@ -116,23 +118,37 @@ class Tracker:
         if incident.is_open:
             incident.is_snoozed = all(self.cleared_by(one) == "snoozed" for one in incident.flagged)
         ack = self.notes.acks.get(incident.id)
-        if ack and not any(
-            one.began_to_fail_after(ack.recorded_at) or self.is_flagged_again(one, ack.recorded_at)
-            for one in incident.members
-        ):
+        if ack and not self._has_outgrown(incident, ack):
             incident.ack = Ack(ack.values["by"], ack.values["reason"], ack.values["at"])
+
+    def _has_outgrown(self, incident: Incident, ack: Note) -> bool:
+        """Whether it has a failure that whoever took it had not seen."""
+        failing, since = self.failing_subjects(incident), ack.recorded_at
+        return not failing.issubset(ack.values.get("subjects", failing)) or any(
+            one.began_to_fail_after(since) or self.is_flagged_again(one, since)
+            for one in incident.members
+        )
 
     def is_flagged_again(self, streak: Streak, since: float) -> bool:
         """Whether it was accepted `since` a real time, and a later run flagged it all the same."""
         acceptances = self.test(streak.first.result).acceptances if self.records.decisions else []
         return any(since < one["made"] < streak.last.at for one in acceptances)
 
-    def subjects(self, streak: Streak) -> dict[str, str]:
-        """What its last findings are about, each with its first message."""
-        test, found = self.test(streak.first.result), dict[str, str]()
+    def subjects(self, streak: Streak) -> dict[str, Finding]:
+        """What its last findings are about, each with the worst of them."""
+        test, found = self.test(streak.first.result), dict[str, Finding]()
         for finding in streak.last.findings:
-            found.setdefault(test.subject_of(finding), finding["message"])
+            found.setdefault(test.subject_of(finding), finding)
         return found
+
+    def failing_subjects(self, incident: Incident) -> set[str]:
+        return {
+            member.key + subject
+            for member in incident.flagged
+            if member.last.level == "fail" and member.last.findings
+            for subject, finding in self.subjects(member).items()
+            if finding["level"] == "fail"
+        }
 
     @cached_property
     def last_runs(self) -> dict[str, Event]:
