@@ -66,10 +66,13 @@ def simulate(seed):
 
 def as_measured(start, run):
     rows = run["rows"]
+    null_rate = round(rows * run["nulls"]) / rows
     return {
         "rows": rows,
         "rejected": round(rows * run["rejected"]),
-        "null_rate": round(rows * run["nulls"]) / rows,
+        "null_rate": null_rate,
+        "nulls": {"email": null_rate},
+        "listed_nulls": [["email", null_rate]],
         "seconds": run["seconds"],
         "measured": start.timestamp(),
         "weekday": start.weekday(),
