@@ -104,7 +104,7 @@ def _(find):
     return secrets[os.getpid()]
 
 
-if hasattr(context, "MacroNamespaceBuilder"):  # dbt 1.12 offers macros lazily by itself
+if hasattr(context.MacroNamespaceBuilder, "add_macros"):  # dbt 1.12 offers them lazily by itself
 
     @replaces(context.MacroNamespaceBuilder, "add_macros")
     def _(add, self, macros, names):
