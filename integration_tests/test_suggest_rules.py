@@ -327,3 +327,19 @@ def test_a_mart_that_only_passes_rows_on_is_kept_from_dropping_them():
     shop.suggest()
     filtered = "select * from raw.sales where sold_at < '2024-03-13 06:00'"
     assert list(shop.said_on(sales=sales(until="2024-03-14"), mart=filtered)) == ["mart_reconcile"]
+
+
+def test_a_column_that_is_left_out_as_unsettled_is_not_watched():
+    def loaded(note, cents="cents", until="2024-03-14"):
+        own = f"case when sale_id % 50 > 0 and {note} then 'x' end as note"
+        return f"select sold_at, {cents} as cents, {own} from ({sales(until=until)})"
+
+    shop = Shop(sales=loaded("true", until="2024-03-13"))
+    fallback = shop.suggest()["sales_column_anomaly"].otherwise.arguments
+    assert fallback["exclude_columns"] == ["note"]
+    shop.declare("fallback", "column_anomaly", "sales", **fallback)
+    is_old = "sold_at < '2024-03-13'"
+    # A planted fault that leaving it out lets through.
+    assert list(shop.said_on(sales=loaded(is_old))) == ["sales_column_anomaly"]
+    dearer = loaded("true", f"cents * case when {is_old} then 1 else 100 end")
+    assert "fallback" in shop.said_on(sales=dearer)
