@@ -447,3 +447,18 @@ def test_an_old_gap_hides_no_new_one(tmp_path):
         job.run(CLOCK + hour * HOUR)
         text = " ".join(line for one in job.notify() for line in one.lines)
         assert re.findall(r"(\d) is missing", text) == list(named)
+
+
+def test_new_findings_that_are_not_named_are_counted(tmp_path):
+    job = Job(tmp_path)
+    for name in "first", "second":
+        job.declare(name, "has_no_sequence_gaps", column_name=name)
+    for hour, last in enumerate([3, 13]):
+        job.load(orders=f"select i as first, i as second from range(1, {last + 1}, 2) r(i)")
+        job.run(CLOCK + hour * HOUR)
+        [message] = job.notify()
+    assert [line.partition(":")[0] for line in message.lines[1:6]] == [
+        *["New"] * 3,
+        "And 2 more new findings.",
+        "New, with 4 more",
+    ]

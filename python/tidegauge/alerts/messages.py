@@ -109,6 +109,8 @@ def _open(news: News) -> tuple[str, list[str], list[str]]:
             "This is new in it." if one == incident.lead.last.message else f"New: {one}"
             for one in gained[:MOST_GAINED]
         ]
+        if unnamed := gained[MOST_GAINED:]:
+            status.append(f"And {plural(len(unnamed), 'more new finding')}.")
     elif incident.lead in news.new and news.notified.has(incident.lead):
         status = ["It was accepted, and is flagged again."]
     elif news.change != OPENED and incident.lead in news.new:
@@ -136,7 +138,8 @@ def _named(news: News, member: Streak) -> str:
         return member.last.sentence
     if news.notified.has(member):
         gained = news.gained(member)
-        return f"New: {gained[0]}" if gained else f"Flagged again: {member.last.sentence}"
+        more = f", with {len(gained) - 1} more" if gained[1:] else ""
+        return f"New{more}: {gained[0]}" if gained else f"Flagged again: {member.last.sentence}"
     return f"{'Now fails' if member.key in news.notified.levels else 'New'}: {member.last.sentence}"
 
 

@@ -125,10 +125,10 @@ def _joined(
     fitting: list[tuple[bool, bool, bool, int, str]] = []
     for cause in [] if _is_isolated(onset) else causes:
         is_peer = cause.table == onset.table or (may_be_peer and cause.incident.is_cause(streak))
-        is_about_other_days = days and cause.days and days.isdisjoint(cause.days)
+        shares_no_day = days.isdisjoint(cause.days)
+        is_about_other_days = days and cause.days and shares_no_day
         is_related = is_peer or (not is_about_other_days and cause.table in upstream)
         if is_related and cause.explains(onset, days, deployed):
             is_warning = all(one.level != "fail" for one in cause.onsets)
-            is_apart = days.isdisjoint(cause.days)
-            fitting.append((is_peer, is_warning, is_apart, len(fitting), cause.incident.id))
+            fitting.append((is_peer, is_warning, shares_no_day, len(fitting), cause.incident.id))
     return min(fitting)[-1] if fitting else None
